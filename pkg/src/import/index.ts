@@ -1,0 +1,10 @@
+import type { InitOptions } from "../loader.js";
+import { loader } from "./load.js";
+
+/** Loads this entry point's own wasm once. */
+export function init(options?: InitOptions): Promise<void> {
+  return loader.load(options);
+}
+
+export * from "./moving-ai.js";
+export * from "./ply.js";

@@ -1,0 +1,12 @@
+import type { InitOptions } from "../loader.js";
+import { loader } from "./load.js";
+
+/** Loads this entry point's own wasm once. */
+export function init(options?: InitOptions): Promise<void> {
+  return loader.load(options);
+}
+
+export * from "./device.js";
+export * from "./dungeon.js";
+export * from "./scenery.js";
+export * from "./shapes.js";

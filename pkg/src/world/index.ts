@@ -1,0 +1,1 @@
+export type { Grid } from "./types.js";

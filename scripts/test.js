@@ -1,0 +1,23 @@
+// Builds everything, then runs the Rust, Node, browser and packaging tests.
+
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
+
+import { buildDemo, buildPackage } from "./lib/build.js";
+import { findChromium, prepareToolchain } from "./lib/prerequisites.js";
+import { root, run } from "./lib/shell.js";
+
+prepareToolchain();
+findChromium();
+buildPackage();
+buildDemo();
+
+run("cargo", ["test", "--features", "sim,import"]);
+for (const suite of ["node", "browser", "package"]) {
+  const folder = join(root, "tests", suite);
+  const files = readdirSync(folder).filter((name) => name.endsWith(".test.js"));
+  // One at a time where a test needs the whole machine: software rendering, or a build.
+  const flags = suite === "node" ? [] : ["--test-concurrency=1"];
+  const paths = files.map((name) => join(folder, name));
+  run(process.execPath, ["--test", "--test-reporter=spec", ...flags, ...paths]);
+}

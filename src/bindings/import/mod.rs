@@ -1,0 +1,4 @@
+//! What `import "hexnap/import"` loads.
+
+mod moving_ai;
+mod ply;

@@ -1,0 +1,50 @@
+//! The JavaScript boundary: conversions and nothing else. The documented API is in `pkg/src`.
+
+// wasm-bindgen hands over owned values, and the TypeScript layer documents every call.
+#![allow(clippy::needless_pass_by_value)]
+
+#[cfg(feature = "wasm-core")]
+mod core;
+#[cfg(feature = "import")]
+mod import;
+#[cfg(feature = "render")]
+mod render;
+#[cfg(feature = "sim")]
+mod sim;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use wasm_bindgen::prelude::*;
+
+use crate::{Error, ErrorCode, Result};
+
+#[wasm_bindgen(raw_module = "../errors.js")]
+extern "C" {
+    type HexnapError;
+
+    #[wasm_bindgen(constructor)]
+    fn new(code: &str, message: &str) -> HexnapError;
+}
+
+impl From<Error> for JsValue {
+    fn from(error: Error) -> Self {
+        HexnapError::new(error.code().as_str(), error.message()).into()
+    }
+}
+
+/// Reads options. Not for data that crosses every tick or frame.
+fn from_js<T: DeserializeOwned>(what: &str, value: JsValue) -> Result<T> {
+    serde_wasm_bindgen::from_value(value).map_err(|cause| {
+        let cause = cause.to_string();
+        let cause = cause.trim_start_matches("Error: ");
+        Error::new(ErrorCode::InvalidArgument, format!("{what}: {cause}"))
+    })
+}
+
+/// Writes a report as plain objects. Not for data that crosses every tick or frame.
+fn to_js<T: Serialize + ?Sized>(value: &T) -> Result<JsValue> {
+    let serializer = serde_wasm_bindgen::Serializer::new().serialize_maps_as_objects(true);
+    value
+        .serialize(&serializer)
+        .map_err(|cause| Error::new(ErrorCode::LimitExceeded, cause.to_string()))
+}

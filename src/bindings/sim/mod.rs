@@ -1,0 +1,6 @@
+//! What `import "hexnap/sim"` loads.
+
+mod device;
+mod dungeon;
+mod scenery;
+mod shapes;

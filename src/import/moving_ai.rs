@@ -1,0 +1,1 @@
+//! moving_ai

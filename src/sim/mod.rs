@@ -1,0 +1,6 @@
+//! Simulated matches, scenes and devices: where the core modules meet and are measured.
+
+pub mod device;
+pub mod dungeon;
+pub mod scenery;
+pub mod shapes;

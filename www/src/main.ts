@@ -1,0 +1,3 @@
+import { init } from "hexnap";
+
+await init();
