@@ -1,0 +1,21 @@
+import { find } from "./dom.js";
+
+const status = find("#status", HTMLElement);
+const problem = find("#problem [role=alert]", HTMLElement);
+
+find("#problem button", HTMLButtonElement).addEventListener("click", clearProblems);
+
+/** Says what the page is busy with; the empty string hides it. */
+export function showStatus(text: string): void {
+  status.textContent = text;
+}
+
+/** Adds a line to the alert: what failed, and why. */
+export function showProblem(what: string, cause: unknown): void {
+  const why = cause instanceof Error ? cause.message : String(cause);
+  problem.append(`${problem.hasChildNodes() ? "\n" : ""}${what}: ${why}`);
+}
+
+export function clearProblems(): void {
+  problem.replaceChildren();
+}
