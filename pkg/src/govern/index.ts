@@ -1,1 +1,12 @@
-export {};
+export type { Knowledge, KnowledgeRecord, Symptom } from "./knowledge.js";
+export { Manager } from "./manager.js";
+export type { EffectorChange, ManagerOptions } from "./manager.js";
+export type {
+  CustomStrategy,
+  EffectorValues,
+  FixedStepStrategy,
+  PidStrategy,
+  RuleStrategy,
+  Strategy,
+} from "./strategy.js";
+export type { Effector, Sensor } from "./touchpoints.js";

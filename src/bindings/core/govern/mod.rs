@@ -1,0 +1,3 @@
+//! Bindings for the manager and the governor.
+
+mod manager;
