@@ -1,1 +1,3 @@
-export {};
+export { knapsack, type KnapsackProblem, type KnapsackResult } from "./knapsack.js";
+export { StreamPlanner } from "./planner.js";
+export type * from "./types.js";

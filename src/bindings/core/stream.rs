@@ -1,1 +1,126 @@
-//! Bindings for stream.
+//! Bindings for stream. Kinds and activities cross as numbers; TypeScript holds their names.
+
+use wasm_bindgen::prelude::*;
+
+use crate::stream::{
+    self, Battery, Importance, PlannerOptions, Policy, SceneObject, Status, StreamPlanner, View,
+};
+use crate::{Error, ErrorCode, Result};
+
+/// The value, the bound, 1 if optimal, and then the selected indices.
+#[wasm_bindgen(js_name = solveKnapsack)]
+pub fn solve_knapsack(
+    values: &[f64],
+    sizes: &[f64],
+    capacity: f64,
+    work_limit: Option<f64>,
+) -> Result<Vec<f64>> {
+    let work_limit = work_limit.map_or(stream::DEFAULT_WORK_LIMIT, |limit| limit as u64);
+    let packing = stream::knapsack(values, sizes, capacity, work_limit)?;
+    let mut flat = vec![packing.value, packing.bound, f64::from(packing.optimal)];
+    flat.extend(packing.selected.into_iter().map(f64::from));
+    Ok(flat)
+}
+
+#[wasm_bindgen]
+pub struct RawStreamPlanner(StreamPlanner);
+
+#[wasm_bindgen]
+impl RawStreamPlanner {
+    /// `objects` holds an id, kind, size, x and y for each.
+    #[wasm_bindgen(constructor)]
+    pub fn new(
+        objects: &[f64],
+        activity_count: usize,
+        weights: Vec<f64>,
+        total_bytes: f64,
+        vision_radius: f64,
+        policy: &str,
+        threshold: Option<f64>,
+    ) -> Result<Self> {
+        let mut options = PlannerOptions::new(total_bytes, vision_radius);
+        options.policy = match policy {
+            "optimal" => Policy::Optimal,
+            "paper" => Policy::Paper,
+            "threshold" => Policy::Threshold(threshold),
+            "distance" => Policy::Distance,
+            _ => {
+                let message = format!(
+                    "policy must be optimal, paper, threshold or distance, got \"{policy}\""
+                );
+                return Err(Error::new(ErrorCode::InvalidArgument, message));
+            }
+        };
+        let objects: Vec<SceneObject> = (objects.as_chunks().0.iter())
+            .map(|&[id, kind, bytes, x, y]| SceneObject {
+                id: id as u32,
+                kind: kind as u32,
+                bytes,
+                x,
+                y,
+            })
+            .collect();
+        StreamPlanner::new(&objects, Importance::new(activity_count, weights)?, options).map(Self)
+    }
+
+    /// An id and a size for each download.
+    pub fn plan(&mut self, x: f64, y: f64, activity: usize) -> Result<Vec<f64>> {
+        let plan = self.0.plan(View { x, y, activity })?;
+        Ok(plan.iter().flat_map(|fetch| [fetch.id.into(), fetch.bytes]).collect())
+    }
+
+    pub fn cancel(&mut self, id: u32, received_bytes: f64) -> Result<()> {
+        self.0.cancel(id, received_bytes)
+    }
+
+    #[wasm_bindgen(js_name = setTotalBytes)]
+    pub fn set_total_bytes(&mut self, bytes: f64) -> Result<()> {
+        self.0.set_total_bytes(bytes)
+    }
+
+    #[wasm_bindgen(js_name = setBattery)]
+    pub fn set_battery(&mut self, joules: Option<f64>, cost: Option<f64>) -> Result<()> {
+        let battery = |(joules, joules_per_megabyte)| Battery { joules, joules_per_megabyte };
+        self.0.set_battery(joules.zip(cost).map(battery))
+    }
+
+    #[wasm_bindgen(js_name = spentBytes)]
+    pub fn spent_bytes(&self) -> f64 {
+        self.0.spent_bytes()
+    }
+
+    #[wasm_bindgen(js_name = limitBytes)]
+    pub fn limit_bytes(&self) -> f64 {
+        self.0.limit_bytes()
+    }
+
+    #[wasm_bindgen(js_name = gainedImportance)]
+    pub fn gained_importance(&self) -> f64 {
+        self.0.gained_importance()
+    }
+
+    pub fn status(&self, id: u32) -> Result<u8> {
+        self.0.status(id).map(status_code)
+    }
+
+    pub fn statuses(&self) -> Vec<u8> {
+        self.0.statuses().map(status_code).collect()
+    }
+
+    #[wasm_bindgen(js_name = whySkipped)]
+    pub fn why_skipped(&self, id: u32) -> Result<Option<String>> {
+        Ok(match self.0.status(id)? {
+            Status::Skipped(reason) => Some(reason.as_str().into()),
+            _ => None,
+        })
+    }
+}
+
+fn status_code(status: Status) -> u8 {
+    match status {
+        Status::Unseen => 0,
+        Status::Chosen => 1,
+        Status::Streamed => 2,
+        Status::Skipped(_) => 3,
+    }
+}

@@ -1,0 +1,23 @@
+//! One key type for every sort and heap here, so that the wasm holds one copy of that code.
+
+use std::collections::BinaryHeap;
+
+/// A sort key, and the index of what it belongs to. Ties fall to the index.
+pub(super) type Keyed = (u64, u32);
+
+/// A key that rises with a number that is 0 or more.
+pub(super) fn rising(number: f64) -> u64 {
+    // `abs` clears the sign of -0.
+    number.abs().to_bits()
+}
+
+/// A key that falls as a number that is 0 or more rises.
+pub(super) fn falling(number: f64) -> u64 {
+    !rising(number)
+}
+
+/// The indices below `count` with their keys, least key first.
+pub(super) fn sorted_by(count: usize, key: impl Fn(usize) -> u64) -> Vec<Keyed> {
+    let keyed: Vec<Keyed> = (0..count).map(|index| (key(index), index as u32)).collect();
+    BinaryHeap::from(keyed).into_sorted_vec()
+}
