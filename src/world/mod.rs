@@ -1,1 +1,72 @@
-//! The world module.
+//! Who can possibly see whom: the areas and potentially visible set (PVS) of ARIVU, section 2.1.
+//!
+//! A [`World`] is cut into areas: hex tiles over a [`Grid`] or over [`Walls`], or an engine's own
+//! [`AreaMap`]. Its PVS is symmetric and never hides a pair of points that see each other.
+//!
+//! ```
+//! use hexnap::Vec3;
+//! use hexnap::world::{Grid, TileOptions, World};
+//!
+//! // Two rooms, with a wall down columns 18 to 21.
+//! let blocked = (0..40 * 20).map(|cell| u8::from((18..22).contains(&(cell % 40)))).collect();
+//! let world = World::from_grid(Grid::new(40, 20, blocked, 1.0)?, &TileOptions::new(24.0))?;
+//! let at = |x, y| world.area_at(Vec3::new(x, y, 0.0)).unwrap();
+//! assert!(world.can_see(at(12.0, 10.0), at(2.0, 3.0)));
+//! assert!(!world.can_see(at(12.0, 10.0), at(26.0, 10.0)));
+//! # Ok::<(), hexnap::Error>(())
+//! ```
+
+mod aabb;
+mod areas;
+mod baked;
+mod beam;
+mod box_tree;
+mod cells;
+mod grid;
+mod hex;
+mod hex_pvs;
+mod model;
+mod polygon;
+mod pvs;
+mod sweep;
+mod tiles;
+mod trapezoids;
+mod walls;
+mod zones;
+
+pub use aabb::Aabb;
+pub use areas::{AreaMap, AreaOptions, Teleport};
+pub use grid::Grid;
+pub use model::World;
+pub use tiles::{Progress, TileOptions};
+pub use walls::Walls;
+pub use zones::{Zone, ZoneShape};
+
+use crate::Result;
+use crate::error::ensure;
+
+/// Refuses a length whose square would not be an ordinary `f32`.
+fn check_length(name: &str, length: f32) -> Result<()> {
+    let length = f64::from(length);
+    ensure!(
+        (1e-9..=1e12).contains(&length),
+        InvalidArgument,
+        "{name} must be a positive length, from 1e-9 to 1e12, got {length}"
+    );
+    Ok(())
+}
+
+fn check_vision_radius(name: &str, radius: f32) -> Result<()> {
+    ensure!(radius > 0.0, InvalidArgument, "{name} must be above 0, got {}", f64::from(radius));
+    Ok(())
+}
+
+/// An integer that sorts as `value` does, so that one sort of `u64` serves the whole module.
+fn sort_key(value: f64) -> u64 {
+    let bits = (value + 0.0).to_bits();
+    if bits >> 63 == 0 { bits | 1 << 63 } else { !bits }
+}
+
+fn from_sort_key(key: u64) -> f64 {
+    f64::from_bits(if key >> 63 == 1 { key ^ 1 << 63 } else { !key })
+}
