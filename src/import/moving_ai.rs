@@ -1,1 +1,122 @@
-//! moving_ai
+//! Reads the grid maps of the Moving AI benchmarks (Sturtevant, 2012): a header of `type`,
+//! `height` and `width`, a line that says `map`, then a character for each cell.
+
+use std::borrow::Cow;
+
+use crate::error::ensure;
+use crate::world::Grid;
+use crate::{Error, ErrorCode, Result};
+
+/// Reads a `.map` file. `.`, `G` and `S` are free; `@`, `O`, `T` and `W` are blocked.
+///
+/// It takes UTF-8 or UTF-16, any line ending, any order and case in the header, and blank lines.
+///
+/// # Errors
+/// If the file is not such a map, with the line and the cause; or if it is past [`Grid`]'s limits.
+pub fn read_moving_ai(file: &[u8]) -> Result<Grid> {
+    let text = decode(file);
+    let mut lines = numbered_lines(&text);
+    let (width, height) = read_header(&mut lines)?;
+    let mut blocked = Vec::with_capacity(Grid::check_size(width, height)?.min(file.len()));
+    let mut rows = 0;
+    for (number, line) in lines {
+        ensure!(
+            rows < height,
+            BadData,
+            "line {number}: more rows than the header's height of {height}"
+        );
+        let start = blocked.len();
+        for (column, cell) in (1..).zip(line.chars()) {
+            blocked.push(is_wall(cell).ok_or_else(|| unknown_cell(number, column, cell))?.into());
+        }
+        let length = blocked.len() - start;
+        ensure!(
+            length == width as usize,
+            BadData,
+            "line {number}: a row of {length} cells, but the header's width is {width}"
+        );
+        rows += 1;
+    }
+    ensure!(
+        rows == height,
+        BadData,
+        "the file ends after {rows} rows, but the header's height is {height}"
+    );
+    Grid::new(width, height, blocked, 1.0)
+}
+
+fn is_wall(cell: char) -> Option<bool> {
+    match cell.to_ascii_uppercase() {
+        '.' | 'G' | 'S' => Some(false),
+        '@' | 'O' | 'T' | 'W' => Some(true),
+        _ => None,
+    }
+}
+
+fn unknown_cell(line: u32, column: u32, cell: char) -> Error {
+    let message = format!(
+        "line {line}, column {column}: unknown terrain \"{cell}\" (U+{:04X}); \
+         free cells are . G S and blocked ones are @ O T W",
+        u32::from(cell)
+    );
+    Error::new(ErrorCode::BadData, message)
+}
+
+/// A map starts with ASCII, so a zero in its first two bytes means UTF-16 even with no mark.
+fn decode(file: &[u8]) -> Cow<'_, str> {
+    let unit = match file {
+        [0xff, 0xfe, ..] | [1..=0x7f, 0, ..] => u16::from_le_bytes,
+        [0xfe, 0xff, ..] | [0, 1..=0x7f, ..] => u16::from_be_bytes,
+        _ => return String::from_utf8_lossy(file),
+    };
+    let units: Vec<u16> = file.as_chunks().0.iter().map(|&pair| unit(pair)).collect();
+    String::from_utf16_lossy(&units).into()
+}
+
+/// The lines that are not blank, trimmed.
+fn numbered_lines(text: &str) -> impl Iterator<Item = (u32, &str)> {
+    let lines = text.split('\n').flat_map(|line| line.trim_end_matches('\r').split('\r'));
+    // Old DOS tools end a file with Ctrl-Z.
+    let is_blank = |c: char| c.is_whitespace() || matches!(c, '\u{feff}' | '\u{1a}');
+    (1..)
+        .zip(lines.map(move |line| line.trim_matches(is_blank)))
+        .filter(|(_, line)| !line.is_empty())
+}
+
+fn read_header<'a>(lines: &mut impl Iterator<Item = (u32, &'a str)>) -> Result<(u32, u32)> {
+    let (mut width, mut height) = (None, None);
+    for (number, line) in lines {
+        let (key, value) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
+        let side = match key.to_ascii_lowercase().as_str() {
+            "type" => continue,
+            "width" => &mut width,
+            "height" => &mut height,
+            "map" if value.is_empty() => {
+                let missing = if width.is_none() { "width" } else { "height" };
+                let message = format!("line {number}: the header ends with no {missing}");
+                return width.zip(height).ok_or_else(|| Error::new(ErrorCode::BadData, message));
+            }
+            _ => {
+                let message = format!(
+                    "line {number}: expected type, height, width or map, as in the header of a \
+                     Moving AI map, got \"{}\"",
+                    excerpt(line)
+                );
+                return Err(Error::new(ErrorCode::BadData, message));
+            }
+        };
+        ensure!(side.is_none(), BadData, "line {number}: {key} is given twice");
+        *side = value.trim().parse().ok().filter(|&cells: &u32| cells > 0);
+        ensure!(
+            side.is_some(),
+            BadData,
+            "line {number}: {key} must be a whole number above 0, got \"{}\"",
+            excerpt(value.trim())
+        );
+    }
+    Err(Error::new(ErrorCode::BadData, "not a Moving AI map: no line says \"map\""))
+}
+
+fn excerpt(text: &str) -> String {
+    text.chars().take(30).map(|c| if c.is_control() { '?' } else { c }).collect()
+}

@@ -1,1 +1,2 @@
-export type { Grid } from "./types.js";
+export type { AreaMap, AreaOptions, Box, Grid, TileOptions, Vec3, Walls, Zone } from "./types.js";
+export { World } from "./world.js";
