@@ -14,13 +14,14 @@ pub struct Battery {
 
 pub(super) struct Budget {
     total_bytes: f64,
-    battery_bytes: f64,
+    /// In bytes; infinite where there is no battery limit.
+    battery_allowance: f64,
     spent_bytes: f64,
 }
 
 impl Budget {
     pub fn new(total_bytes: f64, battery: Option<Battery>) -> Result<Self> {
-        let mut budget = Self { total_bytes: 0.0, battery_bytes: 0.0, spent_bytes: 0.0 };
+        let mut budget = Self { total_bytes: 0.0, battery_allowance: 0.0, spent_bytes: 0.0 };
         budget.set_total_bytes(total_bytes)?;
         budget.set_battery(battery)?;
         Ok(budget)
@@ -34,7 +35,7 @@ impl Budget {
 
     pub fn set_battery(&mut self, battery: Option<Battery>) -> Result<()> {
         let Some(Battery { joules, joules_per_megabyte: cost }) = battery else {
-            self.battery_bytes = f64::INFINITY;
+            self.battery_allowance = f64::INFINITY;
             return Ok(());
         };
         ensure!(joules >= 0.0, InvalidArgument, "joules must be 0 or more, got {joules}");
@@ -43,16 +44,16 @@ impl Budget {
             InvalidArgument,
             "joulesPerMegabyte must be finite and above 0, got {cost}"
         );
-        self.battery_bytes = (joules * 1e6 / cost).floor();
+        self.battery_allowance = (joules * 1e6 / cost).floor();
         Ok(())
     }
 
     pub fn limit_bytes(&self) -> f64 {
-        self.total_bytes.min(self.battery_bytes)
+        self.total_bytes.min(self.battery_allowance)
     }
 
     pub fn is_limited_by_battery(&self) -> bool {
-        self.battery_bytes < self.total_bytes
+        self.battery_allowance < self.total_bytes
     }
 
     pub fn spent_bytes(&self) -> f64 {

@@ -1,42 +1,28 @@
-//! What the bytes not spent now would earn later, from the objects that have yet to come into view.
+//! The objects that have yet to come into view, and the activities in which they will.
 //!
-//! Two things about the future are unknown. The activity is taken to follow the mix seen so far.
-//! The tour may end before it has seen everything, so later objects count for less.
-//!
-//! For each activity, the objects to come are summed in bins by priority for each byte. Seeing an
-//! object changes one bin of each, and pricing reads only bins, so neither grows with the level.
+//! For each activity, they are summed in bins by priority for each byte. Seeing an object changes
+//! one bin of each, and pricing reads only bins, so neither grows with the level.
 
+use super::budget::Budget;
 use super::catalogue::SceneObject;
 use super::importance::Importance;
 use super::order::{Keyed, rising, sorted_by};
+use super::pricing::{Bin, Earnings, Hedge, Scale};
 
-/// A bin is the top bits of a density: 16 bins to each doubling.
-const BIN_SHIFT: u32 = 48;
-/// 64 doublings. Anything thinner than that shares the last bin.
-const MAX_BINS: u64 = 1024;
-/// The rest of the tour is priced in this many stages, each less likely than the one before.
-const STAGES: usize = 6;
-/// The belief that a tour goes on to see the whole level. Lower spends sooner, which helps short
-/// tours and costs long ones.
-const FULL_TOUR_CHANCE: f64 = 0.5;
-/// Before play shows otherwise, all activities are equally likely. That belief weighs as much as
-/// seeing this share of the level.
-const ACTIVITY_PRIOR: f64 = 0.05;
+/// Activities are expected in the mix seen so far, so nothing is kept for one that may never come.
+/// The current one counts as if it will last for this much more of the level.
+const ACTIVITY_PERSISTENCE: f64 = 0.02;
 /// Up to this many objects to come are weighed one by one, since it then matters which ones fit.
 const FEW_OBJECTS: usize = 48;
-
-#[derive(Clone, Copy, Default)]
-struct Bin {
-    bytes: f64,
-    value: f64,
-}
+/// The hedge follows the mix of activities: it is set again as this share of the level is seen.
+const HEDGE_INTERVAL: f64 = 0.02;
 
 pub(super) struct Forecast {
-    /// A row for each activity, densest bin first.
-    bins: Vec<Bin>,
-    bin_count: usize,
-    top_key: u64,
-    /// The objects in the bins, and each object's place in that list.
+    scale: Scale,
+    /// A row of bins for each activity: of the whole level, and of the awaited objects.
+    level_bins: Vec<Bin>,
+    awaited_bins: Vec<Bin>,
+    /// The objects that are unseen and affordable, and each object's place in that list.
     awaited: Vec<u32>,
     places: Vec<Option<u32>>,
     is_seen: Vec<bool>,
@@ -46,6 +32,10 @@ pub(super) struct Forecast {
     /// How many objects came into view during each activity, and in all.
     sightings: Vec<f64>,
     seen_count: f64,
+    activity: usize,
+    hedge: Hedge,
+    /// The limit and the interval for which the hedge was set.
+    hedged_for: Option<(f64, u32)>,
 }
 
 /// The parts of the level that never change.
@@ -55,32 +45,48 @@ pub(super) struct Level<'a> {
     pub importance: &'a Importance,
 }
 
-impl Forecast {
-    pub fn new(Level { objects, importance }: Level) -> Self {
-        let (mut top_key, mut low_key) = (0, u64::MAX);
-        for object in objects.iter().filter(|object| object.bytes > 0.0) {
-            for activity in 0..importance.activity_count() {
-                let priority = importance.priority(activity, object.kind);
-                if priority > 0.0 {
-                    let key = rising(priority / object.bytes) >> BIN_SHIFT;
-                    (top_key, low_key) = (top_key.max(key), low_key.min(key));
-                }
+impl Level<'_> {
+    /// Calls back with each activity for which an object competes for bytes, and its value in it.
+    fn for_each_bid(self, index: usize, mut call: impl FnMut(usize, Bin)) {
+        let SceneObject { kind, bytes, .. } = self.objects[index];
+        for activity in 0..self.importance.activity_count() {
+            let value = self.importance.priority(activity, kind);
+            if value > 0.0 && bytes > 0.0 {
+                call(activity, Bin { bytes, value });
             }
         }
-        // Two more doublings leave room for the discount on late stages.
-        let bin_count = (top_key.saturating_sub(low_key) + 32).min(MAX_BINS) as usize;
-        Self {
-            bins: vec![Bin::default(); bin_count * importance.activity_count()],
-            bin_count,
-            top_key,
-            awaited: Vec::new(),
-            places: vec![None; objects.len()],
-            is_seen: vec![false; objects.len()],
-            by_size: sorted_by(objects.len(), |index| rising(objects[index].bytes)),
-            affordable_count: 0,
-            sightings: vec![0.0; importance.activity_count()],
-            seen_count: 0.0,
+    }
+}
+
+impl Forecast {
+    pub fn new(level: Level, budget: &Budget) -> Self {
+        let (count, activity_count) = (level.objects.len(), level.importance.activity_count());
+        let (mut least, mut top) = (f64::MAX, 0.0f64);
+        for index in 0..count {
+            level.for_each_bid(index, |_, bid| {
+                (least, top) = (least.min(bid.value / bid.bytes), top.max(bid.value / bid.bytes));
+            });
         }
+        let scale = Scale::spanning(least, top);
+        let mut forecast = Self {
+            scale,
+            level_bins: Vec::new(),
+            awaited_bins: vec![Bin::default(); scale.bin_count * activity_count],
+            awaited: Vec::new(),
+            places: vec![None; count],
+            is_seen: vec![false; count],
+            by_size: sorted_by(count, |index| rising(level.objects[index].bytes)),
+            affordable_count: 0,
+            sightings: vec![0.0; activity_count],
+            seen_count: 0.0,
+            activity: 0,
+            hedge: Hedge::NONE,
+            hedged_for: None,
+        };
+        forecast.await_up_to(level, f64::INFINITY);
+        forecast.level_bins.clone_from(&forecast.awaited_bins);
+        forecast.await_up_to(level, budget.left_bytes());
+        forecast
     }
 
     /// Call when an object first comes into view.
@@ -91,9 +97,20 @@ impl Forecast {
         self.set_awaited(level, index, false);
     }
 
-    /// Keeps nothing back for objects that are larger than all that is left.
-    pub fn set_left_bytes(&mut self, level: Level, left_bytes: f64) {
-        let count = self.by_size.partition_point(|entry| entry.0 <= rising(left_bytes));
+    /// Call before pricing.
+    pub fn follow(&mut self, level: Level, budget: &Budget, activity: usize) {
+        self.activity = activity;
+        self.await_up_to(level, budget.left_bytes());
+        let occasion = (budget.limit_bytes(), (self.seen_share() / HEDGE_INTERVAL) as u32);
+        if self.hedged_for.replace(occasion) != Some(occasion) {
+            let bins = self.mix(&self.level_bins);
+            self.hedge = Hedge::affordable(self.scale, &bins, self.places.len(), occasion.0);
+        }
+    }
+
+    /// Nothing is kept back for an object that is larger than all that is left.
+    fn await_up_to(&mut self, level: Level, size_bytes: f64) {
+        let count = self.by_size.partition_point(|entry| entry.0 <= rising(size_bytes));
         for at in count.min(self.affordable_count)..count.max(self.affordable_count) {
             let index = self.by_size[at].1 as usize;
             self.set_awaited(level, index, at < count && !self.is_seen[index]);
@@ -102,8 +119,7 @@ impl Forecast {
     }
 
     fn set_awaited(&mut self, level: Level, index: usize, is_awaited: bool) {
-        let SceneObject { kind, bytes, .. } = level.objects[index];
-        if bytes == 0.0 || is_awaited == self.places[index].is_some() {
+        if is_awaited == self.places[index].is_some() {
             return;
         }
         if let Some(place) = self.places[index].take() {
@@ -116,90 +132,53 @@ impl Forecast {
             self.awaited.push(index as u32);
         }
         let sign = if is_awaited { 1.0 } else { -1.0 };
-        for activity in 0..self.sightings.len() {
-            let priority = level.importance.priority(activity, kind);
-            if priority > 0.0 {
-                let at = activity * self.bin_count + self.bin_of(priority / bytes);
-                self.bins[at].bytes += sign * bytes;
-                self.bins[at].value += sign * priority;
-            }
-        }
+        level.for_each_bid(index, |activity, bid| {
+            let at = activity * self.scale.bin_count + self.scale.bin_of(bid.value / bid.bytes);
+            self.awaited_bins[at].bytes += sign * bid.bytes;
+            self.awaited_bins[at].value += sign * bid.value;
+        });
     }
 
-    fn bin_of(&self, density: f64) -> usize {
-        let below_top = self.top_key.saturating_sub(rising(density) >> BIN_SHIFT);
-        below_top.min(self.bin_count as u64 - 1) as usize
+    fn seen_share(&self) -> f64 {
+        self.seen_count / self.places.len() as f64
     }
 
     fn activity_chance(&self, activity: usize) -> f64 {
-        let prior = ACTIVITY_PRIOR * self.places.len() as f64;
-        (self.sightings[activity] + prior / self.sightings.len() as f64) / (self.seen_count + prior)
+        let ahead = ACTIVITY_PERSISTENCE * self.places.len() as f64;
+        let lasting = if activity == self.activity { ahead } else { 0.0 };
+        (self.sightings[activity] + lasting) / (self.seen_count + ahead)
     }
 
-    /// The chance that a tour which has come this far goes through `share` of what is unseen.
-    fn chance_to_reach(&self, share: f64) -> f64 {
-        let survival =
-            |seen: f64| 1.0 - (1.0 - FULL_TOUR_CHANCE) * seen * seen * (3.0 - 2.0 * seen);
-        let seen = self.seen_count / self.places.len() as f64;
-        survival(seen + share * (1.0 - seen)) / survival(seen)
+    /// One row from the rows of all activities, each by its chance. Empty bins are left out.
+    fn mix(&self, rows: &[Bin]) -> Vec<Bin> {
+        let mut mixed = vec![Bin::default(); self.scale.bin_count];
+        for (activity, row) in rows.chunks(self.scale.bin_count).enumerate() {
+            let chance = self.activity_chance(activity);
+            for (sum, bin) in mixed.iter_mut().zip(row) {
+                sum.bytes += chance * bin.bytes;
+                sum.value += chance * bin.value;
+            }
+        }
+        mixed.retain(|bin| bin.bytes > 0.0 && bin.value > 0.0);
+        mixed
     }
 
     /// The expected value and size of each object to come, if they are few.
     pub fn few_objects(&self, level: Level) -> Option<Vec<(f64, f64)>> {
         let expected = |&index: &u32| {
-            let SceneObject { kind, bytes, .. } = level.objects[index as usize];
-            let priority: f64 = (0..self.sightings.len())
-                .map(|activity| {
-                    self.activity_chance(activity) * level.importance.priority(activity, kind)
-                })
-                .sum();
-            (priority * self.chance_to_reach(0.5), bytes)
+            let mut value = 0.0;
+            level.for_each_bid(index as usize, |activity, bid| {
+                value += self.activity_chance(activity) * bid.value;
+            });
+            // The margin lets a tie go to the object at hand.
+            let chance = self.hedge.chance_to_reach(self.seen_share(), 0.5).min(0.99);
+            (value * chance, level.objects[index as usize].bytes)
         };
         (self.awaited.len() <= FEW_OBJECTS).then(|| self.awaited.iter().map(expected).collect())
     }
 
     /// What any number of bytes would earn from the objects to come.
     pub fn earnings(&self) -> Earnings {
-        let mut mixed = vec![Bin::default(); self.bin_count];
-        for (activity, row) in self.bins.chunks(self.bin_count).enumerate() {
-            let share = self.activity_chance(activity) / STAGES as f64;
-            for (sum, bin) in mixed.iter_mut().zip(row) {
-                sum.bytes += share * bin.bytes;
-                sum.value += share * bin.value;
-            }
-        }
-        // An emptied bin may keep a trace of rounding.
-        mixed.retain(|bin| bin.bytes > 1e-6 && bin.value > 0.0);
-
-        let mut totals = vec![Bin::default(); self.bin_count + 1];
-        for stage in 0..STAGES {
-            let chance = self.chance_to_reach((stage as f64 + 0.5) / STAGES as f64);
-            for bin in &mixed {
-                let sum = &mut totals[1 + self.bin_of(chance * bin.value / bin.bytes)];
-                sum.bytes += bin.bytes;
-                sum.value += chance * bin.value;
-            }
-        }
-        for at in 1..totals.len() {
-            totals[at].bytes += totals[at - 1].bytes;
-            totals[at].value += totals[at - 1].value;
-        }
-        Earnings { totals }
-    }
-}
-
-/// A concave curve from bytes to value. Its slope is the price of a byte.
-pub(super) struct Earnings {
-    /// Running totals from (0, 0), densest bin first.
-    totals: Vec<Bin>,
-}
-
-impl Earnings {
-    pub fn of(&self, bytes: f64) -> f64 {
-        let after = self.totals.partition_point(|total| total.bytes <= bytes).max(1);
-        let low = self.totals[after - 1];
-        self.totals.get(after).map_or(low.value, |high| {
-            low.value + (high.value - low.value) * (bytes - low.bytes) / (high.bytes - low.bytes)
-        })
+        self.hedge.earnings(self.scale, &self.mix(&self.awaited_bins), self.seen_share())
     }
 }

@@ -26,6 +26,7 @@ mod knapsack;
 mod order;
 mod planner;
 mod policy;
+mod pricing;
 mod spatial;
 
 pub use budget::Battery;

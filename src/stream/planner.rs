@@ -104,12 +104,8 @@ impl StreamPlanner {
         }
         let budget = Budget::new(total_bytes, battery)?;
         let catalogue = Catalogue::new(objects, importance.kind_count())?;
-        let forecast = (policy == Policy::Optimal).then(|| {
-            let level = Level { objects, importance: &importance };
-            let mut forecast = Forecast::new(level);
-            forecast.set_left_bytes(level, budget.left_bytes());
-            forecast
-        });
+        let level = Level { objects, importance: &importance };
+        let forecast = (policy == Policy::Optimal).then(|| Forecast::new(level, &budget));
         Ok(Self {
             catalogue,
             importance,
@@ -143,7 +139,7 @@ impl StreamPlanner {
         );
         self.round += 1;
         let mut offers = self.gather(view);
-        self.choose(&mut offers);
+        self.choose(&mut offers, activity);
         let plan = self.charge(&offers, activity);
         for offer in &offers {
             if !matches!(self.entries[offer.object], Entry::Planned { .. }) {
@@ -188,11 +184,11 @@ impl StreamPlanner {
         }
     }
 
-    fn choose(&mut self, offers: &mut [Offer]) {
+    fn choose(&mut self, offers: &mut [Offer], activity: usize) {
         let left_bytes = self.budget.left_bytes();
         if let Some(forecast) = &mut self.forecast {
             let level = Level { objects: &self.catalogue.objects, importance: &self.importance };
-            forecast.set_left_bytes(level, left_bytes);
+            forecast.follow(level, &self.budget, activity);
             policy::keep_worth_the_price(offers, forecast, level, left_bytes);
         } else if self.policy == Policy::Paper {
             let (level_bytes, limit_bytes) =

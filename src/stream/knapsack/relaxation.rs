@@ -51,9 +51,9 @@ pub(super) fn split_at_break(items: &mut [Item], capacity: f64) -> Prefix {
 fn partition(items: &mut [Item], passes: impl Fn(&Item) -> bool) -> usize {
     let mut count = 0;
     for index in 0..items.len() {
-        let passed = passes(&items[index]);
+        let is_kept = passes(&items[index]);
         items.swap(count, index);
-        count += usize::from(passed);
+        count += usize::from(is_kept);
     }
     count
 }

@@ -1,1 +1,6 @@
-//! Tests of `hexnap::stream`.
+//! The knapsack against brute force and published optima, and the planner against a ledger.
+
+mod knapsack;
+mod ledger;
+mod planner;
+mod scenery;
