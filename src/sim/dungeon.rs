@@ -28,8 +28,11 @@ pub fn generate_dungeon(width: u32, height: u32, seed: u64) -> Result<Grid> {
     ensure!(width.max(height) <= MAX_SIDE, LimitExceeded, "{sides}");
     let size = IVec2::new(width as i32, height as i32);
     let blocked = vec![1; (width * height) as usize];
-    let mut site = Site { size, blocked, rng: Rng::with_seed(seed), large_rooms: 0 };
+    let mut site = Site { size, blocked, rng: Rng::with_seed(seed), large_rooms: 0, pillars: Vec::new() };
     let rooms = site.lay_out(Rect { min: IVec2::ZERO, max: size });
+    for min in std::mem::take(&mut site.pillars) {
+        site.paint(Rect { min, max: min + 2 }, true, |_| true);
+    }
     site.fill_pockets(rooms[0]);
     Grid::new(width, height, site.blocked, 1.0)
 }
@@ -66,6 +69,8 @@ struct Site {
     blocked: Vec<u8>,
     rng: Rng,
     large_rooms: u32,
+    /// Raised last, so that no corridor cuts through one.
+    pillars: Vec<IVec2>,
 }
 
 impl Site {
@@ -98,7 +103,7 @@ impl Site {
 
         // A long border is crossed more than once, so that there are loops to run around.
         let border = plot.size()[1 - axis];
-        let crossings = (border / 34).max(1);
+        let crossings = ((border + 12) / 28).max(1);
         for crossing in 0..crossings {
             let mut gate = IVec2::splat(cut);
             gate[1 - axis] = plot.min[1 - axis] + border * (2 * crossing + 1) / (2 * crossings);
@@ -112,7 +117,13 @@ impl Site {
     }
 
     /// Leaves each room along `axis`, and makes up the offset where their plots meet.
-    fn dig_corridor(&mut self, from: IVec2, to: IVec2, axis: usize, cut: i32) {
+    fn dig_corridor(&mut self, mut from: IVec2, mut to: IVec2, axis: usize, cut: i32) {
+        // Rooms that nearly line up get a straight corridor, not one with a kink.
+        let across = 1 - axis;
+        if from[across].abs_diff(to[across]) <= 4 {
+            let middle = i32::midpoint(from[across], to[across]);
+            (from[across], to[across]) = (middle, middle);
+        }
         let width = self.rng.i32(2..=3);
         let (mut first_bend, mut second_bend) = (from, to);
         (first_bend[axis], second_bend[axis]) = (cut, cut);
@@ -137,9 +148,9 @@ impl Site {
             }
             return room.center();
         }
-        match self.rng.u32(..6) {
+        match self.rng.u32(..7) {
             0 if side >= 11 => self.dig_hall(room),
-            1 if side >= 9 => self.paint(room, false, |cell| room.place_of(cell).length() < 1.03),
+            1 if side >= 9 && room.size().max_element() <= side + 4 => self.paint(room, false, |cell| room.place_of(cell).length() < 1.03),
             2 if side >= 9 => {
                 self.paint(room, false, |cell| room.place_of(cell).abs().min_element() < 0.6)
             }
@@ -163,7 +174,7 @@ impl Site {
             for across in [aisle, breadth - aisle - 2] {
                 let mut min = room.min + across;
                 min[along] = room.min[along] + start + step * 7;
-                self.paint(Rect { min, max: min + 2 }, true, |_| true);
+                self.pillars.push(min);
             }
         }
     }
@@ -173,7 +184,7 @@ impl Site {
         let size = room.size();
         let rock_at = |cell| {
             let place = room.place_of(cell).length_squared();
-            place > 0.03 && self.rng.f32() < 0.36 + 0.25 * place * place
+            place > 0.1 && self.rng.f32() < 0.36 + 0.25 * place * place
         };
         let mut rock: Vec<bool> = room.cells().map(rock_at).collect();
         let index = |cell: IVec2| ((cell.y - room.min.y) * size.x + cell.x - room.min.x) as usize;

@@ -57,6 +57,13 @@ pub(super) struct Cell {
 }
 
 impl Cell {
+    /// A range of x with no floor or ceiling to speak of.
+    #[inline]
+    pub fn open_stretch(left: f64, right: f64) -> Self {
+        let level = |start| Edge { id: 0, start, slope: 0.0 };
+        Self { left, right, floor: level(f64::MIN), ceiling: level(f64::MAX), portals: 0..0 }
+    }
+
     /// The y of the floor and of the ceiling.
     #[inline]
     pub fn span_at(&self, x: f64) -> [f64; 2] {

@@ -8,7 +8,7 @@
 use glam::DVec2;
 
 use super::beam::Beam;
-use super::cells::{Cell, Cells};
+use super::cells::{Cell, Cells, Portal};
 use super::polygon::{Polygon, greater, lesser};
 
 /// The points within `radius` of a box around the source. Nothing beyond is visited.
@@ -53,13 +53,54 @@ impl<'a> Sweep<'a> {
     ) {
         self.forks.extend(Beam::through(source, slopes).map(|beam| (start, beam)));
         while let Some((index, mut beam)) = self.forks.pop() {
-            let mut cell = &self.cells.all()[index as usize];
-            loop {
+            let mut next = Some(index);
+            while let Some(index) = next {
+                let first = &self.cells.all()[index as usize];
+                let left = greater(first.left, reach.min.x);
+                let (cell, right) = self.glide(first, left, &beam, reach);
+                if right > left {
+                    visit(&Cell::open_stretch(left, right), &beam);
+                }
+                let Some(cell) = cell else { break };
                 visit(cell, &beam);
-                let Some(next) = self.leave(cell, &mut beam, reach) else { break };
-                cell = &self.cells.all()[next as usize];
+                next = self.leave(cell, &mut beam, reach);
             }
         }
+    }
+
+    /// Crosses the cells in which the beam loses no line. Most cells end at the corner of some far
+    /// wall, so this spares most visits. Gives the first other cell in reach, and how far it came.
+    #[inline]
+    fn glide(&self, mut cell: &'a Cell, left: f64, beam: &Beam, reach: &Reach) -> (Option<&'a Cell>, f64) {
+        let fits = |x: f64, [floor, ceiling]: [f64; 2]| {
+            let [low, high] = beam.span_at(x);
+            floor - 2.0 * self.slack <= low && high <= ceiling + 2.0 * self.slack
+        };
+        if !fits(left, cell.span_at(left)) {
+            return (Some(cell), left);
+        }
+        let end = reach.max.x + reach.radius;
+        while cell.right < end {
+            let [low, high] = beam.span_at(cell.right);
+            match self.portals_from(cell, low).first() {
+                Some(portal) if portal.low <= low && high <= portal.high => {
+                    cell = &self.cells.all()[portal.to as usize];
+                }
+                _ => return (Some(cell), cell.left),
+            }
+            if !reach.touches(cell.left, low, high) {
+                return (None, cell.left);
+            }
+        }
+        if fits(end, cell.span_at(end)) { (None, end) } else { (Some(cell), cell.left) }
+    }
+
+    /// The portals of a cell that are not wholly below `y`.
+    #[inline]
+    fn portals_from(&self, cell: &Cell, y: f64) -> &'a [Portal] {
+        let portals = self.cells.portals(cell);
+        let below = portals.partition_point(|portal| portal.high + self.slack < y);
+        &portals[below..]
     }
 
     /// Narrows the beam to the last portal that it passes, and forks it at any others.
@@ -75,10 +116,8 @@ impl<'a> Sweep<'a> {
                 beam.keep_below(x, ceiling);
             }
         };
-        let portals = self.cells.portals(cell);
-        let first = portals.partition_point(|portal| portal.high + self.slack < low);
         let mut last = None;
-        for portal in &portals[first..] {
+        for portal in self.portals_from(cell, low) {
             let (floor, ceiling) = (portal.low - self.slack, portal.high + self.slack);
             if floor > high {
                 break;
