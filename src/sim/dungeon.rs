@@ -28,7 +28,8 @@ pub fn generate_dungeon(width: u32, height: u32, seed: u64) -> Result<Grid> {
     ensure!(width.max(height) <= MAX_SIDE, LimitExceeded, "{sides}");
     let size = IVec2::new(width as i32, height as i32);
     let blocked = vec![1; (width * height) as usize];
-    let mut site = Site { size, blocked, rng: Rng::with_seed(seed), large_rooms: 0, pillars: Vec::new() };
+    let mut site =
+        Site { size, blocked, rng: Rng::with_seed(seed), large_rooms: 0, pillars: Vec::new() };
     let rooms = site.lay_out(Rect { min: IVec2::ZERO, max: size });
     for min in std::mem::take(&mut site.pillars) {
         site.paint(Rect { min, max: min + 2 }, true, |_| true);
@@ -90,8 +91,8 @@ impl Site {
     fn lay_out(&mut self, plot: Rect) -> Vec<IVec2> {
         let axis = plot.size().max_position();
         let length = plot.size()[axis];
-        let fits_large =
-            length < MAX_PLOT && plot.size().min_element() >= 26 && plot.size() != self.size;
+        let is_minor = 6 * plot.size().element_product() <= self.size.element_product();
+        let fits_large = length < MAX_PLOT && plot.size().min_element() >= 24 && is_minor;
         if length < 2 * MIN_PLOT || fits_large && (self.large_rooms < 2 || self.rng.u32(..3) == 0) {
             return vec![self.dig_room(plot)];
         }
@@ -150,7 +151,9 @@ impl Site {
         }
         match self.rng.u32(..7) {
             0 if side >= 11 => self.dig_hall(room),
-            1 if side >= 9 && room.size().max_element() <= side + 4 => self.paint(room, false, |cell| room.place_of(cell).length() < 1.03),
+            1 if side >= 9 && room.size().max_element() <= side + 4 => {
+                self.paint(room, false, |cell| room.place_of(cell).length() < 1.03)
+            }
             2 if side >= 9 => {
                 self.paint(room, false, |cell| room.place_of(cell).abs().min_element() < 0.6)
             }

@@ -71,7 +71,13 @@ impl<'a> Sweep<'a> {
     /// Crosses the cells in which the beam loses no line. Most cells end at the corner of some far
     /// wall, so this spares most visits. Gives the first other cell in reach, and how far it came.
     #[inline]
-    fn glide(&self, mut cell: &'a Cell, left: f64, beam: &Beam, reach: &Reach) -> (Option<&'a Cell>, f64) {
+    fn glide(
+        &self,
+        mut cell: &'a Cell,
+        left: f64,
+        beam: &Beam,
+        reach: &Reach,
+    ) -> (Option<&'a Cell>, f64) {
         let fits = |x: f64, [floor, ceiling]: [f64; 2]| {
             let [low, high] = beam.span_at(x);
             floor - 2.0 * self.slack <= low && high <= ceiling + 2.0 * self.slack

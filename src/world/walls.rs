@@ -57,7 +57,8 @@ impl Walls {
     }
 
     /// Whether the straight line between two points of the map crosses no wall. It may end on a
-    /// wall, run along one or graze a corner, but not pass through the joint of two.
+    /// wall, run along one or graze a corner, but not pass through the joint of two, or of one and
+    /// the edge of the map.
     pub fn line_is_clear(&self, a: Vec2, b: Vec2) -> bool {
         let inside = |point: Vec2| point.cmpge(Vec2::ZERO).all() && point.cmple(self.size).all();
         if !inside(a) || !inside(b) {
@@ -66,6 +67,11 @@ impl Walls {
         let line = [a.as_dvec2(), b.as_dvec2()];
         // A wall that only touches the line blocks it on one side. It needs one side free.
         let (mut left, mut right) = (false, false);
+        if (a.cmpeq(b) & (a.cmpeq(Vec2::ZERO) | a.cmpeq(self.size))).any() {
+            // Along the edge of the map, the outer side is not free.
+            right = side(line, self.size() / 2.0) > 0.0;
+            left = !right;
+        }
         for wall in self.near(a, b) {
             if side(wall, line[0]) * side(wall, line[1]) >= 0.0 {
                 continue;
