@@ -2,5 +2,6 @@
 
 pub mod device;
 pub mod dungeon;
+pub mod matches;
 pub mod scenery;
 pub mod shapes;

@@ -1,0 +1,144 @@
+/** The rule that decides when a link may be quiet. */
+export type Policy = "guaranteed" | "paper-fps" | "paper-mmorpg";
+
+/** Settings of the two paper policies. */
+export interface PaperOptions {
+  /** Replaces the policy's rule for a client with nobody inside its vision radius. */
+  macro?: "single-ring" | "dual-ring";
+  /** Replaces the policy's rule for a client with somebody inside it. */
+  micro?: "visibility" | "orientation";
+  /** How many of the nearest entities the single ring weighs; 8. With 0, the recent ones alone. */
+  nearest?: number;
+  /** Entries in each client's recent-interaction table; 16. */
+  recent?: number;
+  /** The closing speed that spaces the dual ring; twice `maxSpeed`. */
+  speedEstimate?: number;
+  /** Radians a second, for the orientation rule; the running mean of awake clients. */
+  turnRate?: number;
+}
+
+export interface SchedulerOptions {
+  /** Default "guaranteed". */
+  policy?: Policy;
+  /** World units a second. A faster move is counted and treated as a jump, never refused. */
+  maxSpeed: number;
+  /** The time between ticks; 50. */
+  tickMs?: number;
+  /** Shorter windows are not granted; 100. */
+  minSleepMs?: number;
+  /** The longest window; 1000. */
+  maxSleepMs?: number;
+  /** How late a packet reaches a quiet client; 100. Infinity: it cannot be woken. */
+  wakeLatencyMs?: number;
+  /** An upper bound on each client's round trip, until `setRoundTrip` gives its own; 0. */
+  roundTripMs?: number;
+  /** How far past its range an entity goes before it leaves a set, as a share of the range; 0.1. */
+  hysteresis?: number;
+  /** Keeps only this many of the nearest entities in sight in each set; no limit. */
+  maxRelevant?: number;
+  paper?: PaperOptions;
+}
+
+export interface EntityOptions {
+  /** False for what the server moves itself, such as monsters. */
+  client?: boolean;
+  /** Members of a team, a whole number, are relevant to each other anywhere. */
+  team?: number;
+  /** Relevant to every client anywhere, as a flag is. */
+  alwaysRelevant?: boolean;
+  /** How far away it is relevant; the viewer's vision radius by default. */
+  range?: number;
+  /** Scenery or a pick-up: each client is told of it once, and again after each `update`. */
+  still?: boolean;
+}
+
+export interface EntityState {
+  x: number;
+  y: number;
+  z?: number;
+  /** Radians from +x toward +y. */
+  heading?: number;
+  /** The engine's own area, where the world came from `fromAreas`; -1 if unknown. */
+  area?: number;
+  /** Respawned or teleported since the last update. */
+  jumped?: boolean;
+  /**
+   * The last window that the client knew of when it sent this, or 0. An update sent before the
+   * current grant reached the client does not end that window. Omitted: it does.
+   */
+  afterWindow?: number;
+}
+
+/** The rest of an `EntityState`, with one entry for each id. */
+export interface MoreStates {
+  z?: Float32Array;
+  heading?: Float32Array;
+  area?: Int32Array;
+  jumped?: Uint8Array;
+  afterWindow?: Uint32Array;
+}
+
+/** One entry for each window granted in this tick; `wake` lists clients to call back early. */
+export interface TickResult {
+  ids: Uint32Array;
+  /** Each window's number, never 0. */
+  window: Uint32Array;
+  durationMs: Float32Array;
+  /** A client that gets farther than this from `from` ends its window. May be infinite. */
+  leash: Float32Array;
+  /** The leash's origin, three numbers for each: the last position that the server had. */
+  from: Float32Array;
+  wake: Uint32Array;
+}
+
+/** Apply `removed` and `left` first: an id that was removed and added again is in `entered` too. */
+export interface InterestChanges {
+  entered: Uint32Array;
+  /** No longer relevant, and still in the game. */
+  left: Uint32Array;
+  /** Gone from the game. */
+  removed: Uint32Array;
+}
+
+export type Rule =
+  | "no-update"
+  | "forced"
+  | "contact"
+  | "reach"
+  | "single-ring"
+  | "dual-ring"
+  | "visibility"
+  | "orientation";
+
+/** The latest decision about a client. */
+export interface Explanation {
+  rule: Rule;
+  /** The window that the rule granted; 0 if it kept the client awake. */
+  sleepMs: number;
+  leash: number;
+  /** Whether another entity was inside the vision radius: ARIVU's critical state. */
+  critical: boolean;
+  /** The entity that set the limit. */
+  limitedBy?: number;
+  visionRadius: number;
+  /** The radii that the dual ring tried, from the inside out. */
+  rings: number[];
+  /** Of the orientation rule, in radians. */
+  fieldOfView: number;
+  /** What the client's battery level selects for the paper policies. */
+  aggressiveness: "low" | "medium" | "high";
+}
+
+/** Running totals since the scheduler was made. */
+export interface SchedulerStats {
+  windows: number;
+  wakes: number;
+  /** Unmarked moves faster than `maxSpeed`. The guarantee does not cover them. */
+  speedBreaches: number;
+  /** The fastest such move, in units a second. */
+  fastestBreach: number;
+  /** Who made the latest one. */
+  lastBreachId?: number;
+  /** Interest sets that were cut to their nearest members. */
+  cutSets: number;
+}

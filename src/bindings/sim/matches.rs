@@ -1,0 +1,80 @@
+//! Bindings for simulated matches.
+
+use std::rc::Rc;
+
+use glam::Vec2;
+use wasm_bindgen::prelude::*;
+
+use super::seed_or_random;
+use crate::Result;
+use crate::bindings::{from_js, to_js};
+use crate::sim::matches::Match;
+use crate::world::World;
+
+#[wasm_bindgen]
+pub struct RawMatch(Match);
+
+#[wasm_bindgen]
+impl RawMatch {
+    #[wasm_bindgen(constructor)]
+    pub fn new(
+        world: &[u8],
+        scheduler: JsValue,
+        movement: JsValue,
+        players: u32,
+        seed: Option<u32>,
+    ) -> Result<RawMatch> {
+        let (options, movement) =
+            (from_js("scheduler", scheduler)?, from_js("movement", movement)?);
+        let world = Rc::new(World::from_bytes(world)?);
+        Match::new(world, &options, movement, players, seed_or_random(seed)?).map(Self)
+    }
+
+    pub fn step(&mut self) -> Result<()> {
+        self.0.step()
+    }
+
+    pub fn now_ms(&self) -> f64 {
+        self.0.now_ms()
+    }
+
+    pub fn xy(&self) -> Vec<f32> {
+        self.0.samples().iter().flat_map(|sample| [sample.position.x, sample.position.y]).collect()
+    }
+
+    pub fn heading(&self) -> Vec<f32> {
+        self.0.samples().iter().map(|sample| sample.heading.unwrap_or_default()).collect()
+    }
+
+    pub fn link(&self) -> Vec<u8> {
+        self.0.links().iter().map(|&state| state as u8).collect()
+    }
+
+    pub fn in_contact(&self) -> Vec<u8> {
+        self.0.in_contact().map(u8::from).collect()
+    }
+
+    pub fn hold(&mut self, id: u32, x: f32, y: f32) -> Result<()> {
+        self.0.hold(id, Some(Vec2::new(x, y)))
+    }
+
+    pub fn release(&mut self, id: u32) -> Result<()> {
+        self.0.hold(id, None)
+    }
+
+    pub fn set_scheduler(&mut self, options: JsValue) -> Result<()> {
+        self.0.set_scheduler(&from_js("scheduler", options)?)
+    }
+
+    pub fn set_battery_level(&mut self, id: u32, level: f32) -> Result<()> {
+        self.0.set_battery_level(id, level)
+    }
+
+    pub fn explain(&self, id: u32) -> Result<JsValue> {
+        to_js(&self.0.explain(id)?)
+    }
+
+    pub fn score(&self) -> Result<JsValue> {
+        to_js(&self.0.score())
+    }
+}

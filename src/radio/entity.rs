@@ -1,0 +1,171 @@
+//! One entity as the server knows it, and the state of its link.
+
+use glam::Vec3;
+use serde::Deserialize;
+
+use super::options::Timing;
+
+/// Stands for an area that is not known. Such an entity is taken to see and be seen by all in range.
+pub(super) const NO_AREA: u32 = u32::MAX;
+
+/// What kind of entity is being added.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+#[non_exhaustive]
+pub struct EntityOptions {
+    /// Whether it has a link. False for what the server moves itself, such as monsters. By
+    /// default, true unless it is still.
+    pub client: Option<bool>,
+    /// Members of a team are relevant to each other anywhere.
+    pub team: Option<u32>,
+    /// Relevant to every client anywhere, as a flag is.
+    pub always_relevant: bool,
+    /// How far away it is relevant; the viewer's vision radius by default.
+    pub range: Option<f32>,
+    /// Scenery or a pick-up: each client is told of it once.
+    pub still: bool,
+}
+
+/// Where an engine says that an entity is, on a world made of its own areas.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum AreaReport {
+    /// Look the area up from the position.
+    #[default]
+    FromPosition,
+    /// The engine does not know; the last known area stands.
+    Unknown,
+    /// This area.
+    In(u32),
+}
+
+/// One update of an entity. Start from [`EntityState::at`].
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct EntityState {
+    /// In world units.
+    pub position: Vec3,
+    /// Radians from +x toward +y.
+    pub heading: Option<f32>,
+    /// Ignored on hex tiles.
+    pub area: AreaReport,
+    /// Respawned or teleported since the last update.
+    pub jumped: bool,
+    /// The last window that the client knew of when it sent this. An update sent before the
+    /// current grant reached the client does not end that window; with `None` it does.
+    pub after_window: Option<u32>,
+}
+
+impl EntityState {
+    /// An update that gives only a position.
+    pub fn at(position: Vec3) -> Self {
+        Self { position, ..Self::default() }
+    }
+}
+
+/// A granted window. It is kept until the client is heard from again.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Window {
+    pub number: u32,
+    pub from: Vec3,
+    pub leash: f32,
+    pub granted_ms: f64,
+    /// The last tick in which the server sends nothing. A wake call brings it forward.
+    pub last_quiet_ms: f64,
+    pub woken: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Kind {
+    Client,
+    /// Moved by the server, so its position is never stale.
+    Driven,
+    Still,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Life {
+    /// Added, and not yet given a position.
+    Unplaced,
+    Placed,
+    /// Removed; the slot waits until every client that knew it has been told.
+    Removed,
+    Vacant,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Entity {
+    pub id: u32,
+    pub kind: Kind,
+    pub life: Life,
+    pub team: Option<u32>,
+    pub always_relevant: bool,
+    pub range: Option<f32>,
+    pub position: Vec3,
+    pub heading: Option<f32>,
+    pub area: u32,
+    /// While the engine reports no area: the true one was entered within this distance.
+    pub area_doubt: f32,
+    pub vision_radius: f32,
+    /// Units a second between the last two updates; `None` after a jump.
+    pub velocity: Option<Vec3>,
+    pub reported_ms: f64,
+    /// Updated since the last tick.
+    pub fresh: bool,
+    pub window: Option<Window>,
+    /// For how many more ticks the game wants it awake.
+    pub held_ticks: u32,
+    /// One way of the round trip.
+    pub leg_ticks: u32,
+    pub round_trip_ms: f32,
+    pub battery_level: f32,
+}
+
+impl Entity {
+    pub fn new(id: u32, options: &EntityOptions) -> Self {
+        let kind = match (options.still, options.client) {
+            (true, _) => Kind::Still,
+            (false, Some(false)) => Kind::Driven,
+            (false, _) => Kind::Client,
+        };
+        Self {
+            id,
+            kind,
+            life: Life::Unplaced,
+            team: options.team,
+            always_relevant: options.always_relevant,
+            range: options.range,
+            position: Vec3::ZERO,
+            heading: None,
+            area: NO_AREA,
+            area_doubt: 0.0,
+            vision_radius: 0.0,
+            velocity: None,
+            reported_ms: f64::NEG_INFINITY,
+            fresh: false,
+            window: None,
+            held_ticks: 0,
+            leg_ticks: 0,
+            round_trip_ms: 0.0,
+            battery_level: 1.0,
+        }
+    }
+
+    pub fn set_round_trip(&mut self, round_trip_ms: f64, timing: &Timing) {
+        self.round_trip_ms = round_trip_ms as f32;
+        self.leg_ticks = timing.leg_ticks(round_trip_ms);
+    }
+
+    /// Whether the server must send it nothing in this tick. Half a tick allows for clock jitter.
+    pub fn is_quiet(&self, now_ms: f64, timing: &Timing) -> bool {
+        self.window.is_some_and(|window| now_ms < window.last_quiet_ms + timing.tick_ms / 2.0)
+    }
+
+    /// Whether an update says that the current window is over. One that crossed the grant on the
+    /// wire does not, until so long has passed that the grant must have been lost.
+    pub fn window_is_ended_by(&self, state: &EntityState, now_ms: f64, timing: &Timing) -> bool {
+        self.window.is_some_and(|window| {
+            state.after_window.is_none_or(|known| known == window.number)
+                || now_ms > window.last_quiet_ms + timing.ms(2 * self.leg_ticks + 1)
+        })
+    }
+}

@@ -1,0 +1,133 @@
+//! Checks an update and applies it: the entity's area, its velocity, and breaches of the top speed.
+
+use super::entity::{AreaReport, Entity, EntityState, Kind, Life, NO_AREA};
+use super::options::{SchedulerOptions, Timing};
+use crate::Result;
+use crate::error::ensure;
+use crate::world::World;
+
+/// Squared distances between coordinates this large still fit an `f32`.
+const MAX_COORDINATE: f32 = 1e15;
+
+/// How far an entity can get in a given time.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Motion {
+    pub max_speed: f32,
+    /// What rounding to `f32` can add to a distance in this world.
+    pub rounding: f32,
+}
+
+impl Motion {
+    pub fn new(world: &World, max_speed: f32) -> Self {
+        let bounds = world.bounds();
+        let extent = bounds.min.abs().max(bounds.max.abs()).max_element();
+        Self { max_speed, rounding: 4.0 * f32::EPSILON * extent }
+    }
+
+    /// The longest move in this time that is not a breach.
+    pub fn reach(&self, elapsed_ms: f64) -> f32 {
+        self.max_speed * 1.0001 * (elapsed_ms / 1000.0) as f32 + self.rounding
+    }
+}
+
+pub(super) struct Intake {
+    pub motion: Motion,
+    timing: Timing,
+    /// `None` on tiles, where reported areas are ignored.
+    engine_areas: Option<u32>,
+}
+
+impl Intake {
+    pub fn new(world: &World, options: &SchedulerOptions, timing: Timing) -> Self {
+        let engine_areas = world.tile_radius().is_none().then(|| world.area_count());
+        Self { motion: Motion::new(world, options.max_speed), timing, engine_areas }
+    }
+
+    #[inline]
+    pub fn check(&self, id: u32, state: &EntityState) -> Result<()> {
+        let [x, y, z] = state.position.to_array();
+        ensure!(
+            [x, y, z].iter().all(|coordinate| coordinate.abs() <= MAX_COORDINATE),
+            InvalidArgument,
+            "entity {id}: x, y and z must be finite and within 1e15 of 0, got {}, {}, {}",
+            f64::from(x),
+            f64::from(y),
+            f64::from(z)
+        );
+        let heading = f64::from(state.heading.unwrap_or(0.0));
+        ensure!(
+            heading.is_finite(),
+            InvalidArgument,
+            "entity {id}: heading must be finite, got {heading}"
+        );
+        if let (AreaReport::In(area), Some(count)) = (state.area, self.engine_areas) {
+            ensure!(
+                area < count,
+                InvalidArgument,
+                "entity {id}: area must be -1 or below {count}, got {}",
+                area as i32
+            );
+        }
+        Ok(())
+    }
+
+    /// Applies a checked update. Returns the speed of the move if it was a breach.
+    #[inline]
+    pub fn apply(
+        &self,
+        world: &World,
+        entity: &mut Entity,
+        state: &EntityState,
+        now_ms: f64,
+    ) -> Option<f32> {
+        let is_first = entity.life == Life::Unplaced;
+        let elapsed_ms = (now_ms - entity.reported_ms).max(self.timing.tick_ms);
+        let step = state.position - entity.position;
+        let moved = step.length();
+        let declared = is_first || state.jumped || entity.kind == Kind::Still;
+        // A delayed update followed by a prompt one looks faster than it was.
+        let allowed_ms = elapsed_ms + self.timing.ms(entity.leg_ticks);
+        let is_breach = !declared && moved > self.motion.reach(allowed_ms);
+        let per_second = 1000.0 / elapsed_ms as f32;
+
+        if entity.window_is_ended_by(state, now_ms, &self.timing) {
+            entity.window = None;
+        }
+        self.place(world, entity, state, moved, elapsed_ms);
+        entity.velocity = (!declared && !is_breach).then(|| step * per_second);
+        entity.position = state.position;
+        entity.heading = state.heading.or(entity.heading);
+        entity.vision_radius = world.vision_radius_at(state.position);
+        entity.reported_ms = now_ms;
+        entity.fresh = true;
+        entity.life = Life::Placed;
+        is_breach.then_some(moved * per_second)
+    }
+
+    fn place(
+        &self,
+        world: &World,
+        entity: &mut Entity,
+        state: &EntityState,
+        moved: f32,
+        elapsed_ms: f64,
+    ) {
+        let area = match (self.engine_areas, state.area) {
+            (None, _) => Some(world.area_at(state.position).unwrap_or(NO_AREA)),
+            (Some(_), AreaReport::FromPosition) => world.area_at(state.position),
+            (Some(_), AreaReport::In(area)) => Some(area),
+            (Some(_), AreaReport::Unknown) => None,
+        };
+        if let Some(area) = area {
+            (entity.area, entity.area_doubt) = (area, 0.0);
+        } else if entity.area != NO_AREA {
+            // Its last area stands, but it may have entered others while it was not reporting.
+            let was_unseen = entity.kind == Kind::Client && elapsed_ms > 1.5 * self.timing.tick_ms;
+            if was_unseen {
+                entity.area_doubt += moved + self.motion.reach(elapsed_ms);
+            } else if entity.area_doubt > 0.0 {
+                entity.area_doubt += moved;
+            }
+        }
+    }
+}

@@ -1,0 +1,73 @@
+//! Entities that are relevant beyond sight: teammates, flags, and those whose range is longer than
+//! the PVS reaches.
+
+use crate::radio::entity::{Entity, Life};
+use crate::radio::roster::IdMap;
+use crate::world::World;
+
+#[derive(Default)]
+pub(super) struct FarReaching {
+    /// Weighed for every client.
+    global: Vec<u32>,
+    /// From a team's number to its place in `teams`.
+    team_places: IdMap,
+    teams: Vec<(u32, Vec<u32>)>,
+    has_vacancies: bool,
+}
+
+impl FarReaching {
+    pub fn is_empty(&self) -> bool {
+        self.global.is_empty() && self.teams.is_empty()
+    }
+
+    pub fn admit(&mut self, slot: usize, entity: &Entity, world: &World) {
+        let outreaches_pvs = entity.range.is_some_and(|range| range > world.vision_radius());
+        if entity.always_relevant || outreaches_pvs {
+            self.global.push(slot as u32);
+        }
+        if let Some(team) = entity.team {
+            let place = *self.team_places.entry(team).or_insert(self.teams.len() as u32) as usize;
+            if place == self.teams.len() {
+                self.teams.push((team, Vec::new()));
+            }
+            self.teams[place].1.push(slot as u32);
+        }
+    }
+
+    pub fn note_vacancy(&mut self) {
+        self.has_vacancies = true;
+    }
+
+    /// Call before any vacated slot can be given out again.
+    pub fn drop_vacant(&mut self, entities: &[Entity]) {
+        if !std::mem::take(&mut self.has_vacancies) {
+            return;
+        }
+        let is_taken = |&slot: &u32| entities[slot as usize].life != Life::Vacant;
+        self.global.retain(is_taken);
+        self.teams.retain_mut(|(_, members)| {
+            members.retain(is_taken);
+            !members.is_empty()
+        });
+        self.team_places.clear();
+        for (place, (team, _)) in self.teams.iter().enumerate() {
+            self.team_places.insert(*team, place as u32);
+        }
+    }
+
+    /// The slots that may reach this viewer; one may come twice.
+    pub fn candidates(&self, viewer: &Entity) -> impl Iterator<Item = u32> {
+        let place = viewer.team.and_then(|team| self.team_places.get(&team));
+        let teammates = place.map_or(&[][..], |&place| &self.teams[place as usize].1);
+        self.global.iter().chain(teammates).copied()
+    }
+
+    /// Whether a candidate does reach the viewer. There is no PVS at such a range, so walls hide nothing.
+    pub fn reaches(other: &Entity, viewer: &Entity, stretch: f32) -> bool {
+        other.always_relevant
+            || (other.team.is_some() && other.team == viewer.team)
+            || other
+                .range
+                .is_some_and(|range| other.position.distance(viewer.position) <= range * stretch)
+    }
+}

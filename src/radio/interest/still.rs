@@ -1,0 +1,53 @@
+//! Remembers which still entities each client has been sent, so that each is sent once.
+//!
+//! A still entity that moves or changes gets a new slot. What a client knows is therefore a slot,
+//! and knowing a retired one means that its copy is out of date.
+
+use crate::radio::entity::{Entity, Life};
+use crate::radio::roster::IdMap;
+
+#[derive(Default)]
+pub(super) struct StillMemory {
+    /// For each client's slot: from a still entity's id to the slot that the client was sent.
+    known: Vec<IdMap>,
+}
+
+impl StillMemory {
+    pub fn is_news(&self, client: usize, slot: usize, entity: &Entity) -> bool {
+        let sent = self.known.get(client).and_then(|known| known.get(&entity.id));
+        let is_known = sent == Some(&(slot as u32));
+        match entity.life {
+            Life::Placed => !is_known,
+            Life::Removed => is_known,
+            Life::Unplaced | Life::Vacant => false,
+        }
+    }
+
+    pub fn learn(&mut self, client: usize, slot: u32, id: u32, holders: &mut [u32]) {
+        if client >= self.known.len() {
+            self.known.resize_with(client + 1, IdMap::default);
+        }
+        holders[slot as usize] += 1;
+        if let Some(outdated) = self.known[client].insert(id, slot) {
+            holders[outdated as usize] -= 1;
+        }
+    }
+
+    /// False if the client has already been sent a newer copy.
+    pub fn unlearn(&mut self, client: usize, slot: u32, id: u32, holders: &mut [u32]) -> bool {
+        let is_known = self.known[client].get(&id) == Some(&slot);
+        if is_known {
+            self.known[client].remove(&id);
+            holders[slot as usize] -= 1;
+        }
+        is_known
+    }
+
+    pub fn forget_client(&mut self, client: usize, holders: &mut [u32]) {
+        if let Some(known) = self.known.get_mut(client) {
+            for slot in std::mem::take(known).into_values() {
+                holders[slot as usize] -= 1;
+            }
+        }
+    }
+}

@@ -1,0 +1,163 @@
+//! Finds the entities near a point: a grid of buckets, sorted afresh each tick.
+//!
+//! Buckets are a search radius tall and a quarter of that wide, and each row of them is contiguous.
+//! A search then reads three short runs of packed coordinates.
+
+use std::ops::Range;
+
+use glam::{Vec2, Vec3, Vec3Swizzles, Vec4};
+
+use super::entity::{Entity, Kind, Life};
+use crate::world::{Aabb, World};
+
+const COLUMNS_PER_RADIUS: f32 = 4.0;
+/// Bounds the cost of clearing the buckets when few entities are spread over a large world.
+const BUCKETS_PER_ENTITY: f32 = 8.0;
+const LANES: usize = 4;
+
+/// What the interest sets need of an entity, packed in bucket order.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Member {
+    pub slot: u32,
+    pub area: u32,
+    /// Zero on tiles, where height plays no part in sight.
+    pub z: f32,
+    pub vision_radius: f32,
+    /// Infinite unless the entity has a range of its own.
+    pub range: f32,
+    pub is_client: bool,
+    pub is_quiet: bool,
+    pub is_still: bool,
+}
+
+#[derive(Default)]
+pub(super) struct Nearby {
+    origin: Vec2,
+    buckets_per_unit: Vec2,
+    columns: usize,
+    rows: usize,
+    starts: Vec<u32>,
+    bucket_of_slot: Vec<u32>,
+    xs: Vec<f32>,
+    ys: Vec<f32>,
+    pub members: Vec<Member>,
+}
+
+impl Nearby {
+    /// Sorts the entities into buckets that suit searches of about `radius`.
+    pub fn rebuild(
+        &mut self,
+        world: &World,
+        entities: &[Entity],
+        radius: f32,
+        is_quiet: impl Fn(&Entity) -> bool,
+    ) {
+        let flat = world.tile_radius().is_some();
+        self.lay_out(entities.len(), world.bounds(), radius);
+        let unlisted = self.columns * self.rows;
+        self.starts.clear();
+        self.starts.resize(unlisted + 2, 0);
+        self.bucket_of_slot.clear();
+        for entity in entities {
+            let bucket = if is_listed(entity) {
+                self.row(entity.position.y) * self.columns + self.column(entity.position.x)
+            } else {
+                unlisted
+            };
+            self.bucket_of_slot.push(bucket as u32);
+            self.starts[bucket] += 1;
+        }
+        let mut end = 0;
+        for start in &mut self.starts {
+            end += *start;
+            *start = end;
+        }
+
+        // Padded, so that a search may read a whole vector past the last entity.
+        self.xs.resize(entities.len() + LANES, 0.0);
+        self.ys.resize(entities.len() + LANES, 0.0);
+        self.members.resize(entities.len(), Member::default());
+        for (slot, entity) in entities.iter().enumerate().rev() {
+            let start = &mut self.starts[self.bucket_of_slot[slot] as usize];
+            *start -= 1;
+            let index = *start as usize;
+            self.xs[index] = entity.position.x;
+            self.ys[index] = entity.position.y;
+            self.members[index] = Member {
+                slot: slot as u32,
+                area: entity.area,
+                z: if flat { 0.0 } else { entity.position.z },
+                vision_radius: entity.vision_radius,
+                range: entity.range.unwrap_or(f32::INFINITY),
+                is_client: entity.kind == Kind::Client,
+                is_quiet: is_quiet(entity),
+                is_still: entity.kind == Kind::Still,
+            };
+        }
+        self.members.truncate(self.starts[unlisted] as usize);
+    }
+
+    pub fn position(&self, index: usize) -> Vec3 {
+        Vec3::new(self.xs[index], self.ys[index], self.members[index].z)
+    }
+
+    /// Lists the members within `radius` of `center` on the ground plane, as indices into
+    /// [`Self::members`].
+    pub fn search<'a>(&self, center: Vec2, radius: f32, found: &'a mut Vec<u32>) -> &'a [u32] {
+        if found.len() < self.members.len() + LANES {
+            found.resize(self.members.len() + LANES, 0);
+        }
+        let (x, y, limit) = (Vec4::splat(center.x), Vec4::splat(center.y), radius * radius);
+        let columns = self.column(center.x - radius)..self.column(center.x + radius) + 1;
+        let mut count = 0;
+        for row in self.row(center.y - radius)..=self.row(center.y + radius) {
+            let Range { start: mut index, end } = self.run(row, &columns);
+            while index < end {
+                let dx = Vec4::from_slice(&self.xs[index..index + LANES]) - x;
+                let dy = Vec4::from_slice(&self.ys[index..index + LANES]) - y;
+                let in_run = (1 << (end - index).min(LANES)) - 1;
+                let hits = (dx * dx + dy * dy).cmple(Vec4::splat(limit)).bitmask() & in_run;
+                // Branch-free, because whether a lane hits is a coin toss.
+                let out = &mut found[count..count + LANES];
+                let mut kept = 0;
+                for lane in 0..LANES {
+                    out[kept % LANES] = (index + lane) as u32;
+                    kept += (hits >> lane & 1) as usize;
+                }
+                count += kept;
+                index += LANES;
+            }
+        }
+        &found[..count]
+    }
+
+    fn run(&self, row: usize, columns: &Range<usize>) -> Range<usize> {
+        let first = row * self.columns;
+        self.starts[first + columns.start] as usize..self.starts[first + columns.end] as usize
+    }
+
+    fn lay_out(&mut self, count: usize, bounds: Aabb, radius: f32) {
+        let size = (bounds.max - bounds.min).xy().max(Vec2::splat(f32::MIN_POSITIVE));
+        let most = count as f32 * BUCKETS_PER_ENTITY + 1.0;
+        let wanted = (size / radius * Vec2::new(COLUMNS_PER_RADIUS, 1.0)).min(Vec2::splat(most));
+        let shrink = (most / wanted.element_product()).sqrt().min(1.0);
+        let buckets = (wanted * shrink).floor().max(Vec2::ONE);
+        self.origin = bounds.min.xy();
+        self.buckets_per_unit = buckets / size;
+        (self.columns, self.rows) = (buckets.x as usize, buckets.y as usize);
+    }
+
+    // The casts saturate, which puts whatever is outside the world in the edge buckets.
+    fn column(&self, x: f32) -> usize {
+        (((x - self.origin.x) * self.buckets_per_unit.x) as usize).min(self.columns - 1)
+    }
+
+    fn row(&self, y: f32) -> usize {
+        (((y - self.origin.y) * self.buckets_per_unit.y) as usize).min(self.rows - 1)
+    }
+}
+
+/// A removed still entity stays listed, so that a client who comes back can be told.
+fn is_listed(entity: &Entity) -> bool {
+    entity.life == Life::Placed || (entity.life == Life::Removed && entity.kind == Kind::Still)
+}

@@ -1,0 +1,171 @@
+//! Bhojan, Akhihebbal, Chan and Balan, "ARIVU: Making Networked Mobile Games Green" (2011): the
+//! resource controller of section 2.2. `docs/radio.md` lists where the paper had to be mended.
+
+mod dual_ring;
+mod orientation;
+mod recent;
+mod single_ring;
+
+pub(super) use orientation::FIELD_OF_VIEW;
+
+use super::decision::{Aggressiveness, Decision, Rule};
+use super::entity::Entity;
+use super::options::{MacroRule, MicroRule, Policy, SchedulerOptions, Timing};
+use super::scene::{Scene, areas_may_see};
+use orientation::TurnRate;
+use recent::RecentTable;
+
+/// The visibility rule's fixed sleep, and the dual ring's step.
+const STEP_MS: f64 = 100.0;
+
+/// The paper's potential sleep duration, with the slot of the entity that set it.
+#[derive(Clone, Copy)]
+struct Potential {
+    sleep_ms: f64,
+    limited_by: Option<usize>,
+}
+
+impl Potential {
+    const UNLIMITED: Self = Self { sleep_ms: f64::INFINITY, limited_by: None };
+
+    fn limit(&mut self, sleep_ms: f64, by: usize) {
+        if sleep_ms < self.sleep_ms {
+            *self = Self { sleep_ms, limited_by: Some(by) };
+        }
+    }
+}
+
+pub(super) struct Paper {
+    macro_rule: MacroRule,
+    micro_rule: MicroRule,
+    nearest: usize,
+    speed_estimate: f32,
+    turn_rate: TurnRate,
+    recent: RecentTable,
+    scratch: Vec<u32>,
+    /// Slots with their distances.
+    neighbours: Vec<(usize, f32)>,
+}
+
+impl Paper {
+    pub fn new(options: &SchedulerOptions) -> Self {
+        let defaults = match options.policy {
+            Policy::PaperMmorpg => (MacroRule::DualRing, MicroRule::Orientation),
+            _ => (MacroRule::SingleRing, MicroRule::Visibility),
+        };
+        let paper = &options.paper;
+        Self {
+            macro_rule: paper.macro_rule.unwrap_or(defaults.0),
+            micro_rule: paper.micro_rule.unwrap_or(defaults.1),
+            nearest: paper.nearest as usize,
+            speed_estimate: paper.speed_estimate.unwrap_or(2.0 * options.max_speed),
+            turn_rate: TurnRate::new(paper.turn_rate),
+            recent: RecentTable::new(paper.recent as usize),
+            scratch: Vec::new(),
+            neighbours: Vec::new(),
+        }
+    }
+
+    pub fn observe_turn(&mut self, from: f32, to: f32, elapsed_ms: f64) {
+        self.turn_rate.observe(from, to, elapsed_ms);
+    }
+
+    pub fn forget(&mut self, slot: usize) {
+        self.recent.forget(slot);
+    }
+
+    /// The radii of the first `count` look-ahead rings.
+    pub fn ring_radii(&self, client: &Entity, count: u32) -> Vec<f32> {
+        let spacing = dual_ring::spacing(self.speed_estimate * margin(client));
+        (1..=count).map(|ring| client.vision_radius + ring as f32 * spacing).collect()
+    }
+
+    pub fn decide(&mut self, scene: &Scene, slot: usize) -> Decision {
+        let client = &scene.entities[slot];
+        let round_trip_ms = f64::from(client.round_trip_ms);
+        self.gather(scene, slot, client.vision_radius);
+        let critical = !self.neighbours.is_empty();
+        if self.macro_rule == MacroRule::SingleRing {
+            self.recent.note(slot, self.neighbours.iter().map(|&(other, _)| other), scene.entities);
+        }
+
+        let mut rings = 0;
+        let (rule, mut potential) = match (critical, self.micro_rule, self.macro_rule) {
+            (true, MicroRule::Visibility, _) => (Rule::Visibility, self.visibility(scene, client)),
+            (true, MicroRule::Orientation, _) => {
+                let turn_rate = self.turn_rate.radians_per_second() * margin(client);
+                (Rule::Orientation, orientation::sleep(scene, client, &self.neighbours, turn_rate))
+            }
+            (false, _, MacroRule::SingleRing) => {
+                self.gather_nearest_and_recent(scene, slot);
+                (Rule::SingleRing, single_ring::sleep(scene, client, &self.neighbours))
+            }
+            (false, _, MacroRule::DualRing) => {
+                let spacing = dual_ring::spacing(self.speed_estimate * margin(client));
+                let most = (horizon_ms(scene, client) / STEP_MS).ceil() as u32;
+                self.gather(scene, slot, client.vision_radius + spacing * most as f32);
+                let potential;
+                (potential, rings) = dual_ring::sleep(client, &self.neighbours, spacing, most);
+                (Rule::DualRing, potential)
+            }
+        };
+        if rule != Rule::Visibility {
+            potential.sleep_ms -= round_trip_ms;
+        }
+        Decision {
+            rule,
+            ticks: effective_ticks(potential.sleep_ms, scene.timing),
+            leash: f32::INFINITY,
+            limited_by: potential.limited_by.map(|other| scene.entities[other].id),
+            rings,
+            critical,
+        }
+    }
+
+    fn visibility(&self, scene: &Scene, client: &Entity) -> Potential {
+        let in_pvs =
+            |&other: &usize| areas_may_see(scene.world, client.area, scene.entities[other].area);
+        let limited_by = self.neighbours.iter().map(|&(other, _)| other).find(in_pvs);
+        Potential { sleep_ms: if limited_by.is_some() { 0.0 } else { STEP_MS }, limited_by }
+    }
+
+    fn gather(&mut self, scene: &Scene, slot: usize, radius: f32) {
+        let client = &scene.entities[slot];
+        self.neighbours.clear();
+        self.neighbours.extend(
+            scene
+                .others_near(slot, radius, &mut self.scratch)
+                .map(|other| (other, scene.distance(client, &scene.entities[other])))
+                .filter(|&(_, distance)| distance <= radius),
+        );
+    }
+
+    fn gather_nearest_and_recent(&mut self, scene: &Scene, slot: usize) {
+        let client = &scene.entities[slot];
+        self.neighbours.clear();
+        if self.nearest > 0 {
+            // Nobody farther could arrive within the longest window.
+            let reach = 2.0 * scene.motion.max_speed * (horizon_ms(scene, client) / 1000.0) as f32;
+            self.gather(scene, slot, client.vision_radius + reach);
+            single_ring::keep_nearest(&mut self.neighbours, self.nearest);
+        }
+        for other in self.recent.of(slot, scene.entities) {
+            self.neighbours.push((other, scene.distance(client, &scene.entities[other])));
+        }
+    }
+}
+
+fn margin(client: &Entity) -> f32 {
+    Aggressiveness::from_battery(client.battery_level).margin()
+}
+
+/// How far ahead the macro rules must look to grant the longest window.
+fn horizon_ms(scene: &Scene, client: &Entity) -> f64 {
+    scene.timing.ms(scene.timing.max_ticks) + f64::from(client.round_trip_ms)
+}
+
+/// The client's clamp of section 2.2.3, from potential to effective sleep duration.
+fn effective_ticks(sleep_ms: f64, timing: &Timing) -> u32 {
+    let ticks = timing.ticks_within(sleep_ms).min(timing.max_ticks);
+    if ticks < timing.min_ticks { 0 } else { ticks }
+}

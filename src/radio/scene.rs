@@ -1,0 +1,54 @@
+//! What a policy may look at while it decides.
+
+use glam::{Vec3, Vec3Swizzles};
+
+use super::entity::{Entity, Kind, NO_AREA};
+use super::intake::Motion;
+use super::interest::Interest;
+use super::nearby::Nearby;
+use super::options::Timing;
+use crate::world::World;
+
+pub(super) struct Scene<'a> {
+    pub world: &'a World,
+    pub entities: &'a [Entity],
+    pub nearby: &'a Nearby,
+    pub interest: &'a Interest,
+    pub timing: &'a Timing,
+    pub motion: Motion,
+    pub now_ms: f64,
+}
+
+impl Scene<'_> {
+    /// The slots of the entities within `radius` of a client, on the ground plane, that it must
+    /// not sleep through. A still entity counts until the client has been told of it.
+    pub fn others_near<'s>(
+        &'s self,
+        client: usize,
+        radius: f32,
+        scratch: &'s mut Vec<u32>,
+    ) -> impl Iterator<Item = usize> + Clone + 's {
+        let found = self.nearby.search(self.entities[client].position.xy(), radius, scratch);
+        found.iter().map(|&index| self.nearby.members[index as usize].slot as usize).filter(
+            move |&other| {
+                let entity = &self.entities[other];
+                other != client
+                    && (entity.kind != Kind::Still || self.interest.is_news(client, other, entity))
+            },
+        )
+    }
+
+    /// From one point to another as sight measures it: height counts on engine areas alone.
+    pub fn offset(&self, from: Vec3, to: Vec3) -> Vec3 {
+        if self.world.tile_radius().is_some() { (to - from).with_z(0.0) } else { to - from }
+    }
+
+    pub fn distance(&self, a: &Entity, b: &Entity) -> f32 {
+        self.offset(a.position, b.position).length()
+    }
+}
+
+/// The PVS, taking an unknown area to see everything.
+pub(super) fn areas_may_see(world: &World, a: u32, b: u32) -> bool {
+    world.can_see(a, b) || a == NO_AREA || b == NO_AREA
+}

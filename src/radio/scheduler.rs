@@ -1,0 +1,427 @@
+//! The scheduler: takes positions, keeps the interest sets, and grants windows.
+
+use std::rc::Rc;
+
+use glam::Vec3;
+
+use super::decision::{Aggressiveness, Decision, Explanation, Rule};
+use super::entity::{Entity, EntityOptions, EntityState, Kind, Life, Window};
+use super::intake::Intake;
+use super::interest::{Changes, Interest};
+use super::nearby::Nearby;
+use super::options::{SchedulerOptions, Timing, check_range};
+use super::paper::FIELD_OF_VIEW;
+use super::roster::Roster;
+use super::rules::Rules;
+use super::scene::Scene;
+use crate::Result;
+use crate::error::ensure;
+use crate::world::World;
+
+/// Leave for a client to send and receive nothing in the ticks of `(now, now + duration_ms]`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Grant {
+    /// The client.
+    pub id: u32,
+    /// The window's number, never 0, which the client repeats in its updates.
+    pub window: u32,
+    /// A whole number of ticks.
+    pub duration_ms: f32,
+    /// A client that gets farther than this from `from` ends the window itself. May be infinite.
+    pub leash: f32,
+    /// The last position that the server had.
+    pub from: Vec3,
+}
+
+/// What the server must send after a tick.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct TickResult {
+    /// The windows granted in this tick.
+    pub grants: Vec<Grant>,
+    /// The clients to call back early.
+    pub wake: Vec<u32>,
+}
+
+/// Running totals since the scheduler was made.
+#[derive(Clone, Copy, Debug, Default, serde::Serialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Stats {
+    /// Windows granted.
+    pub windows: u64,
+    /// Wake calls made.
+    pub wakes: u64,
+    /// Unmarked moves faster than the top speed. The guarantee does not cover them.
+    pub speed_breaches: u64,
+    /// The fastest such move, in units a second.
+    pub fastest_breach: f32,
+    /// Who made the latest one.
+    pub last_breach_id: Option<u32>,
+    /// Interest sets that were cut to their nearest members.
+    pub cut_sets: u64,
+}
+
+/// Decides when each client's link may be quiet, and what it should be told about.
+///
+/// ```
+/// use std::rc::Rc;
+/// use hexnap::Vec3;
+/// use hexnap::radio::{EntityOptions, EntityState, Scheduler, SchedulerOptions};
+/// use hexnap::world::{Grid, TileOptions, World};
+///
+/// let field = Grid::new(100, 100, vec![0; 100 * 100], 1.0)?;
+/// let world = Rc::new(World::from_grid(field, &TileOptions::new(20.0))?);
+/// let mut scheduler = Scheduler::new(world, &SchedulerOptions::new(6.0))?;
+/// for (id, x) in [(1, 10.0), (2, 90.0)] {
+///     scheduler.add(id, &EntityOptions::default())?;
+///     scheduler.update(id, &EntityState::at(Vec3::new(x, 50.0, 0.0)), 0.0)?;
+/// }
+/// assert_eq!(scheduler.tick(0.0)?.grants[0].duration_ms, 1000.0);
+/// # Ok::<(), hexnap::Error>(())
+/// ```
+pub struct Scheduler {
+    world: Rc<World>,
+    timing: Timing,
+    round_trip_ms: f64,
+    intake: Intake,
+    roster: Roster,
+    nearby: Nearby,
+    interest: Interest,
+    rules: Rules,
+    /// For each slot.
+    decisions: Vec<Decision>,
+    /// The slots of the batch being updated.
+    batch: Vec<u32>,
+    result: TickResult,
+    last_window: u32,
+    last_tick_ms: f64,
+    last_update_ms: f64,
+    stats: Stats,
+}
+
+impl Scheduler {
+    /// # Errors
+    /// If a setting is out of range.
+    pub fn new(world: Rc<World>, options: &SchedulerOptions) -> Result<Self> {
+        let timing = options.timing()?;
+        Ok(Self {
+            timing,
+            round_trip_ms: options.round_trip_ms,
+            intake: Intake::new(&world, options, timing),
+            roster: Roster::default(),
+            nearby: Nearby::default(),
+            interest: Interest::new(&world, options),
+            rules: Rules::new(options),
+            decisions: Vec::new(),
+            batch: Vec::new(),
+            result: TickResult::default(),
+            last_window: 0,
+            last_tick_ms: f64::NEG_INFINITY,
+            last_update_ms: f64::NEG_INFINITY,
+            stats: Stats::default(),
+            world,
+        })
+    }
+
+    /// Adds an entity. It takes part from its first update.
+    ///
+    /// # Errors
+    /// If the id is in use, the options contradict each other, or the scheduler is full.
+    pub fn add(&mut self, id: u32, options: &EntityOptions) -> Result<()> {
+        check_range("range", options.range.unwrap_or(0.0).into(), 0.0, f64::INFINITY)?;
+        ensure!(
+            !(options.still && options.client == Some(true)),
+            InvalidArgument,
+            "entity {id} cannot be both still and a client"
+        );
+        let mut entity = Entity::new(id, options);
+        if entity.kind == Kind::Client {
+            entity.set_round_trip(self.round_trip_ms, &self.timing);
+        }
+        let slot = self.roster.add(entity)?;
+        self.admit(slot);
+        Ok(())
+    }
+
+    /// Removes an entity. Clients that know it hear so from the next tick.
+    ///
+    /// # Errors
+    /// If the id is unknown.
+    pub fn remove(&mut self, id: u32) -> Result<()> {
+        let slot = self.roster.slot(id)?;
+        self.roster.retire(slot);
+        self.interest.retire(slot);
+        Ok(())
+    }
+
+    /// Takes an entity's position. A still entity is sent again after each update.
+    ///
+    /// # Errors
+    /// If the id or area is unknown, a number is not finite, or time has run backwards.
+    pub fn update(&mut self, id: u32, state: &EntityState, now_ms: f64) -> Result<()> {
+        self.update_many(&[id], |_| *state, now_ms)
+    }
+
+    /// As [`Self::update`], with `state_of(i)` for `ids[i]`. All are taken, or none.
+    ///
+    /// # Errors
+    /// As [`Self::update`].
+    pub fn update_many(
+        &mut self,
+        ids: &[u32],
+        state_of: impl Fn(usize) -> EntityState,
+        now_ms: f64,
+    ) -> Result<()> {
+        check_time(now_ms, self.last_tick_ms)?;
+        self.batch.clear();
+        let mut guess = 0;
+        for (index, &id) in ids.iter().enumerate() {
+            let slot = self.roster.slot_near(id, guess)?;
+            check_time(now_ms, self.roster.entities[slot].reported_ms)?;
+            self.intake.check(id, &state_of(index))?;
+            self.batch.push(slot as u32);
+            guess = slot + 1;
+        }
+        for (index, &id) in ids.iter().enumerate() {
+            let mut slot = self.batch[index] as usize;
+            if self.roster.entities[slot].kind == Kind::Still {
+                slot = self.reissue_still(id)?;
+            }
+            let (entity, state) = (&mut self.roster.entities[slot], state_of(index));
+            self.rules.observe(slot, entity, &state, now_ms);
+            if let Some(speed) = self.intake.apply(&self.world, entity, &state, now_ms) {
+                self.stats.speed_breaches += 1;
+                self.stats.fastest_breach = self.stats.fastest_breach.max(speed);
+                self.stats.last_breach_id = Some(id);
+            }
+        }
+        self.last_update_ms = self.last_update_ms.max(now_ms);
+        Ok(())
+    }
+
+    /// Sets a client's battery level, from 0 to 1, which picks the paper policies' aggressiveness.
+    ///
+    /// # Errors
+    /// If the id is not a client's, or the level is out of range.
+    pub fn set_battery_level(&mut self, id: u32, level: f32) -> Result<()> {
+        check_range("the battery level", level.into(), 0.0, 1.0)?;
+        self.client_mut(id)?.battery_level = level;
+        Ok(())
+    }
+
+    /// Sets an upper bound on a client's round trip.
+    ///
+    /// # Errors
+    /// If the id is not a client's, or the time is negative or over a minute.
+    pub fn set_round_trip(&mut self, id: u32, round_trip_ms: f64) -> Result<()> {
+        check_range("roundTripMs", round_trip_ms, 0.0, 60_000.0)?;
+        let timing = self.timing;
+        self.client_mut(id)?.set_round_trip(round_trip_ms, &timing);
+        Ok(())
+    }
+
+    /// Calls a quiet client back in the next tick, for damage or chat, and grants it no window in
+    /// that tick or for `hold_ms` after it.
+    ///
+    /// # Errors
+    /// If the id is not a client's, or `hold_ms` is negative.
+    pub fn wake(&mut self, id: u32, hold_ms: f64) -> Result<()> {
+        check_range("holdMs", hold_ms, 0.0, f64::INFINITY)?;
+        let hold_ticks = self.timing.ticks_covering(hold_ms).saturating_add(1);
+        let client = self.client_mut(id)?;
+        client.held_ticks = client.held_ticks.max(hold_ticks);
+        Ok(())
+    }
+
+    /// Call once a tick, after the updates.
+    ///
+    /// # Errors
+    /// If time has run backwards.
+    pub fn tick(&mut self, now_ms: f64) -> Result<&TickResult> {
+        // Updates may be stamped on arrival, a little after the tick was due.
+        check_time(now_ms, self.last_tick_ms.max(self.last_update_ms - self.timing.tick_ms))?;
+        self.last_tick_ms = now_ms;
+        let radius = self.interest.search_radius(self.world.vision_radius());
+        let is_quiet = |entity: &Entity| entity.is_quiet(now_ms, &self.timing);
+        self.nearby.rebuild(&self.world, &self.roster.entities, radius, is_quiet);
+        self.interest.update(&self.world, &mut self.roster, &self.nearby);
+        self.decide(now_ms);
+        self.open_and_close_windows(now_ms);
+        Ok(&self.result)
+    }
+
+    /// The ids that a client should be told about, as of the last tick.
+    ///
+    /// # Errors
+    /// If the id is unknown.
+    pub fn relevant(&self, id: u32) -> Result<impl Iterator<Item = u32>> {
+        let set = self.interest.set(self.roster.slot(id)?);
+        let members = set.iter().map(|&slot| &self.roster.entities[slot as usize]);
+        Ok(members.filter(|entity| entity.life == Life::Placed).map(|entity| entity.id))
+    }
+
+    /// What entered and left a client's set in the last tick. A quiet client's changes wait, and
+    /// come as one net change when it is back.
+    ///
+    /// # Errors
+    /// If the id is unknown.
+    pub fn changes(&self, id: u32) -> Result<Changes<'_>> {
+        Ok(self.interest.changes(self.roster.slot(id)?))
+    }
+
+    /// The clients that had changes in the last tick.
+    pub fn changed_clients(&self) -> impl Iterator<Item = u32> {
+        self.interest.changed_clients().iter().copied().filter(|&id| self.roster.find(id).is_some())
+    }
+
+    /// Whether the server should send this client nothing in the last tick. False in the tick of a
+    /// grant, which goes out with that tick's update.
+    ///
+    /// # Errors
+    /// If the id is unknown.
+    pub fn is_quiet(&self, id: u32) -> Result<bool> {
+        let entity = &self.roster.entities[self.roster.slot(id)?];
+        let just_granted = entity.window.is_some_and(|open| open.granted_ms == self.last_tick_ms);
+        Ok(entity.is_quiet(self.last_tick_ms, &self.timing) && !just_granted)
+    }
+
+    /// The latest decision about a client.
+    ///
+    /// # Errors
+    /// If the id is unknown.
+    pub fn explain(&self, id: u32) -> Result<Explanation> {
+        let slot = self.roster.slot(id)?;
+        let (entity, decision) = (&self.roster.entities[slot], self.decisions[slot]);
+        Ok(Explanation {
+            rule: decision.rule,
+            sleep_ms: self.timing.ms(decision.ticks),
+            leash: decision.leash,
+            critical: decision.critical,
+            limited_by: decision.limited_by,
+            vision_radius: entity.vision_radius,
+            rings: self.rules.ring_radii(entity, decision.rings),
+            field_of_view: FIELD_OF_VIEW,
+            aggressiveness: Aggressiveness::from_battery(entity.battery_level),
+        })
+    }
+
+    /// Running totals.
+    pub fn stats(&self) -> Stats {
+        Stats { cut_sets: self.interest.cut_sets, ..self.stats }
+    }
+
+    fn admit(&mut self, slot: usize) {
+        let undecided = Decision::awake(Rule::NoUpdate, None);
+        self.decisions.resize(self.roster.entities.len(), undecided);
+        self.decisions[slot] = undecided;
+        self.interest.admit(slot, &self.roster.entities[slot], &self.world);
+        self.rules.admit(slot);
+    }
+
+    /// The slot for a still entity's new state: a new one if any client holds the old.
+    fn reissue_still(&mut self, id: u32) -> Result<usize> {
+        let slot = self.roster.slot(id)?;
+        if !self.interest.is_held(slot) {
+            return Ok(slot);
+        }
+        let successor = self.roster.reissue(slot);
+        self.interest.retire(slot);
+        self.admit(successor);
+        Ok(successor)
+    }
+
+    fn client_mut(&mut self, id: u32) -> Result<&mut Entity> {
+        let slot = self.roster.slot(id)?;
+        let entity = &mut self.roster.entities[slot];
+        ensure!(entity.kind == Kind::Client, InvalidArgument, "entity {id} is not a client");
+        Ok(entity)
+    }
+
+    fn decide(&mut self, now_ms: f64) {
+        let entities = &self.roster.entities;
+        let scene = Scene {
+            world: &self.world,
+            entities,
+            nearby: &self.nearby,
+            interest: &self.interest,
+            timing: &self.timing,
+            motion: self.intake.motion,
+            now_ms,
+        };
+        self.rules.begin_tick(&scene);
+        self.result.grants.clear();
+        self.result.wake.clear();
+        for (slot, client) in entities.iter().enumerate() {
+            if client.kind != Kind::Client || client.life != Life::Placed {
+                continue;
+            }
+            if let Some(window) = &client.window {
+                let can_shorten = self
+                    .timing
+                    .back_ms(now_ms)
+                    .is_some_and(|back_ms| !window.woken && client.is_quiet(back_ms, &self.timing));
+                if can_shorten && (client.held_ticks > 0 || self.rules.must_wake(&scene, slot)) {
+                    self.result.wake.push(client.id);
+                }
+                continue;
+            }
+            // Only a client that has just been heard sleeps: one full update between windows.
+            self.decisions[slot] = match (client.held_ticks, client.fresh) {
+                (0, true) => self.rules.decide(&scene, slot),
+                (0, false) => Decision::awake(Rule::NoUpdate, None),
+                _ => Decision::awake(Rule::Forced, None),
+            };
+            let Decision { ticks, leash, .. } = self.decisions[slot];
+            if ticks > 0 {
+                self.last_window = self.last_window.checked_add(1).unwrap_or(1);
+                self.result.grants.push(Grant {
+                    id: client.id,
+                    window: self.last_window,
+                    duration_ms: self.timing.ms(ticks) as f32,
+                    leash,
+                    from: client.position,
+                });
+            }
+        }
+    }
+
+    fn open_and_close_windows(&mut self, now_ms: f64) {
+        self.stats.windows += self.result.grants.len() as u64;
+        self.stats.wakes += self.result.wake.len() as u64;
+        // Both lists are in slot order, so one pass finds their entities.
+        let mut grants = self.result.grants.iter().peekable();
+        let mut wakes = self.result.wake.iter().peekable();
+        for entity in self.roster.entities.iter_mut().filter(|entity| entity.life == Life::Placed) {
+            entity.fresh = false;
+            entity.held_ticks = entity.held_ticks.saturating_sub(1);
+            if let Some(grant) = grants.next_if(|grant| grant.id == entity.id) {
+                entity.window = Some(Window {
+                    number: grant.window,
+                    from: grant.from,
+                    leash: grant.leash,
+                    granted_ms: now_ms,
+                    last_quiet_ms: now_ms + f64::from(grant.duration_ms),
+                    woken: false,
+                });
+            } else if wakes.next_if(|&&id| id == entity.id).is_some()
+                && let (Some(window), Some(back_ms)) =
+                    (&mut entity.window, self.timing.back_ms(now_ms))
+            {
+                window.woken = true;
+                window.last_quiet_ms = back_ms - self.timing.tick_ms;
+            }
+        }
+    }
+}
+
+fn check_time(now_ms: f64, earliest_ms: f64) -> Result<()> {
+    ensure!(now_ms.is_finite(), InvalidArgument, "nowMs must be finite, got {now_ms}");
+    ensure!(
+        now_ms >= earliest_ms,
+        TimeWentBackwards,
+        "nowMs is {now_ms}, but {earliest_ms} has been seen; use one steady clock"
+    );
+    Ok(())
+}

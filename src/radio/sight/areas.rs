@@ -1,0 +1,123 @@
+//! Sight between balls through the PVS: for an engine's areas, and for tiles over wall segments.
+
+use super::Ball;
+use crate::radio::scene::Scene;
+
+/// Bounds the memory of the per-tick cache, at 8 MB.
+const MAX_CACHED_WORDS: usize = 1 << 20;
+
+type Key = (usize, [f32; 4]);
+
+fn key(ball: Ball) -> Key {
+    (ball.slot, ball.center.extend(ball.radius).to_array())
+}
+
+#[derive(Default)]
+pub(super) struct AreaSight {
+    /// The areas that the last own ball touches, with their distances. One client is weighed
+    /// against many others in a row.
+    own_areas: Vec<(u32, f32)>,
+    own_ball: Option<Ball>,
+    other_areas: Vec<u32>,
+    /// Whole rows of the PVS, each unpacked when it is first needed.
+    rows: Vec<Vec<u64>>,
+    /// Bit sets of the areas that a ball may see, kept for one tick.
+    seen_words: Vec<u64>,
+    /// Each set's ball, and one more than the place of the same entity's previous set.
+    seen_keys: Vec<(Key, u32)>,
+    latest_of_slot: Vec<u32>,
+}
+
+impl AreaSight {
+    pub fn clear(&mut self) {
+        self.own_ball = None;
+        self.clear_seen();
+    }
+
+    /// How far `own` must go to be in an area that `other` may see; beyond its radius if it cannot.
+    pub fn room(&mut self, scene: &Scene, own: Ball, other: Ball) -> f32 {
+        let is_listed = self.own_ball.is_some_and(|listed| {
+            listed.slot == own.slot && listed.center == own.center && listed.radius >= own.radius
+        });
+        if !is_listed {
+            self.own_areas.clear();
+            for_areas_of(scene, own, |area, distance| self.own_areas.push((area, distance)));
+            self.own_ball = Some(own);
+        }
+
+        let mut room = f32::INFINITY;
+        if scene.world.tile_radius().is_some() {
+            // Tiles are too many for a bit set each, and a ball touches few.
+            self.other_areas.clear();
+            for_areas_of(scene, other, |area, _| self.other_areas.push(area));
+            for &(area, distance) in &self.own_areas {
+                if distance < room.min(own.radius.next_up())
+                    && self.other_areas.iter().any(|&theirs| scene.world.can_see(area, theirs))
+                {
+                    room = distance;
+                }
+            }
+        } else {
+            let start = self.seen_from(scene, other);
+            let seen = &self.seen_words[start..];
+            for &(area, distance) in &self.own_areas {
+                if seen[area as usize / 64] >> (area % 64) & 1 == 1 {
+                    room = room.min(distance);
+                }
+            }
+        }
+        room
+    }
+
+    /// Where the bit set of what this ball may see starts.
+    fn seen_from(&mut self, scene: &Scene, ball: Ball) -> usize {
+        let words = scene.world.area_count().div_ceil(64) as usize;
+        self.latest_of_slot.resize(scene.entities.len(), 0);
+        let mut link = self.latest_of_slot[ball.slot] as usize;
+        while link > 0 {
+            let (cached, previous) = self.seen_keys[link - 1];
+            if cached == key(ball) {
+                return (link - 1) * words;
+            }
+            link = previous as usize;
+        }
+
+        if self.seen_words.len() > MAX_CACHED_WORDS {
+            self.clear_seen();
+        }
+        let start = self.seen_words.len();
+        self.seen_words.resize(start + words, 0);
+        let seen = &mut self.seen_words[start..];
+        self.rows.resize_with(scene.world.area_count() as usize, Vec::new);
+        for_areas_of(scene, ball, |area, _| {
+            let row = &mut self.rows[area as usize];
+            if row.is_empty() {
+                row.resize(words, 0);
+                for other in scene.world.visible_from(area) {
+                    row[other as usize / 64] |= 1 << (other % 64);
+                }
+            }
+            seen.iter_mut().zip(row).for_each(|(seen, row)| *seen |= *row);
+        });
+        self.seen_keys.push((key(ball), self.latest_of_slot[ball.slot]));
+        self.latest_of_slot[ball.slot] = self.seen_keys.len() as u32;
+        start
+    }
+
+    fn clear_seen(&mut self) {
+        for ((slot, _), _) in self.seen_keys.drain(..) {
+            self.latest_of_slot[slot] = 0;
+        }
+        self.seen_words.clear();
+    }
+}
+
+/// Every area that the ball's entity may be in, with how far it must go to be there.
+fn for_areas_of(scene: &Scene, ball: Ball, mut visit: impl FnMut(u32, f32)) {
+    let entity = &scene.entities[ball.slot];
+    // The engine's word stands even where its boxes disagree.
+    visit(entity.area, 0.0);
+    scene.world.for_areas_within(ball.center, ball.radius + entity.area_doubt, |area, distance| {
+        visit(area, distance - entity.area_doubt);
+    });
+}

@@ -1,0 +1,221 @@
+//! Seeded players on a grid.
+
+use std::f32::consts::{PI, TAU};
+
+use fastrand::Rng;
+use glam::{IVec2, Vec2};
+use serde::Deserialize;
+
+use super::paths::PathFinder;
+use super::{MAX_PLAYERS, Sample};
+use crate::Result;
+use crate::error::ensure;
+use crate::world::Grid;
+
+const TURN_RADIANS_PER_SECOND: f32 = TAU;
+const LONGEST_PAUSE_MS: f32 = 3000.0;
+const LONGEST_DASH_MS: f32 = 2000.0;
+/// The chance that an erratic player respawns at the end of a dash or a stand.
+const RESPAWN_CHANCE: f32 = 0.04;
+
+/// How bots move.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Movement {
+    /// Follow shortest paths to random places, and pause.
+    #[default]
+    Walkers,
+    /// Stand, dash at full speed in random directions, and respawn.
+    Erratic,
+}
+
+#[derive(Default)]
+struct Bot {
+    position: Vec2,
+    heading: f32,
+    /// A walker's remaining waypoints, last first.
+    path: Vec<IVec2>,
+    /// An erratic player's direction; zero while it stands.
+    dash: Vec2,
+    /// Until the pause, stand or dash is over.
+    remaining_ms: f32,
+    held_at: Option<Vec2>,
+}
+
+/// Players that move at one speed and never enter a wall.
+pub struct Bots {
+    grid: Grid,
+    movement: Movement,
+    step: f32,
+    tick_ms: f32,
+    free_cells: Vec<u32>,
+    paths: PathFinder,
+    random: Rng,
+    players: Vec<Bot>,
+    samples: Vec<Sample>,
+}
+
+impl Bots {
+    /// Places `count` bots on free cells. `speed` is in world units a second.
+    ///
+    /// # Errors
+    /// If the grid has no free cell, or the count, speed or tick is out of range.
+    pub fn new(
+        grid: &Grid,
+        movement: Movement,
+        count: u32,
+        speed: f32,
+        tick_ms: f64,
+        random_seed: u64,
+    ) -> Result<Self> {
+        ensure!(count > 0, InvalidArgument, "players must be 1 or more");
+        ensure!(count <= MAX_PLAYERS, LimitExceeded, "at most {MAX_PLAYERS} players, got {count}");
+        let step = speed * (tick_ms / 1000.0) as f32;
+        ensure!(
+            step > 0.0 && step.is_finite(),
+            InvalidArgument,
+            "the bots' speed and tick must be above 0, got {speed} and {tick_ms}"
+        );
+        let cells = (0..).zip(grid.blocked());
+        let free_cells: Vec<u32> =
+            cells.filter(|(_, wall)| **wall == 0).map(|(cell, _)| cell).collect();
+        ensure!(!free_cells.is_empty(), InvalidArgument, "the map has no free cell to stand on");
+        let mut bots = Self {
+            grid: grid.clone(),
+            movement,
+            step,
+            tick_ms: tick_ms as f32,
+            free_cells,
+            paths: PathFinder::new(grid),
+            random: Rng::with_seed(random_seed),
+            players: Vec::new(),
+            samples: Vec::new(),
+        };
+        for _ in 0..count {
+            let cell = bots.random_cell();
+            let (position, heading) = (bots.center(cell), (bots.random.f32() - 0.5) * TAU);
+            bots.players.push(Bot { position, heading, ..Bot::default() });
+            bots.samples.push(sample(position, heading, false));
+        }
+        Ok(bots)
+    }
+
+    /// Where everybody is.
+    pub fn samples(&self) -> &[Sample] {
+        &self.samples
+    }
+
+    /// Moves everybody by one tick.
+    pub fn advance(&mut self) {
+        for index in 0..self.players.len() {
+            let mut bot = std::mem::take(&mut self.players[index]);
+            let before = bot.position;
+            let jumped = match (bot.held_at, self.movement) {
+                (Some(place), _) => {
+                    bot.position = place;
+                    place.distance(before) > self.step
+                }
+                (None, Movement::Walkers) => {
+                    self.walk(&mut bot);
+                    false
+                }
+                (None, Movement::Erratic) => self.dart(&mut bot),
+            };
+            if bot.position != before {
+                let turn =
+                    ((bot.position - before).to_angle() - bot.heading + PI).rem_euclid(TAU) - PI;
+                let most = TURN_RADIANS_PER_SECOND * self.tick_ms / 1000.0;
+                bot.heading = (bot.heading + turn.clamp(-most, most) + PI).rem_euclid(TAU) - PI;
+            }
+            self.samples[index] = sample(bot.position, bot.heading, jumped);
+            self.players[index] = bot;
+        }
+    }
+
+    /// Pins a bot to a place from the next tick, or lets it go. The place is kept inside the map.
+    pub(super) fn hold(&mut self, index: usize, place: Option<Vec2>) {
+        let last = IVec2::new(self.grid.width() as i32, self.grid.height() as i32).as_vec2() - 0.01;
+        let bot = &mut self.players[index];
+        bot.held_at = place.map(|place| place.clamp(Vec2::ZERO, last * self.grid.cell_size()));
+        bot.path.clear();
+        // A pause after a drag lets the viewer see what it did.
+        (bot.dash, bot.remaining_ms) = (Vec2::ZERO, LONGEST_PAUSE_MS / 2.0);
+    }
+
+    fn walk(&mut self, bot: &mut Bot) {
+        if bot.remaining_ms > 0.0 {
+            bot.remaining_ms -= self.tick_ms;
+            return;
+        }
+        if bot.path.is_empty() {
+            let (start, goal) = (self.nearest_free_cell(bot.position), self.random_cell());
+            bot.path = self.paths.find(&self.grid, start, goal);
+        }
+        let mut left = self.step;
+        while let Some(&cell) = bot.path.last() {
+            let waypoint = self.center(cell);
+            let distance = waypoint.distance(bot.position);
+            if distance > left {
+                bot.position = bot.position.move_towards(waypoint, left);
+                return;
+            }
+            (bot.position, left) = (waypoint, left - distance);
+            bot.path.pop();
+        }
+        bot.remaining_ms = self.random.f32() * LONGEST_PAUSE_MS;
+    }
+
+    /// True if the bot respawned.
+    fn dart(&mut self, bot: &mut Bot) -> bool {
+        bot.remaining_ms -= self.tick_ms;
+        if bot.remaining_ms <= 0.0 {
+            bot.remaining_ms = self.random.f32() * LONGEST_DASH_MS;
+            let dashes = self.random.f32() < 0.6;
+            bot.dash = if dashes { Vec2::from_angle(self.random.f32() * TAU) } else { Vec2::ZERO };
+            let cell = self.cell_of(bot.position);
+            if self.random.f32() < RESPAWN_CHANCE || self.grid.is_blocked(cell.x, cell.y) {
+                let cell = self.random_cell();
+                bot.position = self.center(cell);
+                return true;
+            }
+        }
+        let next = bot.position + bot.dash * self.step;
+        if self.grid.line_is_clear(bot.position, next) {
+            bot.position = next;
+        }
+        false
+    }
+
+    fn random_cell(&mut self) -> IVec2 {
+        // Drawn as a `u32`, so that a seed means the same on 32 and 64 bits.
+        let pick = self.random.u32(..self.free_cells.len() as u32);
+        self.cell_at(self.free_cells[pick as usize])
+    }
+
+    /// The cell itself, unless a drag has left the bot inside a wall.
+    fn nearest_free_cell(&self, position: Vec2) -> IVec2 {
+        let own = self.cell_of(position);
+        if !self.grid.is_blocked(own.x, own.y) {
+            return own;
+        }
+        let cells = self.free_cells.iter().map(|&cell| self.cell_at(cell));
+        cells.min_by_key(|cell| cell.as_i64vec2().distance_squared(own.into())).unwrap_or(own)
+    }
+
+    fn cell_at(&self, index: u32) -> IVec2 {
+        IVec2::new((index % self.grid.width()) as i32, (index / self.grid.width()) as i32)
+    }
+
+    fn cell_of(&self, position: Vec2) -> IVec2 {
+        (position / self.grid.cell_size()).floor().as_ivec2()
+    }
+
+    fn center(&self, cell: IVec2) -> Vec2 {
+        (cell.as_vec2() + 0.5) * self.grid.cell_size()
+    }
+}
+
+fn sample(position: Vec2, heading: f32, jumped: bool) -> Sample {
+    Sample { position: position.extend(0.0), heading: Some(heading), jumped, ..Sample::default() }
+}

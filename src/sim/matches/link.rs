@@ -1,0 +1,88 @@
+//! One simulated client and the wire to it. It follows the same rules as `hexnap/client`.
+
+use std::collections::VecDeque;
+
+use super::Sample;
+use crate::radio::{EntityState, Grant};
+
+struct Window {
+    grant: Grant,
+    /// The tick in which the server granted it.
+    granted: u32,
+    /// The first tick in which the client is awake again.
+    back: u32,
+}
+
+#[derive(Default)]
+pub(super) struct Link {
+    /// One way, in ticks.
+    leg: u32,
+    window: Option<Window>,
+    known_window: u32,
+    last_jump: Option<u32>,
+    /// With the ticks in which they arrive.
+    uplink: VecDeque<(u32, EntityState)>,
+    downlink: VecDeque<(u32, Window)>,
+}
+
+impl Link {
+    pub fn new(leg: u32) -> Self {
+        Self { leg, ..Self::default() }
+    }
+
+    /// The client's part of a tick: it stays quiet, or sends an update. `too_fast` is a jump that
+    /// the game has not marked. True if it stayed quiet.
+    pub fn act(&mut self, tick: u32, sample: &Sample, too_fast: bool) -> bool {
+        let jumped = sample.jumped || too_fast;
+        if jumped {
+            self.last_jump = Some(tick);
+        }
+        let stays_quiet = |window: &Window| {
+            tick < window.back && sample.position.distance(window.grant.from) <= window.grant.leash
+        };
+        if !jumped && self.window.as_ref().is_some_and(stays_quiet) {
+            return true;
+        }
+        self.window = None;
+        let mut state = EntityState::at(sample.position);
+        (state.heading, state.area, state.jumped) = (sample.heading, sample.area, sample.jumped);
+        state.after_window = Some(self.known_window);
+        self.uplink.push_back((tick + self.leg, state));
+        false
+    }
+
+    pub fn arrived_update(&mut self, tick: u32) -> Option<EntityState> {
+        self.uplink.pop_front_if(|(due, _)| *due <= tick).map(|(_, state)| state)
+    }
+
+    pub fn send_grant(&mut self, tick: u32, grant: Grant, ticks: u32) {
+        let due = tick + self.leg;
+        self.downlink.push_back((due, Window { grant, granted: tick, back: due + ticks + 1 }));
+    }
+
+    pub fn send_wake(&mut self, tick: u32, wake_ticks: u32) {
+        let latest = self.downlink.back_mut().map(|(_, window)| window).or(self.window.as_mut());
+        if let Some(window) = latest {
+            window.back = window.back.min(tick + self.leg + wake_ticks);
+        }
+    }
+
+    /// Takes a grant that has arrived, unless it was made before the server heard of a jump.
+    pub fn receive(&mut self, tick: u32) {
+        if let Some((_, window)) = self.downlink.pop_front_if(|(due, _)| *due <= tick) {
+            self.known_window = window.grant.window;
+            self.window = (!self.jumped_since(&window)).then_some(window);
+        }
+    }
+
+    /// Whether `other` jumped too late for this client's window to allow for it, and less than
+    /// `latency` ticks, and the wire's delay, ago.
+    pub fn is_excused_by(&self, other: &Self, tick: u32, latency: u32) -> bool {
+        self.window.as_ref().is_some_and(|window| other.jumped_since(window))
+            && other.last_jump.is_some_and(|jump| tick - jump < latency + self.leg + other.leg)
+    }
+
+    fn jumped_since(&self, window: &Window) -> bool {
+        self.last_jump.is_some_and(|jump| jump + self.leg > window.granted)
+    }
+}

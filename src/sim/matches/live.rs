@@ -1,0 +1,149 @@
+//! A match that is stepped by hand and can be interfered with, as the demo does.
+
+use std::rc::Rc;
+
+use glam::Vec2;
+
+use super::contacts::Contacts;
+use super::playout::Playout;
+use super::{Bots, LinkState, Movement, Sample, Score};
+use crate::error::ensure;
+use crate::radio::{Explanation, SchedulerOptions};
+use crate::world::World;
+use crate::{Error, ErrorCode, Result};
+
+/// Bots on a grid, each with a link under one scheduler. Players are numbered from 0.
+pub struct Match {
+    world: Rc<World>,
+    bots: Bots,
+    contacts: Contacts,
+    playout: Playout,
+    battery_levels: Vec<f32>,
+    now_ms: f64,
+}
+
+impl Match {
+    /// Places the bots, which move at the scheduler's top speed, and plays the first tick.
+    ///
+    /// # Errors
+    /// If the world is not over a grid, or a setting is out of range.
+    pub fn new(
+        world: Rc<World>,
+        options: &SchedulerOptions,
+        movement: Movement,
+        players: u32,
+        seed: u64,
+    ) -> Result<Self> {
+        options.timing()?;
+        let bots = bots_in(&world, options, movement, players, seed)?;
+        let mut new = Self {
+            playout: Playout::new(&world, options, players as usize)?,
+            world,
+            bots,
+            contacts: Contacts::default(),
+            battery_levels: vec![1.0; players as usize],
+            now_ms: 0.0,
+        };
+        new.play()?;
+        Ok(new)
+    }
+
+    /// Plays one tick.
+    ///
+    /// # Errors
+    /// If the scheduler refuses an update, which bots give it no cause to.
+    pub fn step(&mut self) -> Result<()> {
+        self.bots.advance();
+        self.now_ms += self.playout.timing.tick_ms;
+        self.play()
+    }
+
+    /// The time of the latest tick.
+    pub fn now_ms(&self) -> f64 {
+        self.now_ms
+    }
+
+    /// Where everybody is.
+    pub fn samples(&self) -> &[Sample] {
+        self.bots.samples()
+    }
+
+    /// What each link did in the latest tick.
+    pub fn links(&self) -> &[LinkState] {
+        &self.playout.states
+    }
+
+    /// Whether each player could see anybody in the latest tick.
+    pub fn in_contact(&self) -> impl Iterator<Item = bool> {
+        (0..self.links().len()).map(|player| !self.contacts.of(player).is_empty())
+    }
+
+    /// Pins a player to a place from the next tick, or with `None` lets it go.
+    ///
+    /// # Errors
+    /// If there is no such player, or the place is not finite.
+    pub fn hold(&mut self, id: u32, place: Option<Vec2>) -> Result<()> {
+        let count = self.links().len();
+        ensure!((id as usize) < count, UnknownId, "no player {id}; the match has {count}");
+        ensure!(place.is_none_or(Vec2::is_finite), InvalidArgument, "x and y must be finite");
+        self.bots.hold(id as usize, place);
+        Ok(())
+    }
+
+    /// Changes the scheduler and starts the score afresh. The bots carry on as they were.
+    ///
+    /// # Errors
+    /// If a setting is out of range, or the tick differs from the match's.
+    pub fn set_scheduler(&mut self, options: &SchedulerOptions) -> Result<()> {
+        let mut playout = Playout::new(&self.world, options, self.links().len())?;
+        ensure!(
+            options.tick_ms == self.playout.timing.tick_ms,
+            InvalidArgument,
+            "tickMs cannot change during a match; start a new one"
+        );
+        for (id, &level) in (0..).zip(&self.battery_levels) {
+            playout.scheduler.set_battery_level(id, level)?;
+        }
+        self.playout = playout;
+        self.play()
+    }
+
+    /// # Errors
+    /// If there is no such player, or the level is not from 0 to 1.
+    pub fn set_battery_level(&mut self, id: u32, level: f32) -> Result<()> {
+        self.playout.scheduler.set_battery_level(id, level)?;
+        self.battery_levels[id as usize] = level;
+        Ok(())
+    }
+
+    /// The latest decision about a player.
+    ///
+    /// # Errors
+    /// If there is no such player.
+    pub fn explain(&self, id: u32) -> Result<Explanation> {
+        self.playout.scheduler.explain(id)
+    }
+
+    /// The score since the scheduler was last set.
+    pub fn score(&self) -> Score {
+        self.playout.score()
+    }
+
+    fn play(&mut self) -> Result<()> {
+        self.contacts.find(&self.world, self.bots.samples());
+        self.playout.step(self.bots.samples(), &self.contacts)
+    }
+}
+
+pub(super) fn bots_in(
+    world: &World,
+    options: &SchedulerOptions,
+    movement: Movement,
+    players: u32,
+    seed: u64,
+) -> Result<Bots> {
+    let grid = world.grid().ok_or_else(|| {
+        Error::new(ErrorCode::Unsupported, "bots walk on grids only; for this world, give a trace")
+    })?;
+    Bots::new(grid, movement, players, options.max_speed, options.tick_ms, seed)
+}
