@@ -1,0 +1,59 @@
+/** One kind of data for each vertex. A three.js `BufferAttribute` fits. */
+export interface MeshAttribute {
+  /** A typed array keeps its type at every level; anything else becomes a `Float32Array`. */
+  array: ArrayLike<number>;
+  itemSize: number;
+  /** The integers stand for fractions, so they may be interpolated. */
+  normalized?: boolean;
+  /**
+   * The values are whole-number labels, to be copied and never interpolated. Joint indices, and
+   * integers of an unknown name that are not `normalized`, are labels anyway.
+   */
+  discrete?: boolean;
+}
+
+/** A run of indices drawn with one material, as in three.js. */
+export interface MeshGroup {
+  start: number;
+  count: number;
+  /** By default, the group's place in the list. */
+  materialIndex?: number;
+}
+
+export interface MeshData {
+  positions: Float32Array;
+  /** Absent: every three vertices are a triangle. */
+  indices?: Uint32Array | Uint16Array;
+  /** Per-vertex data by name (`normal`, `uv`, `skinWeight`, ...), kept at every level. */
+  attributes?: Record<string, MeshAttribute>;
+  /** If there are any, they must cover each triangle once. */
+  groups?: MeshGroup[];
+}
+
+/** One level as plain data. `attributes` and `groups` are there if the input had any. */
+export interface MeshLevel extends MeshData {
+  indices: Uint32Array;
+  groups?: Required<MeshGroup>[];
+}
+
+export interface MeshBuildOptions {
+  /** Keeps every vertex of an open border in place, so that neighbouring tiles still meet. */
+  lockBorder?: boolean;
+  /** Multiplies an attribute's share of the error, by name: 1 by default, 0 to leave it out. */
+  attributeWeights?: Record<string, number>;
+}
+
+/** The caller's buffers, sized for full detail. Attributes that are left out are not written. */
+export interface MeshTarget {
+  positions: Float32Array;
+  indices: Uint32Array;
+  attributes?: MeshData["attributes"];
+}
+
+/** Ascending pairs of start and count. */
+export interface MeshChanges {
+  /** In vertices: multiply by an attribute's item size. */
+  vertexRanges: Uint32Array;
+  /** In indices, three to a triangle. */
+  indexRanges: Uint32Array;
+}

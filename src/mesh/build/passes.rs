@@ -1,0 +1,180 @@
+//! The order of collapses: passes in place of a priority queue.
+//!
+//! Each pass picks a cost limit and sweeps the points in memory order, collapsing edges under the
+//! limit that share no face with another of the same pass. That is close to cheapest-first, with no
+//! heap to miss the cache. It also lets a pass's splits go in any order, which the stream uses.
+
+use super::collapse::{MAX_VALENCE, Simplifier};
+use super::surface::Spoke;
+use crate::mesh::history::NONE;
+
+/// The share of points that are candidates in one pass.
+const CANDIDATE_SHARE: f32 = 0.25;
+/// Where costs differ widely, the limit stays within `MAX_SPREAD` times the cost of this share, so
+/// that a finely cut flat part goes before any detail does.
+const CHEAPEST_SHARE: f32 = 0.04;
+const MAX_SPREAD: f32 = 6.0;
+const SAMPLES: usize = 512;
+
+#[derive(Clone, Copy)]
+struct Plan {
+    /// The other end of the cheapest edge, or `NONE` if it must be looked for again.
+    partner: u32,
+    /// The last pass that changed one of this point's faces.
+    touched: u32,
+    /// A cheaper edge was refused, and may be allowed once the faces around it change.
+    is_blocked: bool,
+}
+
+struct Queue<'a, 'b> {
+    mesh: &'a mut Simplifier<'b>,
+    /// For each point, its cheapest edge's cost when last priced. Merging only raises costs.
+    costs: Vec<f32>,
+    plans: Vec<Plan>,
+    pass: u32,
+    limit: f32,
+    spokes: Vec<Spoke>,
+    refused: Vec<u32>,
+}
+
+pub(super) fn collapse_all(mesh: &mut Simplifier) {
+    let count = mesh.surface.points.len();
+    let mut queue = Queue {
+        mesh,
+        costs: vec![f32::INFINITY; count],
+        plans: vec![Plan { partner: NONE, touched: 0, is_blocked: false }; count],
+        pass: 0,
+        limit: 0.0,
+        spokes: Vec::new(),
+        refused: Vec::new(),
+    };
+    let mut points: Vec<u32> = (0..count as u32).collect();
+    for &point in &points {
+        if queue.gather(point) {
+            queue.price(point);
+        }
+    }
+    let mut candidates = Vec::new();
+    while let Some(limit) = queue.next_limit(&points) {
+        (queue.limit, queue.pass) = (limit, queue.pass + 1);
+        // Written without branches, since neither test can be predicted.
+        candidates.resize(points.len(), 0);
+        let (mut kept, mut chosen) = (0, 0);
+        for index in 0..points.len() {
+            let point = points[index];
+            let cost = queue.costs[point as usize];
+            (points[kept], candidates[chosen]) = (point, point);
+            kept += usize::from(!cost.is_nan());
+            chosen += usize::from(cost <= limit);
+        }
+        points.truncate(kept);
+        for &point in &candidates[..chosen] {
+            queue.visit(point);
+        }
+        queue.mesh.log.close_pass();
+    }
+}
+
+/// The cost of a point that has been merged away.
+const GONE: f32 = f32::NAN;
+
+impl Queue<'_, '_> {
+    fn next_limit(&self, points: &[u32]) -> Option<f32> {
+        // Costs are positive, so their bits sort as they do.
+        let sample = |step: usize| -> Vec<u32> {
+            let costs = points.iter().step_by(step).map(|&point| self.costs[point as usize]);
+            costs.filter(|cost| cost.is_finite()).map(f32::to_bits).collect()
+        };
+        let mut costs = sample((points.len() / SAMPLES) | 1);
+        if costs.len() < SAMPLES / 16 {
+            costs = sample(1);
+        }
+        costs.sort_unstable();
+        let at = |share: f32| costs.get((costs.len() as f32 * share) as usize).map(|&bits| f32::from_bits(bits));
+        Some(at(CANDIDATE_SHARE)?.min(at(CHEAPEST_SHARE)? * MAX_SPREAD))
+    }
+
+    fn gather(&mut self, point: u32) -> bool {
+        let is_crowded = self.mesh.surface.valence(point) > MAX_VALENCE;
+        if is_crowded {
+            self.costs[point as usize] = f32::INFINITY;
+            self.plans[point as usize].is_blocked = true;
+        } else {
+            self.mesh.surface.gather(point, &mut self.spokes);
+        }
+        !is_crowded
+    }
+
+    /// Finds the cheapest edge among `self.spokes` that has not just been refused.
+    fn price(&mut self, point: u32) {
+        let (mut least, mut partner) = (f32::INFINITY, NONE);
+        let mut consider = |other: u32| {
+            if !self.refused.contains(&other) {
+                let cost = self.mesh.cost(point, other, &self.spokes);
+                (least, partner) = if cost < least { (cost, other) } else { (least, partner) };
+            }
+        };
+        let mut unmatched = 0;
+        for spoke in &self.spokes {
+            unmatched ^= spoke.next ^ spoke.previous;
+            consider(spoke.next);
+        }
+        // An open fan has one neighbour that is nobody's `next`.
+        if unmatched != 0 {
+            let is_last = |spoke: &&Spoke| self.spokes.iter().all(|other| other.next != spoke.previous);
+            self.spokes.iter().filter(is_last).for_each(|spoke| consider(spoke.previous));
+        }
+        self.costs[point as usize] = least;
+        let plan = &mut self.plans[point as usize];
+        (plan.partner, plan.is_blocked) = (partner, !self.refused.is_empty() || partner == NONE);
+    }
+
+    fn is_free(&self, point: u32) -> bool {
+        self.plans[point as usize].touched != self.pass
+    }
+
+    fn visit(&mut self, point: u32) {
+        let partner = self.plans[point as usize].partner;
+        if !self.is_free(point) || (partner != NONE && !self.is_free(partner)) || !self.gather(point) {
+            return;
+        }
+        if partner == NONE {
+            self.price(point);
+        }
+        while self.costs[point as usize] <= self.limit {
+            let partner = self.plans[point as usize].partner;
+            if !self.is_free(partner) {
+                break;
+            }
+            if let Some(kept) = self.mesh.try_collapse(point, partner, &self.spokes, self.limit) {
+                self.refused.clear();
+                self.settle(kept, point ^ partner ^ kept);
+                break;
+            }
+            self.refused.push(partner);
+            self.price(point);
+        }
+        self.refused.clear();
+    }
+
+    /// Brings the plans around a collapse up to date.
+    fn settle(&mut self, kept: u32, removed: u32) {
+        let around = &self.mesh.around;
+        for spoke in around.ring.iter().chain(&around.shared) {
+            for neighbour in [spoke.next, spoke.previous] {
+                let plan = &mut self.plans[neighbour as usize];
+                plan.touched = self.pass;
+                if plan.is_blocked {
+                    self.costs[neighbour as usize] = self.limit;
+                }
+                let is_stale = plan.is_blocked | (plan.partner == kept) | (plan.partner == removed);
+                plan.partner = if is_stale { NONE } else { plan.partner };
+            }
+        }
+        self.plans[kept as usize].touched = self.pass;
+        self.plans[removed as usize].touched = self.pass;
+        self.costs[removed as usize] = GONE;
+        std::mem::swap(&mut self.spokes, &mut self.mesh.around.ring);
+        self.price(kept);
+    }
+}

@@ -1,0 +1,114 @@
+//! The current level, and the splits that lead to every other.
+//!
+//! Vertices and faces are numbered in order of appearance, so a level is a prefix of each. An edit
+//! holds the value that the mesh does not have now, so one swap both applies and undoes it.
+
+use std::ops::Range;
+
+pub(super) const NONE: u32 = u32::MAX;
+
+/// One step toward full detail. The counts are totals once it is applied.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Split {
+    /// The point that splits in two. `NONE` for a step that only adds faces: the base mesh, and a
+    /// last step for input triangles that have a repeated point.
+    pub parent: u32,
+    pub child: u32,
+    pub vertices: u32,
+    pub faces: u32,
+    pub vertex_edits: u32,
+    pub corner_edits: u32,
+    /// The estimated RMS distance from the original, in world units.
+    pub error: f32,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct CornerEdit {
+    pub corner: u32,
+    pub vertex: u32,
+}
+
+#[derive(Clone, Default)]
+pub(super) struct History {
+    pub stride: usize,
+    /// Rows and corners past the current level wait with the values that they will appear with.
+    pub rows: Vec<f32>,
+    pub corners: Vec<u32>,
+    /// Empty unless there are two or more materials.
+    pub face_groups: Vec<u16>,
+    /// The first is the base mesh.
+    pub splits: Vec<Split>,
+    pub edited_vertices: Vec<u32>,
+    pub edited_rows: Vec<f32>,
+    pub corner_edits: Vec<CornerEdit>,
+    /// The last split that is applied.
+    pub level: usize,
+}
+
+impl History {
+    pub fn current(&self) -> &Split {
+        &self.splits[self.level]
+    }
+
+    pub fn finest(&self) -> &Split {
+        &self.splits[self.splits.len() - 1]
+    }
+
+    pub fn row(&self, vertex: u32) -> &[f32] {
+        &self.rows[vertex as usize * self.stride..][..self.stride]
+    }
+
+    pub fn edited_row(&self, edit: usize) -> &[f32] {
+        &self.edited_rows[edit * self.stride..][..self.stride]
+    }
+
+    /// The finest level with at most this many faces, or the coarsest.
+    pub fn level_for(&self, faces: usize) -> usize {
+        self.splits.partition_point(|split| split.faces as usize <= faces).max(1) - 1
+    }
+
+    /// The vertex edits and corner edits that lie between two levels.
+    pub fn edits_between(&self, a: usize, b: usize) -> (Range<usize>, Range<usize>) {
+        let (coarse, fine) = (&self.splits[a.min(b)], &self.splits[a.max(b)]);
+        (
+            coarse.vertex_edits as usize..fine.vertex_edits as usize,
+            coarse.corner_edits as usize..fine.corner_edits as usize,
+        )
+    }
+
+    /// Ends a split with everything pushed since the last one.
+    pub fn close_split(&mut self, parent: u32, child: u32, error: f32) {
+        self.splits.push(Split {
+            parent,
+            child,
+            vertices: (self.rows.len() / self.stride) as u32,
+            faces: (self.corners.len() / 3) as u32,
+            vertex_edits: self.edited_vertices.len() as u32,
+            corner_edits: self.corner_edits.len() as u32,
+            error,
+        });
+    }
+
+    pub fn seek(&mut self, level: usize) {
+        let (vertex_edits, corner_edits) = self.edits_between(self.level, level);
+        if level > self.level {
+            vertex_edits.for_each(|edit| self.swap_row(edit));
+            corner_edits.for_each(|edit| self.swap_corner(edit));
+        } else {
+            vertex_edits.rev().for_each(|edit| self.swap_row(edit));
+            corner_edits.rev().for_each(|edit| self.swap_corner(edit));
+        }
+        self.level = level;
+    }
+
+    fn swap_row(&mut self, edit: usize) {
+        let stride = self.stride;
+        let row = &mut self.rows[self.edited_vertices[edit] as usize * stride..][..stride];
+        row.swap_with_slice(&mut self.edited_rows[edit * stride..][..stride]);
+    }
+
+    fn swap_corner(&mut self, edit: usize) {
+        let CornerEdit { corner, vertex } = &mut self.corner_edits[edit];
+        std::mem::swap(&mut self.corners[*corner as usize], vertex);
+    }
+}
