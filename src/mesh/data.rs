@@ -61,7 +61,14 @@ impl AttributeFormat {
     /// An `f32` attribute of the usual weight.
     pub fn new(name: impl Into<String>, item_size: usize) -> Self {
         let name = name.into();
-        Self { name, item_size, scalar: Scalar::F32, normalized: false, discrete: false, weight: 1.0 }
+        Self {
+            name,
+            item_size,
+            scalar: Scalar::F32,
+            normalized: false,
+            discrete: false,
+            weight: 1.0,
+        }
     }
 }
 
@@ -115,8 +122,16 @@ pub struct BuildOptions {
 impl MeshData {
     pub(super) fn check(&self) -> Result<()> {
         let (numbers, corners) = (self.positions.len(), self.indices.len());
-        ensure!(numbers % 3 == 0, InvalidArgument, "positions must hold three numbers for each vertex, got {numbers} numbers");
-        ensure!(corners > 0 && corners % 3 == 0, InvalidArgument, "a mesh needs one or more triangles of three vertices each, got {corners} vertices");
+        ensure!(
+            numbers % 3 == 0,
+            InvalidArgument,
+            "positions must hold three numbers for each vertex, got {numbers} numbers"
+        );
+        ensure!(
+            corners > 0 && corners % 3 == 0,
+            InvalidArgument,
+            "a mesh needs one or more triangles of three vertices each, got {corners} vertices"
+        );
         let (vertices, triangles) = (numbers / 3, corners / 3);
         ensure!(
             triangles <= MAX_TRIANGLES && vertices <= 3 * MAX_TRIANGLES,
@@ -124,7 +139,11 @@ impl MeshData {
             "a mesh may have {MAX_TRIANGLES} triangles and three times as many vertices, got {triangles} and {vertices}; build it in parts"
         );
         let highest = self.indices.iter().fold(0, |highest, &index| index.max(highest));
-        ensure!((highest as usize) < vertices, InvalidArgument, "indices must be below the {vertices} vertices, got {highest}");
+        ensure!(
+            (highest as usize) < vertices,
+            InvalidArgument,
+            "indices must be below the {vertices} vertices, got {highest}"
+        );
         check_finite("positions", &self.positions)?;
         for Attribute { format, values } in &self.attributes {
             let (name, size, got) = (&format.name, format.item_size, values.len());
@@ -149,25 +168,41 @@ impl MeshData {
         for &Group { start, count, material } in &self.groups {
             let run = (start / 3) as usize..(start / 3 + count / 3) as usize;
             ensure!(
-                start % 3 == 0 && count % 3 == 0 && of_face.get(run.clone()).is_some_and(|run| run.iter().all(|&group| group == UNCOVERED)),
+                start % 3 == 0
+                    && count % 3 == 0
+                    && of_face
+                        .get(run.clone())
+                        .is_some_and(|run| run.iter().all(|&group| group == UNCOVERED)),
                 InvalidArgument,
                 "a group must be whole triangles of the mesh that no other group has, got start {start} and count {count}"
             );
             let group = materials.iter().position(|&m| m == material).unwrap_or(materials.len());
             if group == materials.len() {
-                ensure!(group < MAX_MATERIALS, LimitExceeded, "a mesh may have {MAX_MATERIALS} materials; build it in parts");
+                ensure!(
+                    group < MAX_MATERIALS,
+                    LimitExceeded,
+                    "a mesh may have {MAX_MATERIALS} materials; build it in parts"
+                );
                 materials.push(material);
             }
             of_face[run].fill(group as u16);
         }
         let covered = of_face.iter().take_while(|&&group| group != UNCOVERED).count();
-        ensure!(covered == of_face.len(), InvalidArgument, "groups must cover every triangle, but none has triangle {covered}");
+        ensure!(
+            covered == of_face.len(),
+            InvalidArgument,
+            "groups must cover every triangle, but none has triangle {covered}"
+        );
         Ok((materials, of_face))
     }
 }
 
 fn check_finite(what: &str, values: &[f32]) -> Result<()> {
     let good = values.iter().take_while(|value| value.abs() <= MAX_MAGNITUDE).count();
-    ensure!(good == values.len(), InvalidArgument, "{what} must be finite and within 1e15 of 0, but number {good} is not");
+    ensure!(
+        good == values.len(),
+        InvalidArgument,
+        "{what} must be finite and within 1e15 of 0, but number {good} is not"
+    );
     Ok(())
 }

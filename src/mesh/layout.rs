@@ -49,17 +49,31 @@ pub(super) struct Layout {
 
 impl Layout {
     pub fn new(formats: Vec<AttributeFormat>) -> Result<Self> {
-        let mut layout = Self { columns: Vec::new(), stride: FIRST_CHANNEL, influences: Vec::new() };
+        let mut layout =
+            Self { columns: Vec::new(), stride: FIRST_CHANNEL, influences: Vec::new() };
         for format in formats {
             let (name, size) = (&format.name, format.item_size);
-            ensure!(size > 0, InvalidArgument, "attribute {name} must have an item size of 1 or more");
             ensure!(
-                size <= MAX_CHANNELS + FIRST_CHANNEL - layout.stride && name.len() <= MAX_NAME_BYTES,
+                size > 0,
+                InvalidArgument,
+                "attribute {name} must have an item size of 1 or more"
+            );
+            ensure!(
+                size <= MAX_CHANNELS + FIRST_CHANNEL - layout.stride
+                    && name.len() <= MAX_NAME_BYTES,
                 LimitExceeded,
                 "a vertex may have {MAX_CHANNELS} numbers, under names of up to {MAX_NAME_BYTES} bytes; attribute {name} is past that"
             );
-            ensure!((0.0..=1e6).contains(&format.weight), InvalidArgument, "attribute {name} must have a weight from 0 to 1000000");
-            ensure!(layout.columns.iter().all(|column| column.format.name != *name), DuplicateId, "two attributes are called {name}");
+            ensure!(
+                (0.0..=1e6).contains(&format.weight),
+                InvalidArgument,
+                "attribute {name} must have a weight from 0 to 1000000"
+            );
+            ensure!(
+                layout.columns.iter().all(|column| column.format.name != *name),
+                DuplicateId,
+                "two attributes are called {name}"
+            );
             let span = layout.stride..layout.stride + size;
             layout.stride = span.end;
             layout.columns.push(Column { role: role_of(&format), format, span });
@@ -101,7 +115,9 @@ fn role_of(format: &AttributeFormat) -> Role {
         ("tangent" | "tangents", 3 | 4) => Role::Tangent,
         ("uv" | "uvs" | "texcoord", 2) => Role::Uv,
         ("color" | "colors" | "colour", _) => Role::Other,
-        _ if is_morph && ["normal", "tangent", "color"].iter().any(|end| stem.ends_with(end)) => Role::Other,
+        _ if is_morph && ["normal", "tangent", "color"].iter().any(|end| stem.ends_with(end)) => {
+            Role::Other
+        }
         _ if is_morph && format.scalar == Scalar::F32 => Role::Morph,
         _ if is_morph || format.normalized || format.scalar == Scalar::F32 => Role::Other,
         _ => Role::Label,

@@ -128,7 +128,12 @@ impl ProgressiveMesh {
     /// # Errors
     /// If `amount` is not from 0 to 1.
     pub fn blend_toward(&mut self, triangles: usize, amount: f32) -> Result<()> {
-        ensure!((0.0..=1.0).contains(&amount), InvalidArgument, "a blend's amount must be from 0 to 1, got {}", amount as f64);
+        ensure!(
+            (0.0..=1.0).contains(&amount),
+            InvalidArgument,
+            "a blend's amount must be from 0 to 1, got {}",
+            amount as f64
+        );
         let level = self.history.level_for(triangles).min(self.history.level);
         if self.morph.level != Some(level) {
             self.mark_blended();
@@ -159,7 +164,8 @@ impl ProgressiveMesh {
         let now = history.current();
         let (mut vertices_then, mut faces_then) = (0, 0);
         if let Some(level) = self.reported_level.replace(history.level) {
-            (vertices_then, faces_then) = (history.splits[level].vertices, history.splits[level].faces);
+            (vertices_then, faces_then) =
+                (history.splits[level].vertices, history.splits[level].faces);
             let (vertex_edits, corner_edits) = history.edits_between(level, history.level);
             for &vertex in &history.edited_vertices[vertex_edits] {
                 self.stale_vertices.mark(vertex);
@@ -180,7 +186,8 @@ impl ProgressiveMesh {
     /// The current level, as a copy.
     pub fn to_mesh(&self) -> MeshData {
         let Changes { positions, attributes, indices, .. } = self.whole_level();
-        let attribute = |(format, values): (&AttributeFormat, _)| Attribute { format: format.clone(), values };
+        let attribute =
+            |(format, values): (&AttributeFormat, _)| Attribute { format: format.clone(), values };
         let attributes = self.formats().zip(attributes).map(attribute).collect();
         MeshData { positions, indices, attributes, groups: self.groups() }
     }
@@ -191,7 +198,8 @@ impl ProgressiveMesh {
     }
 
     fn pack(&self, vertex_ranges: Vec<[u32; 2]>, index_ranges: Vec<[u32; 2]>) -> Changes {
-        let total = |ranges: &[[u32; 2]]| ranges.iter().map(|range| range[1] as usize).sum::<usize>();
+        let total =
+            |ranges: &[[u32; 2]]| ranges.iter().map(|range| range[1] as usize).sum::<usize>();
         let vertices = total(&vertex_ranges);
         let columns = &self.layout.columns;
         let mut positions = Vec::with_capacity(vertices * 3);

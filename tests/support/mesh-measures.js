@@ -11,10 +11,15 @@ export function seeded(seed) {
 
 const minus = (a, b) => [a[0] - b[0], a[1] - b[1], a[2] - b[2]];
 export const dot = (a, b) => a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
-const cross = (a, b) => [a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]];
+const cross = (a, b) => [
+  a[1] * b[2] - a[2] * b[1],
+  a[2] * b[0] - a[0] * b[2],
+  a[0] * b[1] - a[1] * b[0],
+];
 
 /** One vertex's numbers from a flat array. */
-export const item = (array, vertex, size = 3) => Array.from(array.subarray(vertex * size, (vertex + 1) * size));
+export const item = (array, vertex, size = 3) =>
+  Array.from(array.subarray(vertex * size, (vertex + 1) * size));
 
 /** Each triangle as three positions. */
 export function trianglesOf({ positions, indices }) {
@@ -47,7 +52,11 @@ export function openEdges(mesh) {
 function segmentDistanceSquared(point, a, b) {
   const [edge, offset] = [minus(b, a), minus(point, a)];
   const along = Math.min(1, Math.max(0, dot(offset, edge) / dot(edge, edge) || 0));
-  const rest = [offset[0] - along * edge[0], offset[1] - along * edge[1], offset[2] - along * edge[2]];
+  const rest = [
+    offset[0] - along * edge[0],
+    offset[1] - along * edge[1],
+    offset[2] - along * edge[2],
+  ];
   return dot(rest, rest);
 }
 
@@ -58,7 +67,11 @@ function triangleDistanceSquared(point, triangle) {
   if (isInside(a, b) && isInside(b, c) && isInside(c, a)) {
     return dot(minus(point, a), normal) ** 2 / dot(normal, normal);
   }
-  return Math.min(segmentDistanceSquared(point, a, b), segmentDistanceSquared(point, b, c), segmentDistanceSquared(point, c, a));
+  return Math.min(
+    segmentDistanceSquared(point, a, b),
+    segmentDistanceSquared(point, b, c),
+    segmentDistanceSquared(point, c, a),
+  );
 }
 
 /** A tree of boxes over triangles. */
@@ -93,7 +106,10 @@ function boxDistanceSquared(point, { low, high }) {
 
 function nearestSquared(point, node, best) {
   if (node.triangles) {
-    return node.triangles.reduce((least, triangle) => Math.min(least, triangleDistanceSquared(point, triangle)), best);
+    return node.triangles.reduce(
+      (least, triangle) => Math.min(least, triangleDistanceSquared(point, triangle)),
+      best,
+    );
   }
   const distances = node.children.map((child) => boxDistanceSquared(point, child));
   const first = distances[0] <= distances[1] ? 0 : 1;

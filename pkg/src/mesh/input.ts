@@ -1,12 +1,28 @@
 // Checks the shape of a mesh and hands it to the wasm.
 
-import { checkArray, checkData, checkIndex, checkNumber, checkOptions, describe, invalid } from "../check.js";
+import {
+  checkArray,
+  checkData,
+  checkIndex,
+  checkNumber,
+  checkOptions,
+  describe,
+  invalid,
+} from "../check.js";
 import { HexnapError } from "../errors.js";
 import { type RawMesh, RawMeshData } from "../wasm/core.js";
 import type { MeshAttribute, MeshBuildOptions, MeshData } from "./types.js";
 
 /** In the order of Rust's `Scalar`. */
-export const ARRAY_TYPES = [Float32Array, Int8Array, Uint8Array, Int16Array, Uint16Array, Int32Array, Uint32Array] as const;
+export const ARRAY_TYPES = [
+  Float32Array,
+  Int8Array,
+  Uint8Array,
+  Int16Array,
+  Uint16Array,
+  Int32Array,
+  Uint32Array,
+] as const;
 export const NORMALIZED = 1;
 export const DISCRETE = 2;
 
@@ -14,7 +30,12 @@ export const DISCRETE = 2;
 const MAX_NUMBERS = 2 ** 27;
 
 export function checkAttribute(what: string, attribute: MeshAttribute): void {
-  checkData(what, attribute, { array: "object", itemSize: "number", normalized: "boolean?", discrete: "boolean?" });
+  checkData(what, attribute, {
+    array: "object",
+    itemSize: "number",
+    normalized: "boolean?",
+    discrete: "boolean?",
+  });
   checkIndex(`${what}: itemSize`, attribute.itemSize);
   const { array } = attribute;
   checkIndex(`${what}: the array's length`, array.length);
@@ -25,7 +46,10 @@ export function checkAttribute(what: string, attribute: MeshAttribute): void {
 
 function scalarOf(array: ArrayLike<number>): number {
   const tag = describe(array).replace("Clamped", "");
-  return Math.max(0, ARRAY_TYPES.findIndex((type) => type.name === tag));
+  return Math.max(
+    0,
+    ARRAY_TYPES.findIndex((type) => type.name === tag),
+  );
 }
 
 function toFloats(array: ArrayLike<number>): Float32Array {
@@ -43,14 +67,21 @@ function flattenGroups(mesh: MeshData): Uint32Array {
     const start = checkIndex(`${what}: start`, group.start);
     // three.js writes Infinity for "the rest".
     const count = group.count === Infinity ? corners - start : group.count;
-    return [start, checkIndex(`${what}: count`, count), checkIndex(`${what}: materialIndex`, group.materialIndex ?? place)];
+    return [
+      start,
+      checkIndex(`${what}: count`, count),
+      checkIndex(`${what}: materialIndex`, group.materialIndex ?? place),
+    ];
   });
   return new Uint32Array(numbers);
 }
 
 export function buildRaw(mesh: MeshData, options: MeshBuildOptions): RawMesh {
   checkData("mesh", mesh, { positions: "any", attributes: "object?", groups: "array?" });
-  checkOptions("ProgressiveMesh.build", options, { lockBorder: "boolean?", attributeWeights: "object?" });
+  checkOptions("ProgressiveMesh.build", options, {
+    lockBorder: "boolean?",
+    attributeWeights: "object?",
+  });
   const positions = checkArray("positions", mesh.positions, Float32Array);
   const indices = mesh.indices ?? undefined;
   if (indices !== undefined) checkArray("indices", indices, Uint32Array, Uint16Array);
@@ -63,7 +94,10 @@ export function buildRaw(mesh: MeshData, options: MeshBuildOptions): RawMesh {
     numbers += attribute.array.length;
   }
   if (numbers > MAX_NUMBERS) {
-    throw new HexnapError("limit-exceeded", `a mesh may have ${MAX_NUMBERS} numbers in all, got ${numbers}; build it in parts`);
+    throw new HexnapError(
+      "limit-exceeded",
+      `a mesh may have ${MAX_NUMBERS} numbers in all, got ${numbers}; build it in parts`,
+    );
   }
   const weights = new Map(Object.entries(options.attributeWeights ?? {}));
   for (const [name, weight] of weights) {
@@ -75,7 +109,14 @@ export function buildRaw(mesh: MeshData, options: MeshBuildOptions): RawMesh {
   const data = new RawMeshData(positions, indices && new Uint32Array(indices), groups);
   for (const [name, { array, itemSize, normalized, discrete }] of attributes) {
     const flags = (normalized ? NORMALIZED : 0) | (discrete ? DISCRETE : 0);
-    data.add_attribute(name, toFloats(array), itemSize, scalarOf(array), flags, weights.get(name) ?? 1);
+    data.add_attribute(
+      name,
+      toFloats(array),
+      itemSize,
+      scalarOf(array),
+      flags,
+      weights.get(name) ?? 1,
+    );
   }
   return data.build(options.lockBorder ?? false);
 }

@@ -3,8 +3,22 @@ import { loader } from "../load.js";
 import { Owned } from "../owned.js";
 import type { RawMesh } from "../wasm/core.js";
 import { buildRaw } from "./input.js";
-import { type Format, makeAttributes, type Packed, scatter, targetArrays, type Writable } from "./output.js";
-import type { MeshBuildOptions, MeshChanges, MeshData, MeshGroup, MeshLevel, MeshTarget } from "./types.js";
+import {
+  type Format,
+  makeAttributes,
+  type Packed,
+  scatter,
+  targetArrays,
+  type Writable,
+} from "./output.js";
+import type {
+  MeshBuildOptions,
+  MeshChanges,
+  MeshData,
+  MeshGroup,
+  MeshLevel,
+  MeshTarget,
+} from "./types.js";
 
 /** Joins the changed corners of neighbouring triangles, at little cost in bytes. */
 const DEFAULT_MERGE_GAP = 4;
@@ -96,7 +110,9 @@ export class ProgressiveMesh {
    * `setTriangles` and run `amount` from 1 to 0; to coarsen, run it from 0 to 1 and then call it.
    */
   blendToward(triangles: number, amount: number): void {
-    this.#raw.get().blend_toward(checkAmount("triangles", triangles), checkNumber("amount", amount));
+    this.#raw
+      .get()
+      .blend_toward(checkAmount("triangles", triangles), checkNumber("amount", amount));
   }
 
   /** Empty buffers for `writeChanges`, with room for full detail and every attribute. */
@@ -119,7 +135,9 @@ export class ProgressiveMesh {
     const mergeGap = checkIndex("mergeGap", options.mergeGap ?? DEFAULT_MERGE_GAP);
     const arrays = targetArrays(target, this.#formats, this.maxVertices, this.maxTriangles);
     const isNew = arrays.some((array, place) => array && array !== this.#written[place]);
-    const [vertexRanges, indexRanges, indices, positions, ...attributes] = this.#raw.get().take_changes(isNew, mergeGap) as Packed;
+    const [vertexRanges, indexRanges, indices, positions, ...attributes] = this.#raw
+      .get()
+      .take_changes(isNew, mergeGap) as Packed;
     this.#written = [];
     scatter(indices, indexRanges, 1, target.indices);
     scatter(positions, vertexRanges, 3, target.positions);
@@ -135,7 +153,12 @@ export class ProgressiveMesh {
   toMesh(): MeshLevel {
     const [, , indices, positions, ...attributes] = this.#raw.get().whole_level() as Packed;
     const { groups } = this;
-    return { positions, indices, ...makeAttributes(this.#formats, attributes), ...(groups.length > 0 && { groups }) };
+    return {
+      positions,
+      indices,
+      ...makeAttributes(this.#formats, attributes),
+      ...(groups.length > 0 && { groups }),
+    };
   }
 
   /** Releases the wasm memory. Safe to call twice. */

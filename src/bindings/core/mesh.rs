@@ -4,7 +4,9 @@ use js_sys::{Array, Float32Array, Uint32Array};
 use wasm_bindgen::prelude::*;
 
 use crate::Result;
-use crate::mesh::{Attribute, AttributeFormat, BuildOptions, Changes, Group, MeshData, ProgressiveMesh, Scalar};
+use crate::mesh::{
+    Attribute, AttributeFormat, BuildOptions, Changes, Group, MeshData, ProgressiveMesh, Scalar,
+};
 
 const NORMALIZED: u32 = 1;
 const DISCRETE: u32 = 2;
@@ -24,7 +26,15 @@ impl RawMeshData {
         Self(MeshData { positions, indices, attributes: Vec::new(), groups })
     }
 
-    pub fn add_attribute(&mut self, name: String, values: Vec<f32>, item_size: usize, scalar: u8, flags: u32, weight: f32) {
+    pub fn add_attribute(
+        &mut self,
+        name: String,
+        values: Vec<f32>,
+        item_size: usize,
+        scalar: u8,
+        flags: u32,
+        weight: f32,
+    ) {
         let format = AttributeFormat {
             scalar: Scalar::from_code(scalar).unwrap_or(Scalar::F32),
             normalized: flags & NORMALIZED != 0,
@@ -68,7 +78,8 @@ impl RawMesh {
     /// A name, an item size, a scalar type and flags for each attribute.
     pub fn formats(&self) -> Array {
         let describe = |format: &AttributeFormat| {
-            let flags = u32::from(format.normalized) * NORMALIZED + u32::from(format.discrete) * DISCRETE;
+            let flags =
+                u32::from(format.normalized) * NORMALIZED + u32::from(format.discrete) * DISCRETE;
             let numbers = [format.item_size as u32, format.scalar as u32, flags].map(JsValue::from);
             Array::of4(&format.name.as_str().into(), &numbers[0], &numbers[1], &numbers[2])
         };
@@ -76,7 +87,11 @@ impl RawMesh {
     }
 
     pub fn groups(&self) -> Vec<u32> {
-        self.0.groups().iter().flat_map(|group| [group.start, group.count, group.material]).collect()
+        self.0
+            .groups()
+            .iter()
+            .flat_map(|group| [group.start, group.count, group.material])
+            .collect()
     }
 
     pub fn error_at(&self, triangles: f64) -> f32 {
@@ -110,7 +125,11 @@ impl RawMesh {
 /// Vertex ranges, index ranges, indices, positions, then each attribute.
 fn changes_to_js(changes: &Changes) -> Array {
     let arrays = Array::new();
-    for whole in [changes.vertex_ranges.as_flattened(), changes.index_ranges.as_flattened(), &changes.indices] {
+    for whole in [
+        changes.vertex_ranges.as_flattened(),
+        changes.index_ranges.as_flattened(),
+        &changes.indices,
+    ] {
         arrays.push(&Uint32Array::from(whole));
     }
     for values in std::iter::once(&changes.positions).chain(&changes.attributes) {

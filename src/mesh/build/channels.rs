@@ -22,9 +22,18 @@ const LABEL_DIMENSIONS: u32 = 4;
 
 enum Source {
     /// A number in the row that is interpolated, within the range that the input has.
-    Number { at: usize, low: f32, high: f32 },
-    Skin { dimension: u32 },
-    Label { column: usize, dimension: u32 },
+    Number {
+        at: usize,
+        low: f32,
+        high: f32,
+    },
+    Skin {
+        dimension: u32,
+    },
+    Label {
+        column: usize,
+        dimension: u32,
+    },
 }
 
 /// One number that varies over the surface and counts in the error.
@@ -47,20 +56,35 @@ impl<'a> Channels<'a> {
         for (index, column) in layout.columns.iter().enumerate() {
             let values = |at: usize| rows[at..].iter().step_by(layout.stride).copied();
             ensure!(
-                !column.is_whole() || column.span.clone().flat_map(values).all(|value| value.trunc() == value && value.abs() <= MAX_WHOLE),
+                !column.is_whole()
+                    || column
+                        .span
+                        .clone()
+                        .flat_map(values)
+                        .all(|value| value.trunc() == value && value.abs() <= MAX_WHOLE),
                 InvalidArgument,
                 "attribute {} holds integers or labels, so its values must be whole and within 16777215 of 0",
                 column.format.name
             );
-            let range = |at| values(at).fold((f32::MAX, f32::MIN), |(low, high), value| (low.min(value), high.max(value)));
+            let range = |at| {
+                values(at).fold((f32::MAX, f32::MIN), |(low, high), value| {
+                    (low.min(value), high.max(value))
+                })
+            };
             let ranges: Vec<_> = column.span.clone().map(range).collect();
-            let weight = (distance_per_unit(column, &ranges, diagonal, scale) * column.format.weight).min(1e12).powi(2);
+            let weight = (distance_per_unit(column, &ranges, diagonal, scale)
+                * column.format.weight)
+                .min(1e12)
+                .powi(2);
             let mut add = |source| list.push(Channel { source, weight });
             match column.role {
                 Role::Joints => {}
                 Role::JointWeights if std::mem::replace(&mut has_skin, true) => {}
-                Role::JointWeights => (0..LABEL_DIMENSIONS).for_each(|dimension| add(Source::Skin { dimension })),
-                Role::Label => (0..LABEL_DIMENSIONS).for_each(|dimension| add(Source::Label { column: index, dimension })),
+                Role::JointWeights => {
+                    (0..LABEL_DIMENSIONS).for_each(|dimension| add(Source::Skin { dimension }))
+                }
+                Role::Label => (0..LABEL_DIMENSIONS)
+                    .for_each(|dimension| add(Source::Label { column: index, dimension })),
                 _ => {
                     let size = if column.role == Role::Tangent { 3 } else { ranges.len() };
                     for (at, &(low, high)) in column.span.clone().zip(&ranges[..size]) {
@@ -76,12 +100,18 @@ impl<'a> Channels<'a> {
         match channel.source {
             Source::Number { at, .. } => row[at],
             Source::Skin { dimension } => {
-                let term = |&(joint, weight): &(usize, usize)| row[weight] * scatter(row[joint] as i32 as u32, dimension);
-                self.layout.influences.iter().map(term).sum::<f32>() / self.total_weight(row).max(1e-9)
+                let term = |&(joint, weight): &(usize, usize)| {
+                    row[weight] * scatter(row[joint] as i32 as u32, dimension)
+                };
+                self.layout.influences.iter().map(term).sum::<f32>()
+                    / self.total_weight(row).max(1e-9)
             }
             Source::Label { column, dimension } => {
                 let labels = &row[self.layout.columns[column].span.clone()];
-                scatter(labels.iter().fold(0, |hash, &label| mix(hash, label as i32 as u32)), dimension)
+                scatter(
+                    labels.iter().fold(0, |hash, &label| mix(hash, label as i32 as u32)),
+                    dimension,
+                )
             }
         }
     }
@@ -93,7 +123,9 @@ impl<'a> Channels<'a> {
     /// Sets the interpolated numbers of a row. Directions keep the length that they had.
     pub fn write(&self, values: impl Iterator<Item = f32>, before: &[f32], row: &mut [f32]) {
         for (channel, value) in self.list.iter().zip(values) {
-            if let Source::Number { at, low, high } = channel.source && value.is_finite() {
+            if let Source::Number { at, low, high } = channel.source
+                && value.is_finite()
+            {
                 row[at] = value.clamp(low, high);
             }
         }
@@ -102,7 +134,8 @@ impl<'a> Channels<'a> {
             if matches!(column.role, Role::Normal | Role::Tangent) && values != before {
                 let before = Vec3::from_slice(before);
                 let direction = Vec3::from_slice(values).try_normalize();
-                let mut restored = direction.map_or(before, |direction| direction * before.length());
+                let mut restored =
+                    direction.map_or(before, |direction| direction * before.length());
                 if let Some(limit) = direction_limit(column.format.scalar) {
                     restored = restored.clamp(Vec3::splat(-limit), Vec3::splat(limit));
                 }
@@ -141,13 +174,18 @@ impl<'a> Channels<'a> {
             return;
         }
         mixed.resize(slots.len(), (mixed[0].0, 0.0));
-        let is_whole = self.layout.columns.iter().any(|column| column.role == Role::JointWeights && column.is_whole());
+        let is_whole = self
+            .layout
+            .columns
+            .iter()
+            .any(|column| column.role == Role::JointWeights && column.is_whole());
         // Rounding the running sum keeps integer weights adding up exactly.
         let (mut exact, mut given) = (0.0, 0.0);
         for (&(joint, weight), &(mixed_joint, mixed_weight)) in slots.iter().zip(&*mixed) {
             let share = mixed_weight / kept * total;
             exact += share;
-            (row[joint], row[weight]) = (mixed_joint, if is_whole { exact.round() - given } else { share });
+            (row[joint], row[weight]) =
+                (mixed_joint, if is_whole { exact.round() - given } else { share });
             given += row[weight];
         }
     }

@@ -44,7 +44,9 @@ impl<'a> Simplifier<'a> {
             face_groups,
             other_spokes: Vec::new(),
         };
-        for face in (0..simplifier.surface.faces.len()).filter(|&face| simplifier.surface.alive[face]) {
+        for face in
+            (0..simplifier.surface.faces.len()).filter(|&face| simplifier.surface.alive[face])
+        {
             simplifier.group_sizes[group_of(face_groups, face)] += 1;
         }
         simplifier
@@ -63,14 +65,24 @@ impl<'a> Simplifier<'a> {
     }
 
     #[inline]
-    fn freedom(&self, from: u32, to: u32, spokes: &[Spoke], edge: Vec3A, quadric: &Quadric) -> Freedom {
+    fn freedom(
+        &self,
+        from: u32,
+        to: u32,
+        spokes: &[Spoke],
+        edge: Vec3A,
+        quadric: &Quadric,
+    ) -> Freedom {
         let held = [from, to].map(|end| self.surface.flags[end as usize] & (LOCKED | MIRROR));
-        let along_mirror = || self.wedges.as_ref().is_some_and(|wedges| wedges.is_mirror_edge(spokes, to));
+        let along_mirror =
+            || self.wedges.as_ref().is_some_and(|wedges| wedges.is_mirror_edge(spokes, to));
         match held {
             [0, 0] => Freedom::Anywhere,
             [_, 0] => Freedom::AtEnd(0),
             [0, _] => Freedom::AtEnd(1),
-            [MIRROR, MIRROR] if along_mirror() => Freedom::AtEnd(usize::from(quadric.at(edge) < quadric.constant)),
+            [MIRROR, MIRROR] if along_mirror() => {
+                Freedom::AtEnd(usize::from(quadric.at(edge) < quadric.constant))
+            }
             [_, MIRROR] if along_mirror() => Freedom::AtEnd(0),
             [MIRROR, _] if along_mirror() => Freedom::AtEnd(1),
             _ => Freedom::Forbidden,
@@ -91,13 +103,22 @@ impl<'a> Simplifier<'a> {
 
     /// Collapses the edge if the rules allow it, and returns the point that is left. If the best
     /// place would turn a face over, others are tried that cost at most `limit`.
-    pub fn try_collapse(&mut self, from: u32, to: u32, spokes: &[Spoke], limit: f32) -> Option<u32> {
+    pub fn try_collapse(
+        &mut self,
+        from: u32,
+        to: u32,
+        spokes: &[Spoke],
+        limit: f32,
+    ) -> Option<u32> {
         if self.surface.valence(to) > MAX_VALENCE {
             return None;
         }
         self.surface.gather(to, &mut self.other_spokes);
         self.around.fill([from, to], [spokes, &self.other_spokes]);
-        if self.around.shared.is_empty() || self.empties_a_group() || !self.around.keeps_topology(&self.surface) {
+        if self.around.shared.is_empty()
+            || self.empties_a_group()
+            || !self.around.keeps_topology(&self.surface)
+        {
             return None;
         }
         let (edge, quadric) = self.edge_quadric(from, to, spokes);
@@ -108,9 +129,11 @@ impl<'a> Simplifier<'a> {
             Freedom::AtEnd(end) => (Some(ends[end]).filter(|&end| is_upright(end))?, true),
             Freedom::Anywhere => {
                 let on_edge = edge * quadric.best_along(edge).0;
-                let best = self.around.keep_volume(&self.surface, ends[0] + quadric.best_near(on_edge));
+                let best =
+                    self.around.keep_volume(&self.surface, ends[0] + quadric.best_near(on_edge));
                 let mut others = [ends[0] + on_edge, ends[0], ends[1]].into_iter();
-                let is_good = |&other: &Vec3A| quadric.at(other - ends[0]) <= limit && is_upright(other);
+                let is_good =
+                    |&other: &Vec3A| quadric.at(other - ends[0]) <= limit && is_upright(other);
                 (if is_upright(best) { best } else { others.find(is_good)? }, false)
             }
         };
@@ -122,7 +145,8 @@ impl<'a> Simplifier<'a> {
         let group = |spoke: &Spoke| group_of(self.face_groups, spoke.corner.face());
         shared.iter().any(|spoke| {
             let size = self.group_sizes[group(spoke)] as usize;
-            size <= shared.len() && size == shared.iter().filter(|other| group(other) == group(spoke)).count()
+            size <= shared.len()
+                && size == shared.iter().filter(|other| group(other) == group(spoke)).count()
         })
     }
 
@@ -133,19 +157,25 @@ impl<'a> Simplifier<'a> {
         let kept_side = usize::from(second.position.x < first.position.x);
         let (kept, removed) = (around.ends[kept_side], around.ends[1 - kept_side]);
         let quadric = quadric.moved_to(position - first.position);
-        let error_before: f32 = around.ends.iter().map(|&end| surface.quadrics[end as usize].constant).sum();
+        let error_before: f32 =
+            around.ends.iter().map(|&end| surface.quadrics[end as usize].constant).sum();
 
         if let Some(wedges) = &mut self.wedges {
             wedges.collapse(surface, around, kept, position, is_held, log);
         } else {
-            log.edit_vertex(kept, &(surface.position(kept) / surface.scale).extend(kept as f32).to_array());
+            log.edit_vertex(
+                kept,
+                &(surface.position(kept) / surface.scale).extend(kept as f32).to_array(),
+            );
             for spoke in around.side(1 - kept_side) {
                 log.edit_corner(spoke.corner, removed);
             }
         }
         // The face that runs from the kept point to the removed one goes first, as the stream expects.
         for runs_forward in [kept_side == 0, kept_side != 0] {
-            for spoke in around.shared.iter().filter(|spoke| (spoke.next == around.ends[1]) == runs_forward) {
+            for spoke in
+                around.shared.iter().filter(|spoke| (spoke.next == around.ends[1]) == runs_forward)
+            {
                 surface.remove_face(spoke.corner.face());
                 self.group_sizes[group_of(self.face_groups, spoke.corner.face())] -= 1;
                 log.remove_face(spoke.corner.face());

@@ -107,7 +107,9 @@ impl Log {
         for pass in self.pass_ends.windows(2).rev() {
             // In order of their points' numbers, splits are cheap to name and spread over the mesh.
             order.clear();
-            let key = |index: usize| (out.points.of[self.collapses[index].kept as usize] as u64) << 32 | index as u64;
+            let key = |index: usize| {
+                (out.points.of[self.collapses[index].kept as usize] as u64) << 32 | index as u64
+            };
             order.extend((pass[0]..pass[1]).map(key));
             order.sort_unstable();
             for &key in &order {
@@ -164,13 +166,21 @@ impl<'a> Renumbering<'a> {
             ..History::default()
         };
         let vertices = Numbers::new(remains.rows.len() / remains.stride);
-        Self { remains, history, points: Numbers::new(remains.points), vertices, faces: Numbers::new(remains.alive.len()) }
+        Self {
+            remains,
+            history,
+            points: Numbers::new(remains.points),
+            vertices,
+            faces: Numbers::new(remains.alive.len()),
+        }
     }
 
     fn vertex(&mut self, old: u32) -> u32 {
         if self.vertices.of[old as usize] == NONE {
             let stride = self.remains.stride;
-            self.history.rows.extend_from_slice(&self.remains.rows[old as usize * stride..][..stride]);
+            self.history
+                .rows
+                .extend_from_slice(&self.remains.rows[old as usize * stride..][..stride]);
         }
         self.vertices.get(old)
     }
@@ -189,12 +199,16 @@ impl<'a> Renumbering<'a> {
         let (before, collapse) = (&log.collapses[index - 1], &log.collapses[index]);
         let span = |start: u32, end: u32| -> Range<usize> { start as usize..end as usize };
         let (parent, child) = (self.points.get(collapse.kept), self.points.get(collapse.removed));
-        let (edits, stride) = (span(before.vertex_edits, collapse.vertex_edits), self.remains.stride);
-        self.history.edited_rows.extend_from_slice(&log.edited_rows[edits.start * stride..edits.end * stride]);
+        let (edits, stride) =
+            (span(before.vertex_edits, collapse.vertex_edits), self.remains.stride);
+        self.history
+            .edited_rows
+            .extend_from_slice(&log.edited_rows[edits.start * stride..edits.end * stride]);
         for &vertex in &log.edited_vertices[edits] {
             self.history.edited_vertices.push(self.vertices.of[vertex as usize]);
         }
-        for &(corner, vertex) in &log.corner_edits[span(before.corner_edits, collapse.corner_edits)] {
+        for &(corner, vertex) in &log.corner_edits[span(before.corner_edits, collapse.corner_edits)]
+        {
             let corner = self.faces.of[corner.face()] * 3 + corner.slot() as u32;
             let vertex = self.vertex(vertex);
             self.history.corner_edits.push(CornerEdit { corner, vertex });
@@ -213,7 +227,9 @@ impl<'a> Renumbering<'a> {
                 row[POINT_COLUMN] = self.points.of[row[POINT_COLUMN] as usize] as f32;
             }
         }
-        let to_world = ERROR_CALIBRATION / (self.remains.area as f64).max(1e-12).sqrt() / self.remains.scale as f64;
+        let to_world = ERROR_CALIBRATION
+            / (self.remains.area as f64).max(1e-12).sqrt()
+            / self.remains.scale as f64;
         let mut total: f64 = 0.0;
         for split in history.splits.iter_mut().rev() {
             let error = ((total.sqrt() * to_world) as f32).min(f32::MAX);

@@ -90,7 +90,9 @@ impl Queue<'_, '_> {
             costs = sample(1);
         }
         costs.sort_unstable();
-        let at = |share: f32| costs.get((costs.len() as f32 * share) as usize).map(|&bits| f32::from_bits(bits));
+        let at = |share: f32| {
+            costs.get((costs.len() as f32 * share) as usize).map(|&bits| f32::from_bits(bits))
+        };
         Some(at(CANDIDATE_SHARE)?.min(at(CHEAPEST_SHARE)? * MAX_SPREAD))
     }
 
@@ -121,7 +123,8 @@ impl Queue<'_, '_> {
         }
         // An open fan has one neighbour that is nobody's `next`.
         if unmatched != 0 {
-            let is_last = |spoke: &&Spoke| self.spokes.iter().all(|other| other.next != spoke.previous);
+            let is_last =
+                |spoke: &&Spoke| self.spokes.iter().all(|other| other.next != spoke.previous);
             self.spokes.iter().filter(is_last).for_each(|spoke| consider(spoke.previous));
         }
         self.costs[point as usize] = least;
@@ -135,7 +138,10 @@ impl Queue<'_, '_> {
 
     fn visit(&mut self, point: u32) {
         let partner = self.plans[point as usize].partner;
-        if !self.is_free(point) || (partner != NONE && !self.is_free(partner)) || !self.gather(point) {
+        if !self.is_free(point)
+            || (partner != NONE && !self.is_free(partner))
+            || !self.gather(point)
+        {
             return;
         }
         if partner == NONE {

@@ -58,16 +58,22 @@ impl Neighbourhood {
         if self.is_open == [true, true] && !on_border {
             return false;
         }
-        if let [a, b] = self.ring[..] && a.next == b.previous && a.previous == b.next {
+        if let [a, b] = self.ring[..]
+            && a.next == b.previous
+            && a.previous == b.next
+        {
             return false;
         }
-        let faces_at = |side, point| self.side(side).iter().filter(|spoke| spoke.touches(point)).count();
+        let faces_at =
+            |side, point| self.side(side).iter().filter(|spoke| spoke.touches(point)).count();
         let is_allowed = |neighbour| {
             faces_at(1, neighbour) == 0
                 || self.shared.iter().any(|spoke| spoke.touches(neighbour))
                 || (on_border && faces_at(0, neighbour) == 1 && faces_at(1, neighbour) == 1)
         };
-        self.side(0).iter().all(|spoke| is_allowed(spoke.next) && (!self.is_open[0] || is_allowed(spoke.previous)))
+        self.side(0)
+            .iter()
+            .all(|spoke| is_allowed(spoke.next) && (!self.is_open[0] || is_allowed(spoke.previous)))
     }
 
     /// Moves `position` along the normal until the collapse sweeps no net volume (Lindstrom and
@@ -79,7 +85,8 @@ impl Neighbourhood {
             let apex = surface.position(self.ends[end]);
             let mut fan_normal = Vec3A::ZERO;
             for spoke in spokes {
-                let normal = (surface.position(spoke.next) - apex).cross(surface.position(spoke.previous) - apex);
+                let normal = (surface.position(spoke.next) - apex)
+                    .cross(surface.position(spoke.previous) - apex);
                 fan_normal += normal;
                 total_length += normal.length();
             }
@@ -100,7 +107,8 @@ impl Neighbourhood {
         let [first, second] = self.ends.map(|end| surface.points[end as usize]);
         let merged_normal = first.normal + second.normal;
         let stays_up = |spoke: &Spoke, apex: Vec3A| {
-            let (b, c) = (&surface.points[spoke.next as usize], &surface.points[spoke.previous as usize]);
+            let (b, c) =
+                (&surface.points[spoke.next as usize], &surface.points[spoke.previous as usize]);
             let before = (b.position - apex).cross(c.position - apex);
             let (to_b, to_c) = (b.position - position, c.position - position);
             let after = to_b.cross(to_c);
@@ -111,7 +119,8 @@ impl Neighbourhood {
             };
             // A face that the input already had in a bad way may stay so, if it gets no worse.
             let is_no_worse = |direction: Vec3A| {
-                after.normalize_or_zero().dot(direction) >= before.normalize_or_zero().dot(direction)
+                after.normalize_or_zero().dot(direction)
+                    >= before.normalize_or_zero().dot(direction)
             };
             let sliver = (LEAST_ASPECT * (to_b * to_b + to_c * to_c).element_sum()).powi(2) / 4.0;
             let original = merged_normal + b.normal + c.normal;

@@ -99,7 +99,10 @@ impl Surface {
     pub fn new(Welded { positions, faces, scale, diagonal }: Welded) -> Self {
         let count = positions.len();
         let mut surface = Self {
-            points: positions.into_iter().map(|position| Point { position, normal: Vec3A::ZERO }).collect(),
+            points: positions
+                .into_iter()
+                .map(|position| Point { position, normal: Vec3A::ZERO })
+                .collect(),
             quadrics: vec![Quadric::default(); count],
             flags: vec![0; count],
             alive: faces.iter().map(|&[a, b, c]| a != b && b != c && c != a).collect(),
@@ -137,7 +140,8 @@ impl Surface {
             }
             let normal = self.normal_of(face);
             let length = normal.length();
-            let plane = Quadric::plane(normal, 0.0, if length > 1e-15 { 0.5 / length } else { 0.0 });
+            let plane =
+                Quadric::plane(normal, 0.0, if length > 1e-15 { 0.5 / length } else { 0.0 });
             for point in self.faces[face] {
                 self.quadrics[point as usize] += plane;
                 self.points[point as usize].normal += normal;
@@ -186,9 +190,12 @@ impl Surface {
                 let edge = uses[spoke.next as usize];
                 let twin = &spokes[edge.inward_spoke as usize];
                 // The rim of a two-sided sheet has two faces, but they are the same triangle.
-                let is_border = edge.inward == 0 || (edge.inward == 1 && twin.next == spoke.previous);
-                let is_tangled = edge.outward > 1 || edge.inward > 1 || (is_border && edge.inward > 0);
-                let flags = if is_tangled { TANGLED } else { 0 } | if is_border && lock_border { LOCKED } else { 0 };
+                let is_border =
+                    edge.inward == 0 || (edge.inward == 1 && twin.next == spoke.previous);
+                let is_tangled =
+                    edge.outward > 1 || edge.inward > 1 || (is_border && edge.inward > 0);
+                let flags = if is_tangled { TANGLED } else { 0 }
+                    | if is_border && lock_border { LOCKED } else { 0 };
                 if flags != 0 {
                     self.flags[point as usize] |= flags;
                     self.flags[spoke.next as usize] |= flags;
@@ -197,8 +204,13 @@ impl Surface {
                     borders += 1;
                     self.hold_edge(point, spoke, BORDER_WEIGHT);
                 } else if let Some(wedges) = wedges {
-                    let length_squared = self.position(point).distance_squared(self.position(spoke.next));
-                    self.hold_edge(point, spoke, wedges.seam_weight(spoke.corner, twin.corner, length_squared));
+                    let length_squared =
+                        self.position(point).distance_squared(self.position(spoke.next));
+                    self.hold_edge(
+                        point,
+                        spoke,
+                        wedges.seam_weight(spoke.corner, twin.corner, length_squared),
+                    );
                 }
             }
             if borders > 1 {
@@ -259,7 +271,8 @@ impl Surface {
     /// Gives `kept` all of `spokes`, and leaves `removed` with none.
     pub fn merge_fans(&mut self, kept: u32, removed: u32, spokes: &[Spoke]) {
         let count = spokes.len() as u32;
-        self.fans[kept as usize] = Fan { start: self.corners.len() as u32, listed: count, alive: count };
+        self.fans[kept as usize] =
+            Fan { start: self.corners.len() as u32, listed: count, alive: count };
         self.fans[removed as usize] = Fan::default();
         self.corners.extend(spokes.iter().map(|spoke| spoke.corner));
         for spoke in spokes {

@@ -49,25 +49,50 @@ struct Member {
 }
 
 impl<'a> Wedges<'a> {
-    pub fn new(mesh: &MeshData, layout: &'a Layout, face_groups: &'a [u16], surface: &mut Surface) -> Result<Self> {
+    pub fn new(
+        mesh: &MeshData,
+        layout: &'a Layout,
+        face_groups: &'a [u16],
+        surface: &mut Surface,
+    ) -> Result<Self> {
         let (rows, faces) = weld_wedges(mesh, layout.stride, face_groups, surface)?;
         let channels = Channels::new(layout, &rows, surface.diagonal, surface.scale)?;
         let count = rows.len() / layout.stride;
         let mut fields = Vec::with_capacity(count * channels.list.len());
         for row in rows.chunks_exact(layout.stride) {
-            fields.extend(channels.list.iter().map(|channel| Vec4::W * channels.read(channel, row)));
+            fields
+                .extend(channels.list.iter().map(|channel| Vec4::W * channels.read(channel, row)));
         }
         let mut handedness = Vec::new();
-        if let Some(uv) = layout.columns.iter().find(|column| column.role == Role::Uv && column.format.weight > 0.0) {
-            let uv_of = |wedge: u32| Vec2::from_slice(&rows[wedge as usize * layout.stride + uv.span.start..]);
+        if let Some(uv) = layout
+            .columns
+            .iter()
+            .find(|column| column.role == Role::Uv && column.format.weight > 0.0)
+        {
+            let uv_of = |wedge: u32| {
+                Vec2::from_slice(&rows[wedge as usize * layout.stride + uv.span.start..])
+            };
             handedness.extend(faces.iter().map(|&[a, b, c]| {
                 let (ab, ac) = (uv_of(b) - uv_of(a), uv_of(c) - uv_of(a));
-                let (area, noise) = (ab.perp_dot(ac), 1e-4 * (ab.length_squared() + ac.length_squared()));
+                let (area, noise) =
+                    (ab.perp_dot(ac), 1e-4 * (ab.length_squared() + ac.length_squared()));
                 u8::from(area > noise) + 2 * u8::from(area < -noise)
             }));
         }
-        let (stride, areas, members, scratch) = (layout.stride, vec![0.0; count], Vec::new(), Vec::new());
-        let mut wedges = Self { rows, faces, stride, channels, fields, areas, face_groups, handedness, members, scratch };
+        let (stride, areas, members, scratch) =
+            (layout.stride, vec![0.0; count], Vec::new(), Vec::new());
+        let mut wedges = Self {
+            rows,
+            faces,
+            stride,
+            channels,
+            fields,
+            areas,
+            face_groups,
+            handedness,
+            members,
+            scratch,
+        };
         for face in 0..wedges.faces.len() {
             wedges.add_face(face, surface);
         }
@@ -91,7 +116,8 @@ impl<'a> Wedges<'a> {
             return;
         }
         // Across a sliver a gradient would be huge and mean nothing, so it is damped.
-        let size = normal.length_squared().max((1e-3 * (b - a).length() * (c - a).length()).powi(2));
+        let size =
+            normal.length_squared().max((1e-3 * (b - a).length() * (c - a).length()).powi(2));
         let (toward_b, toward_c) = ((c - a).cross(normal) / size, normal.cross(b - a) / size);
         let wedges = self.faces[face].map(|wedge| wedge as usize);
         let shares = wedges.map(|wedge| area / (self.areas[wedge] + area));
@@ -103,7 +129,8 @@ impl<'a> Wedges<'a> {
                 let field = &mut self.fields[wedges[slot] * count + index];
                 let difference = gradient - Vec3A::from_vec4(*field);
                 let weight = self.areas[wedges[slot]] * shares[slot] * channel.weight;
-                surface.quadrics[surface.faces[face][slot] as usize] += Quadric::plane(difference, 0.0, weight);
+                surface.quadrics[surface.faces[face][slot] as usize] +=
+                    Quadric::plane(difference, 0.0, weight);
                 *field += (difference * shares[slot]).extend(0.0);
             }
         }
@@ -119,10 +146,15 @@ impl<'a> Wedges<'a> {
             return SEAM_WEIGHT;
         }
         let mut jump = 0.0;
-        for (a, b) in [(self.at(corner), self.at(twin)), (self.at(corner.next()), self.at(twin.previous()))] {
+        for (a, b) in
+            [(self.at(corner), self.at(twin)), (self.at(corner.next()), self.at(twin.previous()))]
+        {
             if a != b {
-                let pairs = self.fields_of(a).iter().zip(self.fields_of(b)).zip(&self.channels.list);
-                jump += pairs.map(|((a, b), channel)| (a.w - b.w).powi(2) * channel.weight).sum::<f32>();
+                let pairs =
+                    self.fields_of(a).iter().zip(self.fields_of(b)).zip(&self.channels.list);
+                jump += pairs
+                    .map(|((a, b), channel)| (a.w - b.w).powi(2) * channel.weight)
+                    .sum::<f32>();
             }
         }
         if jump > 0.0 { (jump / length_squared).min(SEAM_WEIGHT) } else { 0.0 }
@@ -133,8 +165,13 @@ impl<'a> Wedges<'a> {
         let hand = |spoke: &Spoke| self.handedness[spoke.corner.face()];
         // Past a few hundred faces a point cannot move anyway, and the search would be quadratic.
         let spokes = &spokes[..spokes.len().min(256)];
-        let is_folded = |a: &Spoke| hand(a) == 1 && spokes.iter().any(|b| hand(b) == 2 && self.at(a.corner) == self.at(b.corner));
-        !self.handedness.is_empty() && spokes.iter().fold(0, |seen, spoke| seen | hand(spoke)) == 3 && spokes.iter().any(is_folded)
+        let is_folded = |a: &Spoke| {
+            hand(a) == 1
+                && spokes.iter().any(|b| hand(b) == 2 && self.at(a.corner) == self.at(b.corner))
+        };
+        !self.handedness.is_empty()
+            && spokes.iter().fold(0, |seen, spoke| seen | hand(spoke)) == 3
+            && spokes.iter().any(is_folded)
     }
 
     pub fn is_mirror_edge(&self, spokes: &[Spoke], to: u32) -> bool {
@@ -161,7 +198,8 @@ impl<'a> Wedges<'a> {
             let pairs = self.fields_of(near).iter().zip(self.fields_of(far));
             for ((&near, &far), channel) in pairs.zip(&self.channels.list) {
                 let offset = near.w - far.w + Vec3A::from_vec4(far).dot(edge);
-                quadric += Quadric::plane(Vec3A::from_vec4(near - far), offset, area * channel.weight);
+                quadric +=
+                    Quadric::plane(Vec3A::from_vec4(near - far), offset, area * channel.weight);
             }
         }
         quadric
@@ -169,10 +207,19 @@ impl<'a> Wedges<'a> {
 
     /// Merges the wedges that meet across the edge, and moves the rest to the merged point. If the
     /// point `is_held` at one end, that end's attributes stay exactly as they are.
-    pub fn collapse(&mut self, surface: &Surface, around: &Neighbourhood, kept: u32, position: Vec3A, is_held: bool, log: &mut Log) {
+    pub fn collapse(
+        &mut self,
+        surface: &Surface,
+        around: &Neighbourhood,
+        kept: u32,
+        position: Vec3A,
+        is_held: bool,
+        log: &mut Log,
+    ) {
         let offsets = around.ends.map(|end| position - surface.position(end));
         let edge = offsets[0] - offsets[1];
-        let along = (offsets[0].dot(edge) / (edge.length_squared() + f32::MIN_POSITIVE)).clamp(0.0, 1.0);
+        let along =
+            (offsets[0].dot(edge) / (edge.length_squared() + f32::MIN_POSITIVE)).clamp(0.0, 1.0);
         // Labels cannot be mixed, so they come from the nearer end.
         let nearer = usize::from(along > 0.5);
         self.members.clear();
@@ -183,7 +230,8 @@ impl<'a> Wedges<'a> {
         }
         for side in 0..2 {
             for spoke in around.side(side) {
-                let Member { wedge, root, .. } = self.enrol(self.at(spoke.corner), side, offsets[side]);
+                let Member { wedge, root, .. } =
+                    self.enrol(self.at(spoke.corner), side, offsets[side]);
                 if wedge != root {
                     log.edit_corner(spoke.corner, wedge);
                     self.faces[spoke.corner.face()][spoke.corner.slot()] = root;
@@ -233,7 +281,14 @@ impl<'a> Wedges<'a> {
         }
     }
 
-    fn rewrite(&mut self, member: Member, place: Vec4, far_share: f32, is_held: bool, log: &mut Log) {
+    fn rewrite(
+        &mut self,
+        member: Member,
+        place: Vec4,
+        far_share: f32,
+        is_held: bool,
+        log: &mut Log,
+    ) {
         let span = |wedge: u32| wedge as usize * self.stride..(wedge as usize + 1) * self.stride;
         let (before, row) = (&self.rows[span(member.wedge)], &mut self.scratch);
         log.edit_vertex(member.wedge, before);
@@ -242,7 +297,8 @@ impl<'a> Wedges<'a> {
         place.write_to_slice(row);
         if !is_held {
             let count = self.channels.list.len();
-            let values = self.fields[member.wedge as usize * count..][..count].iter().map(|field| field.w);
+            let values =
+                self.fields[member.wedge as usize * count..][..count].iter().map(|field| field.w);
             self.channels.write(values, before, row);
             if member.absorbed != NONE {
                 self.channels.blend_skin(row, &self.rows[span(member.absorbed)], far_share);
@@ -253,7 +309,12 @@ impl<'a> Wedges<'a> {
 }
 
 /// One row for each distinct point, material and set of attributes, and each face's three rows.
-fn weld_wedges(mesh: &MeshData, stride: usize, face_groups: &[u16], surface: &Surface) -> Result<(Vec<f32>, Vec<[u32; 3]>)> {
+fn weld_wedges(
+    mesh: &MeshData,
+    stride: usize,
+    face_groups: &[u16],
+    surface: &Surface,
+) -> Result<(Vec<f32>, Vec<[u32; 3]>)> {
     let vertices = mesh.positions.len() / 3;
     let (mut rows, mut groups) = (Vec::<f32>::new(), Vec::new());
     let mut faces = vec![[0; 3]; surface.faces.len()];
@@ -269,8 +330,12 @@ fn weld_wedges(mesh: &MeshData, stride: usize, face_groups: &[u16], surface: &Su
                 rows.extend_from_slice(&attribute.values[vertex * size..][..size]);
             }
             // Adding zero makes -0 hash as 0 does.
-            let hash = rows[start..].iter().fold(group as u32, |hash, value| mix(hash, (value + 0.0).to_bits()));
-            let is_same = |wedge: usize| groups[wedge] == group && rows[wedge * stride..][..stride] == rows[start..];
+            let hash = rows[start..]
+                .iter()
+                .fold(group as u32, |hash, value| mix(hash, (value + 0.0).to_bits()));
+            let is_same = |wedge: usize| {
+                groups[wedge] == group && rows[wedge * stride..][..stride] == rows[start..]
+            };
             last_wedge[vertex] = table.find(hash, is_same).unwrap_or_else(|| {
                 groups.push(group);
                 table.push(hash)

@@ -28,7 +28,10 @@ pub(super) struct Chains {
 
 impl Chains {
     pub fn new(capacity: usize) -> Self {
-        Self { heads: vec![NONE; (capacity * 2).next_power_of_two()], next: Vec::with_capacity(capacity) }
+        Self {
+            heads: vec![NONE; (capacity * 2).next_power_of_two()],
+            next: Vec::with_capacity(capacity),
+        }
     }
 
     fn bucket(&self, hash: u32) -> usize {
@@ -79,7 +82,8 @@ pub(super) fn weld_points(mesh: &MeshData) -> Welded {
     let mut table = Chains::new(point_of.len());
     for (vertex, point) in point_of.iter_mut().enumerate().filter(|(_, point)| **point != NONE) {
         let here = position(vertex) * scale;
-        let is_near = |point: usize| positions[point].distance_squared(here) <= tolerance * tolerance;
+        let is_near =
+            |point: usize| positions[point].distance_squared(here) <= tolerance * tolerance;
         let (first, last) = (cell_of(here - low - tolerance), cell_of(here - low + tolerance));
         let mut found = None;
         for x in first.x..last.x + 1 {
@@ -95,5 +99,10 @@ pub(super) fn weld_points(mesh: &MeshData) -> Welded {
         });
     }
     let face = |face: &[u32; 3]| face.map(|vertex| point_of[vertex as usize]);
-    Welded { positions, faces: mesh.indices.as_chunks().0.iter().map(face).collect(), scale, diagonal }
+    Welded {
+        positions,
+        faces: mesh.indices.as_chunks().0.iter().map(face).collect(),
+        scale,
+        diagonal,
+    }
 }
