@@ -2,6 +2,7 @@ import { init as initCore } from "hexnap";
 import { init as initImport } from "hexnap/import";
 import { init as initSim } from "hexnap/sim";
 
+import { mountMap } from "./map/index.js";
 import { find } from "./page/dom.js";
 import { acceptFiles } from "./page/files.js";
 import { showProblem } from "./page/messages.js";
@@ -10,11 +11,19 @@ interface Frames {
   mountFrames: (root: HTMLElement) => Promise<{ loadPly(file: File): Promise<void> }>;
 }
 
+// Each half starts and fails by itself, and a file dropped early waits for its half.
 const ready = Promise.all([initCore(), initSim(), initImport()]);
+const map = ready.then(mountMap);
 const frames = ready.then(async () => {
   const [load] = Object.values(import.meta.glob<Frames>("./frames/index.ts"));
-  return (await load()).mountFrames(find("#frames", HTMLElement));
+  return load ? (await load()).mountFrames(find("#frames", HTMLElement)) : new Promise<never>(() => {});
 });
+map.catch((cause: unknown) => showProblem("The map could not start", cause));
 frames.catch((cause: unknown) => showProblem("The mesh could not start", cause));
 
-acceptFiles(new Map([[".ply", async (file) => (await frames).loadPly(file)]]));
+acceptFiles(
+  new Map([
+    [".map", async (file, onProgress) => (await map).loadMap(file, onProgress)],
+    [".ply", async (file) => (await frames).loadPly(file)],
+  ]),
+);

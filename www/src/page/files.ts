@@ -2,7 +2,10 @@ import { find } from "./dom.js";
 import { clearProblems, showProblem, showStatus } from "./messages.js";
 
 /** What opens each file ending. A loader that throws must leave its panel as it was. */
-export type Loaders = Map<string, (file: File) => Promise<void>>;
+export type Loaders = Map<
+  string,
+  (file: File, onProgress: (share: number) => void) => Promise<void>
+>;
 
 /** Opens files that are dropped anywhere on the page or chosen with the button. */
 export function acceptFiles(loaders: Loaders): void {
@@ -42,7 +45,9 @@ async function open(file: File, loaders: Loaders): Promise<void> {
   try {
     const load = loaders.get(/\.[^.]*$/.exec(file.name.toLowerCase())?.[0] ?? "");
     if (!load) throw new Error(`the demo opens ${[...loaders.keys()].join(" and ")} files`);
-    await load(file);
+    await load(file, (share) =>
+      showStatus(`Loading ${file.name}… ${10 * Math.floor(10 * share)}%`),
+    );
   } catch (cause) {
     showProblem(`Could not load ${file.name}`, cause);
   } finally {

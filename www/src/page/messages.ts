@@ -1,4 +1,4 @@
-import { find } from "./dom.js";
+import { find, setText } from "./dom.js";
 
 const status = find("#status", HTMLElement);
 const problem = find("#problem [role=alert]", HTMLElement);
@@ -7,7 +7,7 @@ find("#problem button", HTMLButtonElement).addEventListener("click", clearProble
 
 /** Says what the page is busy with; the empty string hides it. */
 export function showStatus(text: string): void {
-  status.textContent = text;
+  setText(status, text);
 }
 
 /** Adds a line to the alert: what failed, and why. */

@@ -1,0 +1,142 @@
+// Drives the demo as a visitor would.
+
+import assert from "node:assert/strict";
+import { setTimeout as pause } from "node:timers/promises";
+
+import { launchBrowser, serveDemo } from "./browser.js";
+
+/** Generous: software rendering on a busy machine gives a few frames a second. */
+const PATIENCE_MS = 120_000;
+
+/** The renderer's wasm. A test of the map holds it back, as drawing the mesh takes every core. */
+export const RENDERER_WASM = /(webgpu|webgl)[^/]*\.wasm$/;
+
+/** Starts the server and the browser. `visit` opens the page, and closes it after test `t`. */
+export async function startDemo(browserOptions) {
+  const server = await serveDemo();
+  const browser = await launchBrowser(browserOptions).catch(async (error) => {
+    await server.close();
+    throw error;
+  });
+  return {
+    url: server.url,
+    async visit(t, { prepare, ...options } = {}) {
+      const page = await browser.newPage({ viewport: { width: 1440, height: 900 }, ...options });
+      t.after(() => page.close());
+      page.setDefaultTimeout(PATIENCE_MS);
+      const errors = [];
+      page.on("pageerror", (error) => errors.push(String(error)));
+      page.on("console", (message) => message.type() === "error" && errors.push(message.text()));
+      await prepare?.(page);
+      await page.goto(server.url);
+      const failure = page.getByRole("alert").filter({ hasText: "The map" });
+      await page.locator("canvas#map[data-map]").or(failure).first().waitFor();
+      assert.deepEqual(await failure.allTextContents(), []);
+      return { page, errors };
+    },
+    async close() {
+      await browser.close();
+      await server.close();
+    },
+  };
+}
+
+/** Drags a file over the page and drops it. `content` is bytes or text. */
+export async function dropFile(page, name, content, selector = "body") {
+  const dataTransfer = await page.evaluateHandle(
+    ([name, base64]) => {
+      const bytes = Uint8Array.from(atob(base64), (letter) => letter.charCodeAt(0));
+      const transfer = new DataTransfer();
+      transfer.items.add(new File([bytes], name));
+      return transfer;
+    },
+    [name, Buffer.from(content).toString("base64")],
+  );
+  for (const type of ["dragenter", "dragover", "drop"]) {
+    await page.dispatchEvent(selector, type, { dataTransfer });
+  }
+}
+
+/** Asks until the answer is truthy, and returns it. */
+export async function until(what, ask) {
+  const deadline = Date.now() + PATIENCE_MS;
+  for (;;) {
+    const answer = await ask();
+    if (answer) return answer;
+    assert.ok(Date.now() < deadline, `gave up waiting until ${what}`);
+    await pause(100);
+  }
+}
+
+export const dataOf = (locator) => locator.evaluate((element) => ({ ...element.dataset }));
+
+/** A player's row in the timeline; players are numbered from 1. */
+export const playerRow = (page, number) =>
+  page.getByRole("button", { name: `Player ${number}`, exact: true });
+
+/** Where a player stands, in cells. */
+export async function placeOf(page, number) {
+  const { x, y } = await dataOf(playerRow(page, number));
+  return { x: Number(x), y: Number(y) };
+}
+
+/** Where a place on the map is within its canvas, in CSS pixels. */
+export async function onCanvas(page, { x, y }) {
+  const { cellPx, originX, originY } = await dataOf(page.locator("canvas#map"));
+  return { x: Number(originX) + x * cellPx, y: Number(originY) + y * cellPx };
+}
+
+/** Drags a player that is standing still to a place on the map, and waits until it is there. */
+export async function dragPlayer(page, number, to, { touch = false } = {}) {
+  const canvas = page.locator("canvas#map");
+  await canvas.evaluate((element) => element.scrollIntoView({ block: "center" }));
+  const box = await canvas.boundingBox();
+  const onPage = async (place) => {
+    const { x, y } = await onCanvas(page, place);
+    return { x: box.x + x, y: box.y + y };
+  };
+  const [start, end] = [await onPage(await placeOf(page, number)), await onPage(to)];
+  if (touch) {
+    const session = await page.context().newCDPSession(page);
+    const send = (type, ...touchPoints) =>
+      session.send("Input.dispatchTouchEvent", { type, touchPoints });
+    await send("touchStart", start);
+    await send("touchMove", { x: (start.x + end.x) / 2, y: (start.y + end.y) / 2 });
+    await send("touchMove", end);
+    await send("touchEnd");
+  } else {
+    await page.mouse.move(start.x, start.y);
+    await page.mouse.down();
+    await page.mouse.move(end.x, end.y, { steps: 3 });
+    await page.mouse.up();
+  }
+  await until(`player ${number} has arrived`, async () => {
+    const { x, y } = await placeOf(page, number);
+    return Math.hypot(x - to.x, y - to.y) < 1;
+  });
+}
+
+/** How many pixels of a picture have the colour of the CSS variable `name`. */
+export async function countColor(page, { data }, name) {
+  const hex = await page.evaluate(
+    (name) => getComputedStyle(document.body).getPropertyValue(name).trim().slice(1),
+    name,
+  );
+  // The build shortens #ffffff to #fff.
+  const rgb = Buffer.from(hex.length === 3 ? hex.replace(/./g, "$&$&") : hex, "hex");
+  let count = 0;
+  for (let at = 0; at < data.length; at += 4) {
+    if (rgb.every((value, channel) => Math.abs(data[at + channel] - value) <= 6)) count++;
+  }
+  return count;
+}
+
+/** How many pixels differ between two pictures of one size. */
+export function countChanged(before, after) {
+  assert.equal(after.data.length, before.data.length);
+  let count = 0;
+  for (let at = 0; at < before.data.length; at += 4) {
+    if (before.data.readUInt32LE(at) !== after.data.readUInt32LE(at)) count++;
+  }
+  return count;
+}

@@ -1,0 +1,84 @@
+import type { Point } from "./level.js";
+
+const MAX_CELL_PX = 48;
+
+const clamp = (value: number, low: number, high: number): number =>
+  Math.min(Math.max(value, low), high);
+
+/** Which part of the map the canvas shows. Screen lengths are CSS pixels. */
+export class Camera {
+  width = 1;
+  height = 1;
+  readonly #map: { width: number; height: number };
+  /** 1 shows the whole map. */
+  #zoom = 1;
+  #center: Point = { x: 0, y: 0 };
+
+  constructor(map: { width: number; height: number }) {
+    this.#map = map;
+  }
+
+  get zoomed(): boolean {
+    return this.#zoom > 1;
+  }
+
+  get cellPx(): number {
+    return this.#zoom * Math.min(this.width / this.#map.width, this.height / this.#map.height);
+  }
+
+  /** The screen place of the map's corner. */
+  get origin(): Point {
+    return this.toScreen({ x: 0, y: 0 });
+  }
+
+  toScreen({ x, y }: Point): Point {
+    return {
+      x: (x - this.#center.x) * this.cellPx + this.width / 2,
+      y: (y - this.#center.y) * this.cellPx + this.height / 2,
+    };
+  }
+
+  toMap({ x, y }: Point): Point {
+    return {
+      x: (x - this.width / 2) / this.cellPx + this.#center.x,
+      y: (y - this.height / 2) / this.cellPx + this.#center.y,
+    };
+  }
+
+  resize(width: number, height: number): void {
+    this.width = Math.max(width, 1);
+    this.height = Math.max(height, 1);
+    this.#lookAt(this.#center);
+  }
+
+  pan(dx: number, dy: number): void {
+    this.#lookAt(this.toMap({ x: this.width / 2 - dx, y: this.height / 2 - dy }));
+  }
+
+  /** Zooms, keeping what is at the screen place `anchor` there. */
+  zoomBy(factor: number, anchor: Point): void {
+    const held = this.toMap(anchor);
+    const most = Math.max(1, (MAX_CELL_PX * this.#zoom) / this.cellPx);
+    this.#zoom = clamp(this.#zoom * factor, 1, most);
+    const moved = this.toScreen(held);
+    this.pan(anchor.x - moved.x, anchor.y - moved.y);
+  }
+
+  /** Pans as little as will bring a place on the map well into view. */
+  reveal(place: Point): void {
+    const { x, y } = this.toScreen(place);
+    const inside = (value: number, side: number): number => clamp(value, side / 4, (side * 3) / 4);
+    this.pan(inside(x, this.width) - x, inside(y, this.height) - y);
+  }
+
+  #lookAt({ x, y }: Point): void {
+    const within = (value: number, viewPx: number, side: number): number => {
+      const half = Math.min(viewPx / this.cellPx, side) / 2;
+      return clamp(value, half, side - half);
+    };
+    this.#center = {
+      x: within(x, this.width, this.#map.width),
+      y: within(y, this.height, this.#map.height),
+    };
+  }
+}

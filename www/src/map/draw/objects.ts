@@ -1,0 +1,63 @@
+import type { StreamStatus } from "hexnap";
+
+import type { Point } from "../level.js";
+import type { Palette } from "../palette.js";
+import type { State } from "../state.js";
+import { STATUSES } from "../streaming.js";
+import { type Context, circle, fill, stroke } from "./pen.js";
+
+/** Each kind's outline, within 6 of the origin. */
+const SHAPES: Partial<Record<string, Path2D>> = {
+  enemy: new Path2D("M-5.5-5.5L-2-2.5H2L5.5-5.5V1L0 6L-5.5 1Z"),
+  weapon: new Path2D(
+    "M6-6L5.3-2L0 2.5L1.5 4.5L0 5.5L-2.3 3.8L-4.5 6L-6 4.5L-3.8 2.3L-5.5 0L-4.5-1.5L-2.5 0L2-5.3Z",
+  ),
+  health: new Path2D("M-2-5.5H2V-2H5.5V2H2V5.5H-2V2H-5.5V-2H-2Z"),
+  treasure: new Path2D("M-3-4.5H3L6-1L0 5.5L-6-1Z"),
+  tree: new Path2D("M0-6L5.5 3.5H1.3V6H-1.3V3.5H-5.5Z"),
+  statue: new Path2D("M-4.5-6H4.5V-3.5H2.3V3.5H4.5V6H-4.5V3.5H-2.3V-3.5H-4.5Z"),
+};
+const ORIGIN = { x: 0, y: 0 };
+const OTHER_SHAPE = circle(ORIGIN, 5);
+const HALO = circle(ORIGIN, 10);
+const SLASH = new Path2D("M-7-7L7 7");
+
+export function drawObjects(context: Context, state: State, palette: Palette): void {
+  const { camera, scene, settings } = state;
+  const { statuses } = scene.streaming.outcomes[settings.planner];
+  const tilePx = scene.level.tileRadius * camera.cellPx;
+  const size = Math.min(Math.max(tilePx / 10, 0.7), 1.6);
+  scene.level.scenery.objects.forEach((object, index) => {
+    const place = camera.toScreen(object);
+    const grown = index === settings.inspected ? 1.6 * size : size;
+    drawObject(context, palette, object.kind, STATUSES[statuses[index]], place, grown);
+  });
+}
+
+/** Statuses differ in form as well as colour. The legend draws with this too. */
+export function drawObject(
+  context: Context,
+  palette: Palette,
+  kind: string,
+  status: StreamStatus,
+  place: Point,
+  size: number,
+): void {
+  const shape = SHAPES[kind] ?? OTHER_SHAPE;
+  context.save();
+  context.translate(place.x, place.y);
+  context.scale(size, size);
+  if (status === "chosen") {
+    fill(context, HALO, palette.floor, 0.8);
+    stroke(context, HALO, palette.object, { width: 2 });
+  }
+  if (status === "unseen") {
+    fill(context, shape, palette.muted, 0.3);
+  } else if (status === "skipped") {
+    stroke(context, shape, palette.muted);
+    stroke(context, SLASH, palette.warn, { width: 1.6 });
+  } else {
+    fill(context, shape, palette.object);
+  }
+  context.restore();
+}

@@ -1,0 +1,83 @@
+// What changes only with the level, the camera or the theme. Tiles go between these two layers.
+
+import type { Camera } from "../camera.js";
+import { type Level, isOpen } from "../level.js";
+import type { Palette } from "../palette.js";
+import { type Context, circle, contextOf, fill, hexagons, label, stroke } from "./pen.js";
+
+/** Below this size, outlines would hide what they outline. */
+const MIN_OUTLINED_PX = 3;
+
+export function drawFloor(context: Context, level: Level, camera: Camera, palette: Palette): void {
+  context.fillStyle = palette.floor;
+  context.fillRect(0, 0, camera.width, camera.height);
+  for (const zone of level.zones) {
+    const disc = circle(camera.toScreen(zone), zone.radius * camera.cellPx);
+    fill(context, disc, palette[zone.kind], 0.16);
+  }
+  if (level.tileRadius * camera.cellPx < MIN_OUTLINED_PX) return;
+  const tiles = new Uint8Array(level.world.areaCount).keys();
+  stroke(context, hexagons(level, camera, tiles), palette["tile-edge"], { alpha: 0.5 });
+}
+
+/** `mask` is from `floorMask`. */
+export function drawWalls(
+  context: Context,
+  level: Level,
+  camera: Camera,
+  palette: Palette,
+  mask: HTMLCanvasElement,
+): void {
+  const { origin, cellPx } = camera;
+  context.fillStyle = palette.wall;
+  context.fillRect(0, 0, camera.width, camera.height);
+  context.globalCompositeOperation = "destination-out";
+  context.imageSmoothingEnabled = cellPx < MIN_OUTLINED_PX;
+  context.drawImage(mask, origin.x, origin.y, mask.width * cellPx, mask.height * cellPx);
+  context.globalCompositeOperation = "source-over";
+  if (cellPx >= 1) {
+    const width = cellPx < MIN_OUTLINED_PX ? 0.6 : 1.5;
+    stroke(context, wallEdges(level, camera), palette["wall-edge"], { width });
+  }
+  for (const zone of level.zones) {
+    const center = camera.toScreen(zone);
+    const radius = zone.radius * cellPx;
+    stroke(context, circle(center, radius), palette[zone.kind], { alpha: 0.7, dash: [2, 4] });
+    const text = zone.kind === "safe" ? "Safe: short sight" : "Hostile: long sight";
+    label(context, text, { x: center.x, y: center.y + radius }, palette[zone.kind], palette.floor);
+  }
+}
+
+/** One pixel for each cell, opaque where the cell is open. */
+export function floorMask({ grid }: Level): HTMLCanvasElement {
+  const { width, height, blocked } = grid;
+  const image = new ImageData(width, height);
+  blocked.forEach((wall, cell) => (image.data[4 * cell + 3] = wall ? 0 : 255));
+  const canvas = Object.assign(document.createElement("canvas"), { width, height });
+  contextOf(canvas).putImageData(image, 0, 0);
+  return canvas;
+}
+
+/** The borders between floor and wall that are on screen. */
+function wallEdges({ grid }: Level, camera: Camera): Path2D {
+  const path = new Path2D();
+  const { origin, cellPx } = camera;
+  const first = camera.toMap({ x: 0, y: 0 });
+  const last = camera.toMap({ x: camera.width, y: camera.height });
+  for (let y = Math.max(0, Math.floor(first.y)); y <= Math.min(last.y, grid.height); y++) {
+    for (let x = Math.max(0, Math.floor(first.x)); x <= Math.min(last.x, grid.width); x++) {
+      const open = isOpen(grid, x, y);
+      const left = origin.x + x * cellPx;
+      const top = origin.y + y * cellPx;
+      if (open !== isOpen(grid, x - 1, y)) {
+        path.moveTo(left, top);
+        path.lineTo(left, top + cellPx);
+      }
+      if (open !== isOpen(grid, x, y - 1)) {
+        path.moveTo(left, top);
+        path.lineTo(left + cellPx, top);
+      }
+    }
+  }
+  return path;
+}

@@ -1,0 +1,113 @@
+// The words and options of every policy. A new one is a row here.
+
+import type { Explanation, SchedulerOptions, SkipReason } from "hexnap";
+
+export const SLEEP_POLICIES = {
+  "rings-pvs": {
+    label: "Dual ring + PVS",
+    options: { policy: "paper-fps", paper: { macro: "dual-ring", micro: "visibility" } },
+  },
+  "paper-fps": {
+    label: "Single ring + PVS",
+    options: { policy: "paper-fps" },
+  },
+  "paper-mmorpg": {
+    label: "Dual ring + facing",
+    options: { policy: "paper-mmorpg" },
+  },
+  "ring-facing": {
+    label: "Single ring + facing",
+    options: { policy: "paper-mmorpg", paper: { macro: "single-ring", micro: "orientation" } },
+  },
+  guaranteed: { label: "Guaranteed", options: { policy: "guaranteed" } },
+} satisfies Record<string, { label: string; options: Omit<SchedulerOptions, "maxSpeed"> }>;
+
+export type SleepPolicy = keyof typeof SLEEP_POLICIES;
+
+/** `other` names the player that set the limit, where one did. */
+type Reason = (other?: string) => string;
+
+export const RULES: Record<Explanation["rule"], { name: string; asleep?: Reason; awake: Reason }> =
+  {
+    "single-ring": {
+      name: "Single ring",
+      asleep: (other) =>
+        other
+          ? `${other} needs that long to reach its vision ring`
+          : "nobody will reach its vision ring soon",
+      awake: (other = "someone") => `${other} is about to cross its vision ring`,
+    },
+    "dual-ring": {
+      name: "Dual ring",
+      asleep: (other) =>
+        other
+          ? `each empty look-ahead ring is worth 100 ms, until one meets ${other}`
+          : "each empty look-ahead ring is worth 100 ms",
+      awake: (other = "someone") => `${other} is just outside its vision ring`,
+    },
+    visibility: {
+      name: "Visibility",
+      asleep: () =>
+        "someone is inside its vision ring, but behind a wall, on none of its PVS tiles",
+      awake: (other = "someone") => `${other} stands on one of its PVS tiles`,
+    },
+    orientation: {
+      name: "Facing",
+      asleep: (other = "someone") => `${other} is near, but neither faces the other yet`,
+      awake: (other = "someone") => `it and ${other} are near, and one faces the other, or nearly`,
+    },
+    reach: {
+      name: "Reach",
+      asleep: () => "even at top speed, nobody could come into sight before it can be woken",
+      awake: (other = "someone") => `at top speed, ${other} could come into sight too soon`,
+    },
+    contact: { name: "Contact", awake: (other = "someone") => `${other} is in sight` },
+    forced: { name: "Game's", awake: () => "the game asked for it to be awake" },
+    "no-update": { name: "Start-up", awake: () => "the server has not heard from it yet" },
+  };
+
+export const STREAM_POLICIES = {
+  optimal: {
+    label: "Whole level",
+    about: "solves a knapsack and saves bytes for better objects still to come.",
+  },
+  paper: {
+    label: "Each round",
+    about: "is the paper's method: a knapsack over what is in range, with a share of the budget.",
+  },
+  threshold: {
+    label: "Threshold",
+    about: "is a baseline: it takes whatever is important enough, however large.",
+  },
+  distance: {
+    label: "Nearest first",
+    about: "is a baseline: it takes whatever is closest until the budget is gone.",
+  },
+};
+
+export type StreamPolicy = keyof typeof STREAM_POLICIES;
+
+export const SKIP_REASONS: Record<SkipReason, string> = {
+  unimportant: "it is worth nothing in this activity",
+  "below-threshold": "it is not important enough",
+  "over-budget": "too little of the budget is left",
+  "over-battery": "too little battery is left",
+  "round-budget": "it did not fit in this round's share",
+  "saved-for-later": "its bytes buy more elsewhere",
+  cancelled: "its download was cancelled",
+};
+
+export const MOVEMENTS = {
+  walkers: { label: "Walk about" },
+  erratic: { label: "Dash and respawn" },
+  still: { label: "Stand still" },
+};
+
+export type Movement = keyof typeof MOVEMENTS;
+
+/** The keys of one of these tables, with their type. */
+export function keysOf<Key extends string>(table: Record<Key, unknown>): Key[] {
+  return Object.keys(table) as Key[];
+}
+
+export const playerName = (id: number): string => `player ${id + 1}`;
