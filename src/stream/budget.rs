@@ -1,5 +1,6 @@
 //! The paper's total download limit and battery limit, and what has been charged against them.
 
+use super::steps::Step;
 use crate::Result;
 use crate::error::ensure;
 
@@ -17,11 +18,15 @@ pub(super) struct Budget {
     /// In bytes; infinite where there is no battery limit.
     battery_allowance: f64,
     spent_bytes: f64,
+    /// Set aside for the required steps that are not yet planned.
+    reserved_bytes: f64,
 }
 
 impl Budget {
-    pub fn new(total_bytes: f64, battery: Option<Battery>) -> Result<Self> {
-        let mut budget = Self { total_bytes: 0.0, battery_allowance: 0.0, spent_bytes: 0.0 };
+    pub fn new(total_bytes: f64, battery: Option<Battery>, steps: &[Step]) -> Result<Self> {
+        let reserved_bytes = steps.iter().filter(|step| step.is_required).map(Step::bytes).sum();
+        let mut budget =
+            Self { total_bytes: 0.0, battery_allowance: 0.0, spent_bytes: 0.0, reserved_bytes };
         budget.set_total_bytes(total_bytes)?;
         budget.set_battery(battery)?;
         Ok(budget)
@@ -60,25 +65,35 @@ impl Budget {
         self.spent_bytes
     }
 
+    /// What is left for a policy to spend.
     pub fn left_bytes(&self) -> f64 {
-        (self.limit_bytes() - self.spent_bytes).max(0.0)
+        (self.limit_bytes() - self.spent_bytes - self.reserved_bytes).max(0.0)
     }
 
-    /// What costs nothing is affordable even after the limit was lowered past what is spent.
-    pub fn affords(&self, bytes: f64) -> bool {
+    /// What costs nothing fits even after the limit was lowered past what is spent.
+    pub fn fits(&self, bytes: f64) -> bool {
         bytes == 0.0 || self.spent_bytes + bytes <= self.limit_bytes()
     }
 
-    /// Charges the bytes if they fit. Every policy's choice passes through here.
-    pub fn try_charge(&mut self, bytes: f64) -> bool {
-        let fits = self.affords(bytes);
-        if fits {
-            self.spent_bytes += bytes;
+    /// Charges for a step if there is room. Every policy's choice passes through here.
+    pub fn try_charge(&mut self, step: &Step) -> bool {
+        let bytes = step.bytes();
+        let may_spend = step.is_required || bytes == 0.0 || self.fits(bytes + self.reserved_bytes);
+        if !(may_spend && self.fits(bytes)) {
+            return false;
         }
-        fits
+        self.spent_bytes += bytes;
+        if step.is_required {
+            self.reserved_bytes = (self.reserved_bytes - bytes).max(0.0);
+        }
+        true
     }
 
-    pub fn refund(&mut self, bytes: f64) {
-        self.spent_bytes = (self.spent_bytes - bytes).max(0.0);
+    /// Undoes a step, of which `unreceived_bytes` never came.
+    pub fn refund(&mut self, step: &Step, unreceived_bytes: f64) {
+        self.spent_bytes = (self.spent_bytes - unreceived_bytes).max(0.0);
+        if step.is_required {
+            self.reserved_bytes += step.bytes();
+        }
     }
 }

@@ -1,13 +1,14 @@
 //! The objects that have yet to come into view, and the activities in which they will.
 //!
 //! For each activity, they are summed in bins by priority for each byte. Seeing an object changes
-//! one bin of each, and pricing reads only bins, so neither grows with the level.
+//! one bin of each, and pricing reads only bins, so neither grows with the level. An object
+//! with several levels counts here as one object for each of its steps.
 
 use super::budget::Budget;
-use super::catalogue::SceneObject;
 use super::importance::Importance;
 use super::order::{Keyed, rising, sorted_by};
 use super::pricing::{Bin, Earnings, Hedge, Scale};
+use super::steps::Step;
 
 /// Activities are expected in the mix seen so far, so nothing is kept for one that may never come.
 /// The current one counts as if it will last for this much more of the level.
@@ -41,17 +42,17 @@ pub(super) struct Forecast {
 /// The parts of the level that never change.
 #[derive(Clone, Copy)]
 pub(super) struct Level<'a> {
-    pub objects: &'a [SceneObject],
+    pub steps: &'a [Step],
     pub importance: &'a Importance,
 }
 
 impl Level<'_> {
     /// Calls back with each activity for which an object competes for bytes, and its value in it.
     fn for_each_bid(self, index: usize, mut call: impl FnMut(usize, Bin)) {
-        let SceneObject { kind, bytes, .. } = self.objects[index];
+        let (step, bytes) = (self.steps[index], self.steps[index].bytes());
         for activity in 0..self.importance.activity_count() {
-            let value = self.importance.priority(activity, kind);
-            if value > 0.0 && bytes > 0.0 {
+            let value = self.importance.priority(activity, step.kind) * step.quality;
+            if value > 0.0 && bytes > 0.0 && !step.is_required {
                 call(activity, Bin { bytes, value });
             }
         }
@@ -60,7 +61,7 @@ impl Level<'_> {
 
 impl Forecast {
     pub fn new(level: Level, budget: &Budget) -> Self {
-        let (count, activity_count) = (level.objects.len(), level.importance.activity_count());
+        let (count, activity_count) = (level.steps.len(), level.importance.activity_count());
         let (mut least, mut top) = (f64::MAX, 0.0f64);
         for index in 0..count {
             level.for_each_bid(index, |_, bid| {
@@ -75,7 +76,7 @@ impl Forecast {
             awaited: Vec::new(),
             places: vec![None; count],
             is_seen: vec![false; count],
-            by_size: sorted_by(count, |index| rising(level.objects[index].bytes)),
+            by_size: sorted_by(count, |index| rising(level.steps[index].bytes())),
             affordable_count: 0,
             sightings: vec![0.0; activity_count],
             seen_count: 0.0,
@@ -89,9 +90,11 @@ impl Forecast {
         forecast
     }
 
-    /// Call when an object first comes into view.
+    /// Call for each step in view.
     pub fn see(&mut self, level: Level, index: usize, activity: usize) {
-        self.is_seen[index] = true;
+        if std::mem::replace(&mut self.is_seen[index], true) {
+            return;
+        }
         self.sightings[activity] += 1.0;
         self.seen_count += 1.0;
         self.set_awaited(level, index, false);
@@ -172,7 +175,7 @@ impl Forecast {
             });
             // The margin lets a tie go to the object at hand.
             let chance = self.hedge.chance_to_reach(self.seen_share(), 0.5).min(0.99);
-            (value * chance, level.objects[index as usize].bytes)
+            (value * chance, level.steps[index as usize].bytes())
         };
         (self.awaited.len() <= FEW_OBJECTS).then(|| self.awaited.iter().map(expected).collect())
     }

@@ -21,6 +21,7 @@
 mod budget;
 mod catalogue;
 mod forecast;
+mod holdings;
 mod importance;
 mod knapsack;
 mod order;
@@ -28,10 +29,13 @@ mod planner;
 mod policy;
 mod pricing;
 mod spatial;
+mod steps;
 
 pub use budget::Battery;
 pub use catalogue::SceneObject;
+pub use holdings::Status;
 pub use importance::Importance;
 pub use knapsack::{DEFAULT_WORK_LIMIT, Packing, knapsack};
-pub use planner::{Fetch, PlannerOptions, Status, StreamPlanner, View};
+pub use planner::{Fetch, PlannerOptions, StreamPlanner, View};
 pub use policy::{Policy, SkipReason};
+pub use steps::{ObjectDetails, ObjectLevel};

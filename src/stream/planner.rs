@@ -3,12 +3,14 @@
 use super::budget::{Battery, Budget};
 use super::catalogue::{Catalogue, SceneObject};
 use super::forecast::{Forecast, Level};
+use super::holdings::{Holdings, Status};
 use super::importance::Importance;
 use super::order::{falling, rising, sorted_by};
 use super::policy::{self, Offer, Policy, SkipReason};
 use super::spatial::SpatialIndex;
+use super::steps::ObjectDetails;
+use crate::Result;
 use crate::error::ensure;
-use crate::{Error, ErrorCode, Result};
 
 /// The settings of a [`StreamPlanner`].
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -48,28 +50,10 @@ pub struct View {
 pub struct Fetch {
     /// The object's id.
     pub id: u32,
-    /// What was charged for it.
+    /// Where in its file to start: above 0 for an upgrade, or after a cached prefix.
+    pub offset: f64,
+    /// How much to fetch from there, and what was charged.
     pub bytes: f64,
-}
-
-/// Where an object stands.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Status {
-    /// It has never been in view.
-    Unseen,
-    /// It is in the latest round's plan.
-    Chosen,
-    /// It was planned in an earlier round.
-    Streamed,
-    /// It has been in view and is not planned.
-    Skipped(SkipReason),
-}
-
-#[derive(Clone, Copy)]
-enum Entry {
-    Unseen,
-    Skipped(SkipReason),
-    Planned { round: u64, activity: u8 },
 }
 
 /// Decides, round by round, which objects to download within a budget for the whole level.
@@ -81,9 +65,7 @@ pub struct StreamPlanner {
     budget: Budget,
     /// Only [`Policy::Optimal`] looks ahead.
     forecast: Option<Forecast>,
-    entries: Vec<Entry>,
-    round: u64,
-    gained_importance: f64,
+    holdings: Holdings,
 }
 
 impl StreamPlanner {
@@ -97,29 +79,40 @@ impl StreamPlanner {
         importance: Importance,
         options: PlannerOptions,
     ) -> Result<Self> {
+        Self::with_details(objects, &[], importance, options)
+    }
+
+    /// As [`new`](Self::new), where some objects, named by id, are required, cached or have levels.
+    ///
+    /// # Errors
+    /// As for `new`, and if details are out of range, repeated or for an unknown id.
+    pub fn with_details(
+        objects: &[SceneObject],
+        details: &[(u32, ObjectDetails)],
+        importance: Importance,
+        options: PlannerOptions,
+    ) -> Result<Self> {
         let PlannerOptions { total_bytes, vision_radius: radius, policy, battery } = options;
         ensure!(radius > 0.0, InvalidArgument, "visionRadius must be above 0, got {radius}");
         if let Policy::Threshold(Some(least)) = policy {
             ensure!(least >= 0.0, InvalidArgument, "threshold must be 0 or more, got {least}");
         }
-        let budget = Budget::new(total_bytes, battery)?;
-        let catalogue = Catalogue::new(objects, importance.kind_count())?;
-        let level = Level { objects, importance: &importance };
+        let catalogue = Catalogue::new(objects, details, importance.kind_count())?;
+        let budget = Budget::new(total_bytes, battery, &catalogue.steps)?;
+        let level = Level { steps: &catalogue.steps, importance: &importance };
         let forecast = (policy == Policy::Optimal).then(|| Forecast::new(level, &budget));
         Ok(Self {
+            holdings: Holdings::new(&catalogue),
             catalogue,
             importance,
             index: SpatialIndex::new(objects, radius),
             policy,
             budget,
             forecast,
-            entries: vec![Entry::Unseen; objects.len()],
-            round: 0,
-            gained_importance: 0.0,
         })
     }
 
-    /// One round: what to fetch now, most important first (nearest first under
+    /// One round: what to fetch now, required objects and then most important first (nearest first under
     /// [`Policy::Distance`]). Each is charged until it is cancelled.
     ///
     /// # Errors
@@ -137,35 +130,44 @@ impl StreamPlanner {
             UnknownId,
             "activity must be below {activity_count}, got {activity}"
         );
-        self.round += 1;
+        self.holdings.start_round();
         let mut offers = self.gather(view);
         self.choose(&mut offers, activity);
         let plan = self.charge(&offers, activity);
-        for offer in &offers {
-            if !matches!(self.entries[offer.object], Entry::Planned { .. }) {
-                self.entries[offer.object] = Entry::Skipped(self.explain(offer, activity));
-            }
+        for steps in offers.chunk_by(|a, b| a.object == b.object) {
+            self.holdings.skip(steps[0].object, self.explain(&steps[0], activity));
         }
         Ok(plan)
     }
 
-    /// An offer for each unplanned object in view, wanted unless it is ruled out on its own.
+    /// An offer for each unplanned step in view, wanted unless it is ruled out on its own.
     fn gather(&mut self, View { x, y, activity }: View) -> Vec<Offer> {
-        let level = Level { objects: &self.catalogue.objects, importance: &self.importance };
+        let level = Level { steps: &self.catalogue.steps, importance: &self.importance };
         let mut offers = Vec::new();
         self.index.visit(x, y, |object, distance_squared| {
-            match (self.entries[object], &mut self.forecast) {
-                (Entry::Planned { .. }, _) => return,
-                (Entry::Unseen, Some(forecast)) => forecast.see(level, object, activity),
-                _ => {}
+            for step in self.holdings.unplanned_steps(&self.catalogue, object) {
+                if let Some(forecast) = &mut self.forecast {
+                    forecast.see(level, step, activity);
+                }
+                let upgrade = &level.steps[step];
+                offers.push(Offer {
+                    object,
+                    step,
+                    bytes: upgrade.bytes(),
+                    priority: level.importance.priority(activity, upgrade.kind) * upgrade.quality,
+                    distance_squared,
+                    is_required: upgrade.is_required,
+                    is_wanted: false,
+                });
             }
-            let SceneObject { kind, bytes, .. } = level.objects[object];
-            let priority = level.importance.priority(activity, kind);
-            offers.push(Offer { object, bytes, priority, distance_squared, is_wanted: false });
         });
-        for offer in &mut offers {
-            offer.is_wanted =
-                self.objection(offer, activity).is_none() && self.budget.affords(offer.bytes);
+        for steps in offers.chunk_by_mut(|a, b| a.object == b.object) {
+            let mut bytes = 0.0;
+            for offer in steps {
+                bytes += offer.bytes;
+                let is_eligible = !offer.is_required && self.objection(offer, activity).is_none();
+                offer.is_wanted = is_eligible && self.budget.fits(bytes);
+            }
         }
         offers
     }
@@ -187,7 +189,7 @@ impl StreamPlanner {
     fn choose(&mut self, offers: &mut [Offer], activity: usize) {
         let left_bytes = self.budget.left_bytes();
         if let Some(forecast) = &mut self.forecast {
-            let level = Level { objects: &self.catalogue.objects, importance: &self.importance };
+            let level = Level { steps: &self.catalogue.steps, importance: &self.importance };
             forecast.follow(level, &self.budget, activity);
             policy::keep_worth_the_price(offers, forecast, level, left_bytes);
         } else if self.policy == Policy::Paper {
@@ -198,31 +200,44 @@ impl StreamPlanner {
         }
     }
 
-    /// Ranks the wanted offers, and takes each that still fits.
+    /// Ranks the objects, and takes each one's wanted steps while they still fit.
     fn charge(&mut self, offers: &[Offer], activity: usize) -> Vec<Fetch> {
-        let wanted: Vec<&Offer> = offers.iter().filter(|offer| offer.is_wanted).collect();
-        let nearest = sorted_by(wanted.len(), |at| rising(wanted[at].distance_squared));
-        let by_distance = |at: usize| wanted[nearest[at].1 as usize];
+        let is_taken = |offer: &Offer| offer.is_wanted || offer.is_required;
+        let objects: Vec<&[Offer]> = offers
+            .chunk_by(|a, b| a.object == b.object)
+            .filter(|steps| is_taken(&steps[0]))
+            .collect();
+        let nearest = sorted_by(objects.len(), |at| rising(objects[at][0].distance_squared));
+        let by_distance = |at: usize| objects[nearest[at].1 as usize];
         // Ties keep their order, so equally important objects come nearest first.
-        let ranked = sorted_by(wanted.len(), |at| match self.policy {
-            Policy::Distance => 0,
-            _ => falling(by_distance(at).priority),
+        let ranked = sorted_by(objects.len(), |at| {
+            let Offer { object, is_required, .. } = by_distance(at)[0];
+            let weight =
+                if self.policy == Policy::Distance { 0.0 } else { self.weight(object, activity) };
+            falling(if is_required { f64::INFINITY } else { weight })
         });
         let mut plan = Vec::new();
         for (_, at) in ranked {
-            let &Offer { object, bytes, .. } = by_distance(at as usize);
-            if self.budget.try_charge(bytes) {
-                self.entries[object] =
-                    Entry::Planned { round: self.round, activity: activity as u8 };
-                self.gained_importance += self.weight(object, activity);
-                plan.push(Fetch { id: self.catalogue.objects[object].id, bytes });
+            let mut fetch = None;
+            for offer in by_distance(at as usize) {
+                let step = self.catalogue.steps[offer.step];
+                if !(is_taken(offer) && self.budget.try_charge(&step)) {
+                    break;
+                }
+                self.holdings
+                    .advance(offer.object, self.weight(offer.object, activity) * step.quality);
+                let id = self.catalogue.objects[offer.object].id;
+                let offset = fetch.map_or(step.offset, |earlier: Fetch| earlier.offset);
+                fetch = Some(Fetch { id, offset, bytes: step.end - offset });
             }
+            plan.extend(fetch);
         }
         plan
     }
 
     fn explain(&self, offer: &Offer, activity: usize) -> SkipReason {
-        self.objection(offer, activity).unwrap_or(match self.budget.affords(offer.bytes) {
+        let objection = self.objection(offer, activity).filter(|_| !offer.is_required);
+        objection.unwrap_or(match self.budget.fits(offer.bytes) {
             false if self.budget.is_limited_by_battery() => SkipReason::OverBattery,
             false => SkipReason::OverBudget,
             true if self.policy == Policy::Paper => SkipReason::RoundBudget,
@@ -234,30 +249,14 @@ impl StreamPlanner {
         self.importance.weight(activity, self.catalogue.objects[object].kind)
     }
 
-    /// Gives up a planned download and refunds the bytes that were not received. A later round may
-    /// plan the object again, at its full size. One that was received whole stays streamed.
+    /// Gives up an object's planned downloads, and refunds the bytes that were not received.
+    /// `received_bytes` is how much of the file the client now has, from its start. Levels that
+    /// arrived whole stay streamed; a later round may plan the rest again, at its full size.
     ///
     /// # Errors
-    /// If the id is unknown or not planned, or `received_bytes` is not from 0 to the object's size.
+    /// If the id is unknown or not planned, or `received_bytes` is negative or past what was planned.
     pub fn cancel(&mut self, id: u32, received_bytes: f64) -> Result<()> {
-        let object = self.catalogue.index_of(id)?;
-        let Entry::Planned { activity, .. } = self.entries[object] else {
-            let message = format!("object {id} is not planned; cancel only what plan returned");
-            return Err(Error::new(ErrorCode::InvalidArgument, message));
-        };
-        let bytes = self.catalogue.objects[object].bytes;
-        ensure!(
-            (0.0..=bytes).contains(&received_bytes),
-            InvalidArgument,
-            "receivedBytes must be from 0 to {bytes}, got {received_bytes}"
-        );
-        if received_bytes < bytes {
-            self.budget.refund(bytes - received_bytes);
-            let weight = self.weight(object, activity.into());
-            self.gained_importance = (self.gained_importance - weight).max(0.0);
-            self.entries[object] = Entry::Skipped(SkipReason::Cancelled);
-        }
-        Ok(())
+        self.holdings.cancel(&self.catalogue, &mut self.budget, id, received_bytes)
     }
 
     /// Changes the total, which counts what is already spent. Nothing is taken back.
@@ -286,9 +285,10 @@ impl StreamPlanner {
         self.budget.limit_bytes()
     }
 
-    /// The sum of each planned object's weight for the activity in which it was planned.
+    /// The sum of each planned object's weight for the activity in which it was planned, times the
+    /// quality that was added.
     pub fn gained_importance(&self) -> f64 {
-        self.gained_importance
+        self.holdings.gained_importance()
     }
 
     /// Where one object stands.
@@ -296,20 +296,11 @@ impl StreamPlanner {
     /// # Errors
     /// If no object has this id.
     pub fn status(&self, id: u32) -> Result<Status> {
-        Ok(self.status_of(self.entries[self.catalogue.index_of(id)?]))
+        Ok(self.holdings.status(self.catalogue.index_of(id)?))
     }
 
     /// Where each object stands, in the order that they were given.
     pub fn statuses(&self) -> impl Iterator<Item = Status> {
-        self.entries.iter().map(|&entry| self.status_of(entry))
-    }
-
-    fn status_of(&self, entry: Entry) -> Status {
-        match entry {
-            Entry::Unseen => Status::Unseen,
-            Entry::Skipped(reason) => Status::Skipped(reason),
-            Entry::Planned { round, .. } if round == self.round => Status::Chosen,
-            Entry::Planned { .. } => Status::Streamed,
-        }
+        (0..self.catalogue.objects.len()).map(|object| self.holdings.status(object))
     }
 }

@@ -3,8 +3,9 @@
 use super::forecast::{Forecast, Level};
 use super::knapsack::solve;
 
-/// The solver's work in one round: well under a frame.
+/// The solver's work in one try at a round: all tries together stay well under a frame.
 const ROUND_WORK_LIMIT: u64 = 100_000;
+const PACKING_TRIES: usize = 4;
 /// The bytes that a round could spend are offered to the future in this many lots.
 const RESERVE_LOTS: usize = 24;
 
@@ -38,7 +39,7 @@ pub enum SkipReason {
     OverBattery,
     /// It found no place within the paper's round budget.
     RoundBudget,
-    /// Its bytes are expected to earn more on objects still to come.
+    /// Its bytes are expected to earn more on objects still to come, or are set aside for required ones.
     SavedForLater,
     /// It was planned and then cancelled.
     Cancelled,
@@ -59,14 +60,17 @@ impl SkipReason {
     }
 }
 
-/// A download that a round could make. Policies see only these, never the catalogue's objects,
-/// so an offer's cost need not be its object's whole size.
+/// A step that a round could fetch. Those of one object are neighbours, in order. Policies see
+/// only offers, so the cost that they weigh need not be the step's own size.
 #[derive(Clone, Copy)]
 pub(super) struct Offer {
     pub object: usize,
+    pub step: usize,
     pub bytes: f64,
     pub priority: f64,
     pub distance_squared: f64,
+    /// A required offer is not a policy's to weigh, so it is never marked as wanted.
+    pub is_required: bool,
     pub is_wanted: bool,
 }
 
@@ -78,16 +82,25 @@ pub(super) fn round_budget(offers: &[Offer], level_bytes: f64, limit_bytes: f64)
 
 /// Leaves wanted only the best offers that fit, when `rivals` (value, size) want the room too.
 pub(super) fn keep_best(offers: &mut [Offer], rivals: &[(f64, f64)], capacity: f64) {
-    let mut wanted: Vec<&mut Offer> = offers.iter_mut().filter(|offer| offer.is_wanted).collect();
-    let items = wanted.iter().map(|offer| (offer.priority, offer.bytes));
-    let (values, sizes): (Vec<f64>, Vec<f64>) = items.chain(rivals.iter().copied()).unzip();
-    for offer in &mut wanted {
-        offer.is_wanted = false;
-    }
-    for index in solve(&values, &sizes, capacity, ROUND_WORK_LIMIT).selected {
-        if let Some(offer) = wanted.get_mut(index as usize) {
-            offer.is_wanted = true;
+    let mut entrants: Vec<usize> = (0..offers.len()).filter(|&at| offers[at].is_wanted).collect();
+    for _ in 0..PACKING_TRIES {
+        let items = entrants.iter().map(|&at| (offers[at].priority, offers[at].bytes));
+        let (values, sizes): (Vec<f64>, Vec<f64>) = items.chain(rivals.iter().copied()).unzip();
+        for &at in &entrants {
+            offers[at].is_wanted = false;
         }
+        // An upgrade picked without the step below it is of no use: pack again without it.
+        let mut strays = vec![false; offers.len()];
+        let selected = solve(&values, &sizes, capacity, ROUND_WORK_LIMIT).selected;
+        for &at in selected.iter().filter_map(|&index| entrants.get(index as usize)) {
+            let below = offers[..at].last().filter(|below| below.object == offers[at].object);
+            strays[at] = below.is_some_and(|below| !below.is_wanted && !below.is_required);
+            offers[at].is_wanted = !strays[at];
+        }
+        if !strays.contains(&true) {
+            return;
+        }
+        entrants.retain(|&at| !strays[at]);
     }
 }
 

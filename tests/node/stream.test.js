@@ -43,6 +43,22 @@ test("the battery and the total can change", () => {
   assert.deepEqual([planner.limitBytes, planner.plan(start).length], [Infinity, 2]);
 });
 
+test("levels, caches and required objects reach the planner", () => {
+  const [tree, enemy, boss] = options.objects;
+  const objects = [
+    { ...tree, required: true, levels: [{ bytes: 50_000, quality: 0.5 }] },
+    { ...enemy, cachedBytes: 100_000 },
+    { ...boss, required: true },
+  ];
+  const planner = new StreamPlanner({ ...options, objects });
+  assert.deepEqual(planner.plan(start), [
+    { id: 1, bytes: 50_000 },
+    { id: 2, bytes: 200_000, offset: 100_000 },
+  ]);
+  planner.setTotalBytes(2e6);
+  assert.deepEqual(planner.plan(start), [{ id: 1, bytes: 350_000, offset: 50_000 }]);
+});
+
 test("names that objects inherit are ordinary names, and empty levels plan nothing", () => {
   const objects = [{ id: 4294967295, kind: "constructor", bytes: 1, x: 0, y: 0, url: "a.glb" }];
   const planner = new StreamPlanner({ ...options, objects });
@@ -86,6 +102,9 @@ test("bad options are refused by name", () => {
     [{ importance: {} }, /at least one activity/],
     [{ importance: { run: { tree: -1 } } }, /importance\["run"\]\["tree"\]/],
     [{ importance: { run: new Map() } }, /plain object/],
+    [{ objects: [{ ...object, cachedBytes: NaN }] }, /object 1: cachedBytes/],
+    [{ objects: [{ ...object, levels: [{ bytes: 9 }] }] }, /quality is required/],
+    [{ objects: [{ ...object, levels: [{ bytes: 9, quality: 2 }] }] }, /levels must rise/],
     [{ objects: [null] }, /objects\[0\]/],
     [{ objects: [{ ...object, id: 1.5 }] }, /objects\[0\].id/],
     [{ objects: [{ ...object, bytes: -1 }] }, /object 1: bytes/],

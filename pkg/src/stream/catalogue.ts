@@ -1,27 +1,54 @@
 // The wasm knows kinds and activities by number. This turns a game's names into those numbers.
 
 import { checkData, checkIndex, describe, invalid, type Shape } from "../check.js";
+import { RawCatalogue } from "../wasm/core.js";
 import { checkCount } from "./limits.js";
 import type { SceneObject, StreamPlannerOptions } from "./types.js";
 
 const MAX_OBJECTS = 2_000_000;
+const MAX_LEVELS = 64;
 const MAX_ACTIVITIES = 256;
 const MAX_WEIGHTS = 16_000_000;
-const OBJECT: Shape = { id: "number", kind: "string", bytes: "number", x: "number", y: "number" };
+const OBJECT: Shape = {
+  id: "number",
+  kind: "string",
+  bytes: "number",
+  x: "number",
+  y: "number",
+  required: "boolean?",
+  cachedBytes: "number?",
+  levels: "array?",
+};
+const LEVEL: Shape = { bytes: "number", quality: "number" };
 
-/** An id, kind, size, x and y for each object, and the number of each kind. */
-export function packObjects(objects: SceneObject[]): [Float64Array, Map<string, number>] {
+/** Checks the objects, and numbers their kinds. */
+export function listKinds(objects: SceneObject[]): Map<string, number> {
   checkCount("objects", objects.length, MAX_OBJECTS);
-  const packed = new Float64Array(5 * objects.length);
   const kinds = new Map<string, number>();
   for (const [index, object] of objects.entries()) {
-    checkData(`objects[${index}]`, object, OBJECT);
-    const id = checkIndex(`objects[${index}].id`, object.id);
-    const kind = kinds.get(object.kind) ?? kinds.size;
-    kinds.set(object.kind, kind);
-    packed.set([id, kind, object.bytes, object.x, object.y], 5 * index);
+    const what = `objects[${index}]`;
+    checkData(what, object, OBJECT);
+    checkIndex(`${what}.id`, object.id);
+    checkCount("levels for an object", object.levels?.length ?? 0, MAX_LEVELS);
+    for (const level of object.levels ?? []) checkData(`a level of ${what}`, level, LEVEL);
+    if (!kinds.has(object.kind)) kinds.set(object.kind, kinds.size);
   }
-  return [packed, kinds];
+  return kinds;
+}
+
+/** Copies checked objects into the wasm. The planner's constructor takes the result over. */
+export function packObjects(objects: SceneObject[], kinds: Map<string, number>): RawCatalogue {
+  const packed = new Float64Array(5 * objects.length);
+  for (const [index, { id, kind, bytes, x, y }] of objects.entries()) {
+    packed.set([id, kinds.get(kind) ?? 0, bytes, x, y], 5 * index);
+  }
+  const catalogue = new RawCatalogue(packed);
+  for (const { id, required = false, cachedBytes = 0, levels = [] } of objects) {
+    if (!required && cachedBytes === 0 && levels.length === 0) continue;
+    const table = new Float64Array(levels.flatMap(({ bytes, quality }) => [bytes, quality]));
+    catalogue.describe(id, required, cachedBytes, table);
+  }
+  return catalogue;
 }
 
 /** A row of weights for each activity, and the activities in that order. */

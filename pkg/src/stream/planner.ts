@@ -3,8 +3,14 @@ import { HexnapError } from "../errors.js";
 import { loader } from "../load.js";
 import { Owned } from "../owned.js";
 import { RawStreamPlanner } from "../wasm/core.js";
-import { packImportance, packObjects } from "./catalogue.js";
-import type { SkipReason, StreamBattery, StreamPlannerOptions, StreamStatus } from "./types.js";
+import { listKinds, packImportance, packObjects } from "./catalogue.js";
+import type {
+  PlannedFetch,
+  SkipReason,
+  StreamBattery,
+  StreamPlannerOptions,
+  StreamStatus,
+} from "./types.js";
 
 const STATUSES: StreamStatus[] = ["unseen", "chosen", "streamed", "skipped"];
 
@@ -24,10 +30,10 @@ export class StreamPlanner {
       threshold: "number?",
       battery: "object?",
     });
-    const [objects, kinds] = packObjects(options.objects);
+    const kinds = listKinds(options.objects);
     const [weights, activities] = packImportance(options.importance, kinds);
     const raw = new RawStreamPlanner(
-      objects,
+      packObjects(options.objects, kinds),
       activities.length,
       weights,
       options.totalBytes,
@@ -46,10 +52,10 @@ export class StreamPlanner {
   }
 
   /**
-   * One round: what to fetch now from within `visionRadius`, most important first (nearest first
-   * under "distance"). Each is charged until it is cancelled.
+   * One round: what to fetch now from within `visionRadius`, required objects and then most
+   * important first (nearest first under "distance"). Each is charged until it is cancelled.
    */
-  plan(view: { x: number; y: number; activity: string }): { id: number; bytes: number }[] {
+  plan(view: { x: number; y: number; activity: string }): PlannedFetch[] {
     checkData("plan", view, { x: "number", y: "number", activity: "string" });
     const { x, y, activity } = view;
     const raw = this.#raw.get();
@@ -60,14 +66,18 @@ export class StreamPlanner {
       throw new HexnapError("unknown-id", message);
     }
     const flat = raw.plan(x, y, row);
-    const plan = [];
-    for (let at = 0; at < flat.length; at += 2) plan.push({ id: flat[at], bytes: flat[at + 1] });
+    const plan: PlannedFetch[] = [];
+    for (let at = 0; at < flat.length; at += 3) {
+      const [id, offset, bytes] = [flat[at], flat[at + 1], flat[at + 2]];
+      plan.push(offset > 0 ? { id, bytes, offset } : { id, bytes });
+    }
     return plan;
   }
 
   /**
-   * Gives up a planned download and refunds the bytes that were not received. A later round may
-   * plan the object again, at its full size. One that was received whole stays streamed.
+   * Gives up an object's planned downloads, and refunds the bytes that were not received.
+   * `receivedBytes` is how much of the file the client now has, from its start. Levels that
+   * arrived whole stay streamed; a later round may plan the rest again, at its full size.
    */
   cancel(id: number, receivedBytes = 0): void {
     this.#raw.get().cancel(checkIndex("id", id), checkNumber("receivedBytes", receivedBytes));
@@ -96,7 +106,7 @@ export class StreamPlanner {
     return this.#raw.get().limitBytes();
   }
 
-  /** The sum of each planned object's weight for the activity in which it was planned. */
+  /** The sum of each planned object's weight for the activity at the time, times its quality. */
   get gainedImportance(): number {
     return this.#raw.get().gainedImportance();
   }

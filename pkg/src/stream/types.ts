@@ -6,6 +6,24 @@ export interface SceneObject {
   bytes: number;
   x: number;
   y: number;
+  /** Its first level is planned on sight, and those bytes are set aside from the start. */
+  required?: boolean;
+  /** The length of the prefix that the client already has; `bytes` if it has it all. */
+  cachedBytes?: number;
+  /**
+   * Up to 64 prefixes of the file that can be shown without the rest, rising in both numbers.
+   * `quality` is the share of the object's importance that each earns; the whole file has 1.
+   */
+  levels?: { bytes: number; quality: number }[];
+}
+
+/** One download of a round's plan. */
+export interface PlannedFetch {
+  id: number;
+  /** How much to fetch, and what was charged. */
+  bytes: number;
+  /** Where in the file to start. Present only for an upgrade, or after a cached prefix. */
+  offset?: number;
 }
 
 /** An energy allowance for downloads. A model: each byte is taken to cost the same. */
@@ -38,8 +56,8 @@ export interface StreamPlannerOptions {
 }
 
 /**
- * "chosen": in the latest round's plan. "streamed": planned in an earlier round. "skipped": has
- * been in view and is not planned.
+ * "chosen": in the latest round's plan. "streamed": some level was planned in an earlier round, or
+ * is cached. "skipped": has been in view and is not planned.
  */
 export type StreamStatus = "unseen" | "chosen" | "streamed" | "skipped";
 

@@ -3,7 +3,8 @@
 use wasm_bindgen::prelude::*;
 
 use crate::stream::{
-    self, Battery, Importance, PlannerOptions, Policy, SceneObject, Status, StreamPlanner, View,
+    self, Battery, Importance, ObjectDetails, ObjectLevel, PlannerOptions, Policy, SceneObject,
+    Status, StreamPlanner, View,
 };
 use crate::{Error, ErrorCode, Result};
 
@@ -23,14 +24,42 @@ pub fn solve_knapsack(
 }
 
 #[wasm_bindgen]
+pub struct RawCatalogue {
+    objects: Vec<SceneObject>,
+    details: Vec<(u32, ObjectDetails)>,
+}
+
+#[wasm_bindgen]
+impl RawCatalogue {
+    /// `packed` holds an id, kind, size, x and y for each object.
+    #[wasm_bindgen(constructor)]
+    pub fn new(packed: &[f64]) -> Self {
+        let object = |&[id, kind, bytes, x, y]: &[f64; 5]| SceneObject {
+            id: id as u32,
+            kind: kind as u32,
+            bytes,
+            x,
+            y,
+        };
+        Self { objects: packed.as_chunks().0.iter().map(object).collect(), details: Vec::new() }
+    }
+
+    /// `levels` holds a size and a quality for each.
+    pub fn describe(&mut self, id: u32, required: bool, cached_bytes: f64, levels: &[f64]) {
+        let level = |&[bytes, quality]: &[f64; 2]| ObjectLevel { bytes, quality };
+        let levels = levels.as_chunks().0.iter().map(level).collect();
+        self.details.push((id, ObjectDetails { required, cached_bytes, levels }));
+    }
+}
+
+#[wasm_bindgen]
 pub struct RawStreamPlanner(StreamPlanner);
 
 #[wasm_bindgen]
 impl RawStreamPlanner {
-    /// `objects` holds an id, kind, size, x and y for each.
     #[wasm_bindgen(constructor)]
     pub fn new(
-        objects: &[f64],
+        catalogue: RawCatalogue,
         activity_count: usize,
         weights: Vec<f64>,
         total_bytes: f64,
@@ -51,22 +80,15 @@ impl RawStreamPlanner {
                 return Err(Error::new(ErrorCode::InvalidArgument, message));
             }
         };
-        let objects: Vec<SceneObject> = (objects.as_chunks().0.iter())
-            .map(|&[id, kind, bytes, x, y]| SceneObject {
-                id: id as u32,
-                kind: kind as u32,
-                bytes,
-                x,
-                y,
-            })
-            .collect();
-        StreamPlanner::new(&objects, Importance::new(activity_count, weights)?, options).map(Self)
+        let importance = Importance::new(activity_count, weights)?;
+        StreamPlanner::with_details(&catalogue.objects, &catalogue.details, importance, options)
+            .map(Self)
     }
 
-    /// An id and a size for each download.
+    /// An id, an offset and a size for each download.
     pub fn plan(&mut self, x: f64, y: f64, activity: usize) -> Result<Vec<f64>> {
         let plan = self.0.plan(View { x, y, activity })?;
-        Ok(plan.iter().flat_map(|fetch| [fetch.id.into(), fetch.bytes]).collect())
+        Ok(plan.iter().flat_map(|fetch| [fetch.id.into(), fetch.offset, fetch.bytes]).collect())
     }
 
     pub fn cancel(&mut self, id: u32, received_bytes: f64) -> Result<()> {

@@ -17,6 +17,7 @@ struct Ledger {
     /// The weight at which each planned object was gains.
     gains: Vec<Option<f64>>,
     is_seen: Vec<bool>,
+    arrived_ids: Vec<u32>,
     spent_bytes: f64,
 }
 
@@ -37,7 +38,16 @@ impl Ledger {
         let importance = Importance::new(3, weights.clone()).unwrap();
         let planner = StreamPlanner::new(&objects, importance, options).unwrap();
         let (gains, is_seen) = (vec![None; count], vec![false; count]);
-        Self { objects, weights, policy, planner, gains, is_seen, spent_bytes: 0.0 }
+        Self {
+            objects,
+            weights,
+            policy,
+            planner,
+            gains,
+            is_seen,
+            arrived_ids: Vec::new(),
+            spent_bytes: 0.0,
+        }
     }
 
     fn plan(&mut self, view: View) {
@@ -67,9 +77,12 @@ impl Ledger {
     fn cancel(&mut self, rng: &mut Rng) {
         let SceneObject { id, bytes, .. } = self.objects[rng.usize(..self.objects.len())];
         let received = f64::from(rng.u32(..=bytes as u32));
-        let gains = &mut self.gains[id as usize];
-        assert_eq!(self.planner.cancel(id, received).is_ok(), gains.is_some());
-        if gains.take_if(|_| received < bytes).is_some() {
+        let is_under_way = self.gains[id as usize].is_some() && !self.arrived_ids.contains(&id);
+        assert_eq!(self.planner.cancel(id, received).is_ok(), is_under_way);
+        if is_under_way && received == bytes {
+            self.arrived_ids.push(id);
+        } else if is_under_way {
+            self.gains[id as usize] = None;
             self.spent_bytes -= bytes - received;
         }
     }
