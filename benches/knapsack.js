@@ -41,6 +41,10 @@ const families = {
   "1,000, value = size + 100 kB within 1 kB": [1000, (size, random) => size + 1e5 + 1e3 * random()],
   "1,000, value = sqrt(size)": [1000, Math.sqrt],
 };
+// The engine compiles hot wasm again in the background; let that finish.
+const warmUp = assets(10_000, uncorrelated, 0);
+for (let run = 0; run < 200; run++) knapsack(warmUp);
+
 const rows = {};
 for (const [name, [count, valueOf]] of Object.entries(families)) {
   const runs = [1, 2, 3, 4, 5].map((seed) => {

@@ -1,7 +1,8 @@
 //! What to download within a budget.
 //!
-//! Implements activity-centric object streaming (Rahimi, Nazari Shirehjini and Shirmohammadi): the
-//! objects in view are weighed by what the player is doing, and a knapsack picks among them.
+//! Implements Hemmati, Shirmohammadi, Rahimi and Nazari Shirehjini, "Optimized Game Object
+//! Selection and Streaming for Mobile Devices": the objects in view are weighed by what the player
+//! is doing, and a knapsack picks among them.
 //!
 //! ```
 //! use hexnap::stream::{Importance, PlannerOptions, SceneObject, StreamPlanner, View};

@@ -2,7 +2,7 @@
 
 /// The steps that one word of a trail records.
 const STEPS_PER_WORD: usize = 32;
-/// With 8 bytes each, this keeps the archive under 64 MB.
+/// With 8 bytes each, this keeps the archive to about 64 MB, counting room to grow.
 const MAX_ARCHIVE: usize = 1 << 22;
 
 /// The break solution with some of the core's items flipped.

@@ -9,7 +9,7 @@ use super::recount::recount;
 use super::relaxation::{CardinalityBound, Prefix, split_at_break};
 use crate::stream::order::{Keyed, falling, rising};
 
-/// With 24 bytes each, and room to double in two lists, this keeps the states under 50 MB.
+/// With 24 bytes each, and room to double in two lists, this keeps the states to about 50 MB.
 const MAX_STATES: u64 = 1 << 19;
 /// The frontier is thinned so that the work left lasts at least this many more steps. A wide
 /// frontier over a few items finds worse answers than a narrow one over many.
