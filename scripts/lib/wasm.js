@@ -51,7 +51,7 @@ export function buildWasm(name) {
 }
 
 /** @returns {string} */
-function targetFolder() {
+export function targetFolder() {
   const metadata = output("cargo", ["metadata", "--no-deps", "--format-version", "1"]);
   return JSON.parse(metadata ?? fail("cargo metadata failed")).target_directory;
 }

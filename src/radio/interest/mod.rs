@@ -65,7 +65,8 @@ pub(super) struct Interest {
     marks: Marks,
     /// For each slot, how many clients still have to hear that it is gone.
     holders: Vec<u32>,
-    retired: Vec<u32>,
+    /// Slots of removed entities, and whether each was held when this tick began.
+    retired: Vec<(u32, bool)>,
     far_reaching: FarReaching,
     still: StillMemory,
     log: ChangeLog,
@@ -119,7 +120,7 @@ impl Interest {
             told.of(&self.members).iter().for_each(|&held| self.holders[held as usize] -= 1);
         }
         self.still.forget_client(slot, &mut self.holders);
-        self.retired.push(slot as u32);
+        self.retired.push((slot as u32, false));
     }
 
     /// Whether any client has a copy of this entity that it has not been told to drop.
@@ -153,14 +154,18 @@ impl Interest {
         std::mem::swap(&mut self.members, &mut self.previous);
         self.members.clear();
         self.log.clear();
+        for (slot, was_held) in &mut self.retired {
+            *was_held = self.holders[*slot as usize] > 0;
+        }
         // In bucket order, so that neighbours' coordinates and PVS rows are still in the cache.
         for (index, viewer) in nearby.members.iter().enumerate() {
             if viewer.is_client {
                 self.update_client(world, roster, nearby, index);
             }
         }
-        self.retired.retain(|&slot| {
-            let held = self.holders[slot as usize] > 0;
+        // A slot released in this tick is still in a set, so it waits one more.
+        self.retired.retain(|&(slot, was_held)| {
+            let held = was_held || self.holders[slot as usize] > 0;
             if !held {
                 self.far_reaching.note_vacancy();
                 roster.vacate(slot as usize);
@@ -294,7 +299,12 @@ impl Interest {
         let was_heard = self.marks.set_all(heard);
         for &slot in now {
             if !is_still(slot) && !self.marks.has(slot, was_heard) {
-                self.log.enter(entities[slot as usize].id);
+                let id = entities[slot as usize].id;
+                // The id may have belonged to a still entity that the client has not been back to.
+                if self.still.unlearn(client, id, &mut self.holders) {
+                    self.log.leave(id, true);
+                }
+                self.log.enter(id);
             }
         }
         let is_member = self.marks.set_all(now);
@@ -305,17 +315,18 @@ impl Interest {
             }
             self.holders[slot as usize] -= u32::from(before.told.is_some());
         }
-        for &slot in now.iter().filter(|&&slot| is_still(slot)) {
-            let entity = &entities[slot as usize];
-            if entity.life == Life::Placed {
-                self.still.learn(client, slot, entity.id, &mut self.holders);
-                self.log.enter(entity.id);
-            } else if self.still.unlearn(client, slot, entity.id, &mut self.holders) {
+        let stills = now.iter().filter(|&&slot| is_still(slot));
+        let stills = stills.map(|&slot| (slot, &entities[slot as usize]));
+        // New copies first: one that replaces an old copy makes the old one's removal no news.
+        for (slot, entity) in stills.clone().filter(|(_, entity)| entity.life == Life::Placed) {
+            self.still.learn(client, slot, entity.id, &mut self.holders);
+            self.log.enter(entity.id);
+        }
+        for (slot, entity) in stills {
+            if self.still.is_news(client, slot as usize, entity) {
+                self.still.unlearn(client, entity.id, &mut self.holders);
                 // The id may live on elsewhere: moved, or added again.
-                match roster.find(entity.id) {
-                    Some(successor) if self.marks.has(successor as u32, is_member) => {}
-                    successor => self.log.leave(entity.id, successor.is_none()),
-                }
+                self.log.leave(entity.id, roster.find(entity.id).is_none());
             }
         }
         self.log.close(client, entities[client].id);

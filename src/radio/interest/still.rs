@@ -33,14 +33,10 @@ impl StillMemory {
         }
     }
 
-    /// False if the client has already been sent a newer copy.
-    pub fn unlearn(&mut self, client: usize, slot: u32, id: u32, holders: &mut [u32]) -> bool {
-        let is_known = self.known[client].get(&id) == Some(&slot);
-        if is_known {
-            self.known[client].remove(&id);
-            holders[slot as usize] -= 1;
-        }
-        is_known
+    /// False if the client had no copy.
+    pub fn unlearn(&mut self, client: usize, id: u32, holders: &mut [u32]) -> bool {
+        let known = self.known.get_mut(client).and_then(|known| known.remove(&id));
+        known.inspect(|&slot| holders[slot as usize] -= 1).is_some()
     }
 
     pub fn forget_client(&mut self, client: usize, holders: &mut [u32]) {

@@ -1,0 +1,86 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+
+import { Scheduler, World, init } from "hexnap";
+import * as sim from "hexnap/sim";
+
+import { findContacts, play } from "../support/referee.js";
+import { refuses } from "../support/refuses.js";
+
+await Promise.all([init(), sim.init()]);
+
+const grid = sim.generateDungeon({ width: 96, height: 72, seed: 3 });
+const world = World.fromGrid(grid, { visionRadius: 20, tileRadius: 1 });
+const start = (options) =>
+  new sim.Match({
+    world: world.toBytes(),
+    players: 6,
+    seed: 1,
+    scheduler: { maxSpeed: 6 },
+    ...options,
+  });
+
+test("a match's report agrees with an independent referee", () => {
+  for (const policy of ["paper-fps", "paper-mmorpg", "guaranteed"]) {
+    const scheduler = { policy, maxSpeed: 6 };
+    const match = start({ scheduler, movement: "erratic" });
+    const frames = [];
+    for (let tick = 0; tick < 1200; tick++) {
+      if (tick > 0) match.step();
+      const { xy, heading } = match.snapshot();
+      frames[tick] = [...heading].map((heading, id) => {
+        const [x, y, last] = [xy[2 * id], xy[2 * id + 1], frames[tick - 1]?.[id]];
+        return { x, y, heading, jumped: !!last && Math.hypot(x - last.x, y - last.y) > 0.301 };
+      });
+    }
+    const sees = (a, b) =>
+      Math.hypot(a.x - b.x, a.y - b.y) <= 20 && world.lineIsClear(a.x, a.y, b.x, b.y);
+    const theirs = play(new Scheduler(world, scheduler), frames, findContacts(frames, sees), {});
+    const { unlisted, ...expected } = theirs;
+    assert.deepEqual(match.report(), expected, policy);
+    assert.equal(unlisted, 0);
+    assert.ok(expected.quietShare > 0.1);
+  }
+});
+
+test("walkers keep to the speed and out of the walls, and a seed repeats", () => {
+  const [match, twin] = [start({}), start({})];
+  let { xy } = match.snapshot();
+  let walked = 0;
+  for (let tick = 0; tick < 600; tick++) {
+    match.step();
+    twin.step();
+    const next = match.snapshot().xy;
+    for (let i = 0; i < xy.length; i += 2) {
+      const step = Math.hypot(next[i] - xy[i], next[i + 1] - xy[i + 1]);
+      assert.ok(step <= 0.3001);
+      assert.equal(grid.blocked[Math.floor(next[i + 1]) * grid.width + Math.floor(next[i])], 0);
+      walked += step;
+    }
+    xy = next;
+  }
+  assert.ok(walked > 6 * 600 * 0.15);
+  assert.deepEqual(twin.snapshot(), match.snapshot());
+});
+
+test("a held player stays put, and walks again from inside a wall", () => {
+  const match = start({});
+  match.hold(0, -5, 0.5);
+  match.step();
+  assert.deepEqual([...match.snapshot().xy.slice(0, 2)], [0, 0.5]);
+  match.release(0);
+  for (let tick = 0; tick < 100; tick++) match.step();
+  assert.ok(match.snapshot().xy[0] > 1);
+});
+
+test("bad matches and players are refused", () => {
+  refuses(() => start({ players: 0 }), "invalid-argument", /players/);
+  refuses(() => start({ players: 1e6 }), "limit-exceeded", /4096/);
+  refuses(() => start({ movement: "drunk" }), "invalid-argument", /walkers/);
+  refuses(() => start({ world: Uint8Array.of(1) }), "bad-data", /world/);
+  const match = start({});
+  refuses(() => match.hold(6, 1, 1), "unknown-id", /6/);
+  refuses(() => match.setScheduler({ maxSpeed: 6, tickMs: 20 }), "invalid-argument", /tickMs/);
+  match.step();
+  assert.equal(match.nowMs, 50);
+});
