@@ -16,10 +16,10 @@ import { streamPanel } from "./panels/stream.js";
 import { verdict } from "./panels/verdict.js";
 import { DEFAULTS, State } from "./state.js";
 
-/** The default dungeon takes the shape of the canvas. */
+/** The default dungeon takes the shape of the canvas. These seeds open on rings and a miss. */
 const DUNGEONS = {
-  wide: { width: 84, height: 40, seed: 1 },
-  tall: { width: 48, height: 56, seed: 1 },
+  wide: { width: 84, height: 38, seed: 13 },
+  tall: { width: 48, height: 56, seed: 41 },
 };
 
 export async function mountMap(): Promise<{
@@ -27,9 +27,9 @@ export async function mountMap(): Promise<{
 }> {
   const canvas = find("#map", HTMLCanvasElement);
   const dungeon = DUNGEONS[canvas.clientWidth > 1.3 * canvas.clientHeight ? "wide" : "tall"];
-  const level = await buildLevel("Generated dungeon", generateDungeon(dungeon), DEFAULTS.seed);
+  const level = await buildLevel("Generated dungeon", generateDungeon(dungeon), dungeon.seed);
   const paused = matchMedia("(prefers-reduced-motion: reduce)").matches;
-  const state = new State(level, { ...DEFAULTS, paused }, redraw);
+  const state = new State(level, { ...DEFAULTS, paused, seed: dungeon.seed }, redraw);
   const drawMap = mapView(canvas);
   const drawPanels = renderAll(
     [stagePanel, verdict, radioPanel, streamPanel].map((panel) => panel(state)),

@@ -115,7 +115,6 @@ function move(state: State, id: number, to: Point, stayMs?: number): void {
   // The match may have restarted with fewer players during a drag.
   if (id >= game.players || !isOpen(level.grid, to.x, to.y)) return;
   game.place(id, to, stayMs);
-  find("#map-hint", HTMLElement).hidden = true;
 }
 
 function zoomOnPlayer(state: State, factor: number): void {

@@ -39,7 +39,7 @@ const VISION_RADIUS = { safe: 6, plain: 11, hostile: 16 };
 const ZONE_RADIUS = 9;
 const TILE_RADIUS = 1;
 const MAX_SPEED = 6;
-const OBJECT_COUNT = 110;
+const OBJECT_COUNT = 84;
 
 export async function buildLevel(
   name: string,

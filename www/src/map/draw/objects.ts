@@ -20,7 +20,7 @@ const SHAPES: Partial<Record<string, Path2D>> = {
 const ORIGIN = { x: 0, y: 0 };
 const OTHER_SHAPE = circle(ORIGIN, 5);
 const HALO = circle(ORIGIN, 10);
-const SLASH = new Path2D("M-7-7L7 7");
+const SLASH = new Path2D("M-6-6L6 6");
 
 export function drawObjects(context: Context, state: State, palette: Palette): void {
   const { camera, scene, settings } = state;
@@ -54,8 +54,8 @@ export function drawObject(
   if (status === "unseen") {
     fill(context, shape, palette.muted, 0.3);
   } else if (status === "skipped") {
-    stroke(context, shape, palette.muted);
-    stroke(context, SLASH, palette.warn, { width: 1.6 });
+    stroke(context, shape, palette.muted, { alpha: 0.8 });
+    stroke(context, SLASH, palette.warn, { width: 1.2 });
   } else {
     fill(context, shape, palette.object);
   }

@@ -25,7 +25,7 @@ export function drawRanges(context: Context, state: State, palette: Palette): vo
     const half = fieldOfView / 2;
     cone.arc(center.x, center.y, visionPx, pose.heading - half, pose.heading + half);
     cone.closePath();
-    fill(context, cone, palette.accent, 0.15);
+    fill(context, cone, palette.accent, 0.12);
     stroke(context, cone, palette.accent, { alpha: 0.55 });
   }
   if (settings.overlays.rings) {

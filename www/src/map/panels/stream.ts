@@ -19,7 +19,7 @@ import {
 } from "./controls.js";
 
 const STATUS_WORDS: Record<StreamStatus, string> = {
-  chosen: "chosen now",
+  chosen: "chosen",
   streamed: "streamed",
   skipped: "skipped",
   unseen: "not met",
