@@ -54,8 +54,12 @@ async function twoStillPlayers(page) {
 /** Hides player 1 from player 2 behind a wall, then drags it out. */
 async function hideAndShow(page, { watcher, hidden, exposed }, how) {
   const verdict = page.locator("#verdict");
-  const asleepPixels = async () =>
-    countColor(page, await pixelsOf(playerRow(page, 1).locator("canvas")), "--accent");
+  /** In the last two seconds of player 1's timeline. */
+  const asleepPixels = async () => {
+    const row = await pixelsOf(playerRow(page, 1).locator("canvas"));
+    const data = row.data.filter((_, at) => Math.floor(at / 4) % row.width > 0.8 * row.width);
+    return countColor(page, { data }, "--accent");
+  };
   await twoStillPlayers(page);
   await dragPlayer(page, 2, watcher, how);
   await dragPlayer(page, 1, hidden, how);
@@ -67,7 +71,7 @@ async function hideAndShow(page, { watcher, hidden, exposed }, how) {
   await verdict.getByText("Player 1 stays awake").waitFor();
   await verdict.getByText("player 2 stands on one of its PVS tiles").waitFor();
   await playerRow(page, 1).and(page.locator("[data-link=contact]")).waitFor();
-  await until("all sleep has scrolled away", async () => (await asleepPixels()) === 0);
+  await until("the timeline shows none", async () => (await asleepPixels()) === 0);
 }
 
 test(
@@ -199,8 +203,8 @@ test("every policy and every kind of bot runs, and names its own rules", async (
   await twoStillPlayers(page);
   await dragPlayer(page, 2, { x: 4, y: 4 });
   for (const [place, rules] of [
-    [{ x: 36, y: 26 }, ["dual-ring", "single-ring", "dual-ring", "single-ring"]],
-    [{ x: 9, y: 4 }, ["visibility", "visibility", "orientation", "orientation"]],
+    [{ x: 36, y: 26 }, ["dual-ring", "single-ring", "dual-ring", "single-ring", "reach"]],
+    [{ x: 9, y: 4 }, ["visibility", "visibility", "orientation", "orientation", "contact"]],
   ]) {
     await dragPlayer(page, 1, place);
     for (const [index, rule] of rules.entries()) {

@@ -16,7 +16,9 @@ const ready = Promise.all([initCore(), initSim(), initImport()]);
 const map = ready.then(mountMap);
 const frames = ready.then(async () => {
   const [load] = Object.values(import.meta.glob<Frames>("./frames/index.ts"));
-  return load ? (await load()).mountFrames(find("#frames", HTMLElement)) : new Promise<never>(() => {});
+  return load
+    ? (await load()).mountFrames(find("#frames", HTMLElement))
+    : new Promise<never>(() => {});
 });
 map.catch((cause: unknown) => showProblem("The map could not start", cause));
 frames.catch((cause: unknown) => showProblem("The mesh could not start", cause));

@@ -5,10 +5,12 @@ import type { Level, Point } from "../level.js";
 
 export type Context = CanvasRenderingContext2D;
 
-export const FONT = 'system-ui, "Segoe UI", Roboto, "Liberation Sans", sans-serif';
+const MAX_DENSITY = 2;
+const FONT = 'system-ui, "Segoe UI", Roboto, "Liberation Sans", sans-serif';
 
 export function contextOf(canvas: HTMLCanvasElement): Context {
-  const context = canvas.getContext("2d");
+  // This hint draws on the CPU, which leaves the GPU to the mesh, whose frames are being timed.
+  const context = canvas.getContext("2d", { willReadFrequently: true });
   if (!context) throw new Error("this browser has no 2D canvas");
   return context;
 }
@@ -16,8 +18,9 @@ export function contextOf(canvas: HTMLCanvasElement): Context {
 /** Gives a canvas the camera's size at the screen's density. Its content may be lost. */
 export function fit(context: Context, camera: Camera): void {
   const { canvas } = context;
-  const width = Math.ceil(camera.width * devicePixelRatio);
-  const height = Math.ceil(camera.height * devicePixelRatio);
+  const density = Math.min(devicePixelRatio, MAX_DENSITY);
+  const width = Math.ceil(camera.width * density);
+  const height = Math.ceil(camera.height * density);
   if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
   context.setTransform(width / camera.width, 0, 0, height / camera.height, 0, 0);
 }
