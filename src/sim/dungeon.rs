@@ -28,14 +28,14 @@ pub fn generate_dungeon(width: u32, height: u32, seed: u64) -> Result<Grid> {
     ensure!(width.max(height) <= MAX_SIDE, LimitExceeded, "{sides}");
     let size = IVec2::new(width as i32, height as i32);
     let blocked = vec![1; (width * height) as usize];
-    let mut site =
-        Site { size, blocked, rng: Rng::with_seed(seed), large_rooms: 0, pillars: Vec::new() };
-    let rooms = site.lay_out(Rect { min: IVec2::ZERO, max: size });
-    for min in std::mem::take(&mut site.pillars) {
-        site.paint(Rect { min, max: min + 2 }, true, |_| true);
+    let mut digger =
+        Digger { size, blocked, rng: Rng::with_seed(seed), large_rooms: 0, pillars: Vec::new() };
+    let rooms = digger.lay_out(Rect { min: IVec2::ZERO, max: size });
+    for min in std::mem::take(&mut digger.pillars) {
+        digger.paint(Rect { min, max: min + 2 }, true, |_| true);
     }
-    site.fill_pockets(rooms[0]);
-    Grid::new(width, height, site.blocked, 1.0)
+    digger.fill_pockets(rooms[0]);
+    Grid::new(width, height, digger.blocked, 1.0)
 }
 
 /// From `min` up to but not `max`.
@@ -65,7 +65,7 @@ impl Rect {
     }
 }
 
-struct Site {
+struct Digger {
     size: IVec2,
     blocked: Vec<u8>,
     rng: Rng,
@@ -74,7 +74,7 @@ struct Site {
     pillars: Vec<IVec2>,
 }
 
-impl Site {
+impl Digger {
     fn index(&self, cell: IVec2) -> usize {
         (cell.y * self.size.x + cell.x) as usize
     }
@@ -87,12 +87,17 @@ impl Site {
         }
     }
 
+    /// A hall or cave that filled most of a small dungeon would leave nowhere to hide.
+    fn is_minor(&self, plot: Rect) -> bool {
+        6 * plot.size().element_product() <= self.size.element_product()
+    }
+
     /// Splits a plot until each part holds one room, joins the parts, and gives the rooms' middles.
     fn lay_out(&mut self, plot: Rect) -> Vec<IVec2> {
         let axis = plot.size().max_position();
         let length = plot.size()[axis];
-        let is_minor = 6 * plot.size().element_product() <= self.size.element_product();
-        let fits_large = length < MAX_PLOT && plot.size().min_element() >= 24 && is_minor;
+        let fits_large =
+            length < MAX_PLOT && plot.size().min_element() >= 24 && self.is_minor(plot);
         if length < 2 * MIN_PLOT || fits_large && (self.large_rooms < 2 || self.rng.u32(..3) == 0) {
             return vec![self.dig_room(plot)];
         }
@@ -140,7 +145,7 @@ impl Site {
             || MARGIN + IVec2::new(self.rng.i32(0..=spare.x), self.rng.i32(0..=spare.y));
         let room = Rect { min: plot.min + inset(), max: plot.max - inset() };
         let side = room.size().min_element();
-        if side >= 18 {
+        if side >= 18 && self.is_minor(plot) {
             self.large_rooms += 1;
             if self.large_rooms.is_multiple_of(2) {
                 self.dig_cave(Rect { min: plot.min + MARGIN, max: plot.max - MARGIN });
@@ -150,12 +155,12 @@ impl Site {
             return room.center();
         }
         match self.rng.u32(..7) {
-            0 if side >= 11 => self.dig_hall(room),
+            0 if side >= 11 && self.is_minor(plot) => self.dig_hall(room),
             1 if side >= 9 && room.size().max_element() <= side + 4 => {
-                self.paint(room, false, |cell| room.place_of(cell).length() < 1.03)
+                self.paint(room, false, |cell| room.place_of(cell).length() < 1.03);
             }
             2 if side >= 9 => {
-                self.paint(room, false, |cell| room.place_of(cell).abs().min_element() < 0.6)
+                self.paint(room, false, |cell| room.place_of(cell).abs().min_element() < 0.6);
             }
             3 => self.paint(room, false, |cell| {
                 (cell - room.min).min(room.max - 1 - cell).element_sum() >= side / 4

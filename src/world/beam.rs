@@ -17,8 +17,8 @@ impl Beam {
     /// Holds every line through `source` with a slope in the range. It holds no other if no edge
     /// of `source` has a slope strictly inside the range.
     pub fn around(source: &Polygon, [least, most]: [f64; 2]) -> Self {
-        let (first, last) = (source.extent(-least), source.extent(-most));
-        let corners = [(least, first[0]), (most, last[0]), (most, last[1]), (least, first[1])];
+        let (lower, upper) = (source.extent(-least), source.extent(-most));
+        let corners = [(least, lower[0]), (most, upper[0]), (most, upper[1]), (least, lower[1])];
         Self(Polygon::new(corners.map(DVec2::from)))
     }
 

@@ -92,12 +92,12 @@ impl Grid {
         if a == b {
             return touches_free(sides(a.x).0, a.y) || touches_free(sides(a.x).1, a.y);
         }
-        let step = b - a;
+        let offset = b - a;
         let mut entry = a.y;
         (a.x as i32..b.x.ceil() as i32).all(|x| {
             let end = f64::from(x + 1);
             // Dividing last keeps a line through a corner exactly on it.
-            let exit = if end < b.x { a.y + (end - a.x) * step.y / step.x } else { b.y };
+            let exit = if end < b.x { a.y + (end - a.x) * offset.y / offset.x } else { b.y };
             let (low, high) = if entry < exit { (entry, exit) } else { (exit, entry) };
             entry = exit;
             if low == high {

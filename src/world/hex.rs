@@ -121,7 +121,8 @@ impl HexLayout {
     pub fn steps(&self, window: &[u32]) -> Vec<std::ops::Range<u32>> {
         let mut end = 0;
         let run = |(rows, &halves): (u32, &u32)| {
-            let (middle, columns) = (rows * self.columns, (halves + rows % 2) / 2);
+            let (middle, columns) =
+                (rows * self.columns, if rows % 2 == 0 { halves / 2 } else { halves.div_ceil(2) });
             let start = middle.saturating_sub(columns).max(end);
             end = end.max(middle + columns + 1);
             start..end

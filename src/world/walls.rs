@@ -19,8 +19,8 @@ pub struct Walls {
 
 impl Walls {
     /// # Errors
-    /// If a side is not a positive length, a coordinate is not finite, or there are over 262,144
-    /// segments.
+    /// If a side is not a positive length, a coordinate is not finite or is vastly far off,
+    /// or there are over 262,144 segments.
     pub fn new(width: f32, height: f32, segments: Vec<[Vec2; 2]>) -> Result<Self> {
         check_length("width", width)?;
         check_length("height", height)?;
@@ -30,11 +30,13 @@ impl Walls {
             LimitExceeded,
             "at most {MAX_SEGMENTS} segments, got {count}"
         );
+        // From farther off, a wall's place on the map would be lost to rounding.
+        let farthest = Vec2::splat(1e8 * width.max(height));
         for (index, [a, b]) in segments.iter().enumerate() {
             ensure!(
-                a.is_finite() && b.is_finite(),
+                a.abs().cmple(farthest).all() && b.abs().cmple(farthest).all(),
                 InvalidArgument,
-                "segment {index} must be finite"
+                "segment {index} must be finite, and within 1e8 times the map's size of it"
             );
         }
         let boxes: Vec<Aabb> = segments.iter().map(|&[a, b]| bounds(a, b)).collect();
@@ -90,7 +92,7 @@ impl Walls {
     pub(super) fn near(&self, a: Vec2, b: Vec2) -> impl Iterator<Item = [DVec2; 2]> {
         let query = bounds(a, b);
         let found = self.tree.search(move |other| other.touches(&query));
-        found.map(|(index, _)| self.segments[index as usize].map(|end| end.as_dvec2()))
+        found.map(|(index, _)| self.segments[index as usize].map(DVec2::from))
     }
 
     pub(super) fn size(&self) -> DVec2 {

@@ -84,7 +84,7 @@ fn nonsense_under_a_right_checksum_is_refused_or_harmless() {
             changed.extend(xxh32(&changed, 0).to_le_bytes());
             match World::from_bytes(&changed) {
                 Ok(world) => {
-                    assert!((0..world.area_count()).all(|a| world.visible_from(a).any(|b| a == b)))
+                    assert!((0..world.area_count()).all(|a| world.visible_from(a).any(|b| a == b)));
                 }
                 Err(error) => assert_eq!(error.code(), ErrorCode::BadData),
             }

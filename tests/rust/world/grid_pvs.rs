@@ -87,7 +87,7 @@ fn dungeons_keep_every_clear_line_and_under_a_quarter_of_the_rest() {
     let (kept, floor) =
         kept_and_floor("dungeon 1", &build(&generate_dungeon(128, 96, 1).unwrap(), 30.0, 1.5));
     assert!(kept - floor < 3.0);
-    for (width, height) in [(64, 64), (96, 64), (128, 96)] {
+    for (width, height) in [(48, 48), (64, 64), (96, 64), (128, 96)] {
         let shares = (1..=6).map(|seed| {
             let world = build(&generate_dungeon(width, height, seed).unwrap(), 30.0, 1.5);
             assert_hides_no_clear_line("a dungeon", &world, 20_000);

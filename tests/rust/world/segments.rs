@@ -134,6 +134,8 @@ fn bad_walls_are_refused() {
     assert_refused(Walls::new(0.0, 5.0, vec![]), ErrorCode::InvalidArgument, "width");
     let broken = vec![[Vec2::ZERO, Vec2::ONE], [Vec2::ZERO, Vec2::NAN]];
     assert_refused(Walls::new(5.0, 5.0, broken), ErrorCode::InvalidArgument, "segment 1");
+    let vast = vec![[Vec2::ZERO, Vec2::splat(1e30)]];
+    assert_refused(Walls::new(5.0, 5.0, vast), ErrorCode::InvalidArgument, "segment 0");
     let line = |index: u32| {
         let at = (index / 2) as f32 / 40.0;
         let ends = [Vec2::new(at, -1.0), Vec2::new(at, 41.0)];
