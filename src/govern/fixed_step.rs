@@ -42,7 +42,12 @@ impl FixedStep {
         let (min, max) = effector.range().into_inner();
         let step = self.step.or(effector.step()).unwrap_or((max - min) / DEFAULT_LEVELS);
         let upwards = (symptom == Symptom::Low) == self.raises;
-        Some(effector.value() + if upwards { step } else { -step })
+        // A top that is off the steps counts as the step above it, so that none is skipped.
+        let from = match effector.step() {
+            Some(own) => min + ((effector.value() - min) / own - 1e-9).ceil() * own,
+            None => effector.value(),
+        };
+        Some(from + if upwards { step } else { -step })
     }
 }
 

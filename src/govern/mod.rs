@@ -19,6 +19,7 @@
 
 mod effector;
 mod fixed_step;
+mod governor;
 mod knowledge;
 mod manager;
 mod pid;
@@ -26,6 +27,7 @@ mod strategy;
 
 pub use effector::{Effector, EffectorId};
 pub use fixed_step::FixedStep;
+pub use governor::{Governor, GovernorOptions, Reason};
 pub use knowledge::{Knowledge, Record, Sensor, SensorId, Symptom};
 pub use manager::{Change, Manager, ManagerOptions};
 pub use pid::Pid;

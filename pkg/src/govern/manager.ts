@@ -7,7 +7,7 @@ import { unpackKnowledge } from "./knowledge.js";
 import type { Knowledge } from "./knowledge.js";
 import { addStrategyTo, packValues } from "./strategy.js";
 import type { CustomStrategy, Strategy } from "./strategy.js";
-import { callbackFailed, checkName, checkPair, readSensor } from "./touchpoints.js";
+import { callbackFailed, checkName, checkPair, readSensor, writeInitial } from "./touchpoints.js";
 import type { Effector, Sensor } from "./touchpoints.js";
 
 export interface ManagerOptions {
@@ -68,13 +68,7 @@ export class Manager {
     const { step, initial = max } = effector;
     const add = (commit: boolean): number =>
       this.#enter("addEffector").add_effector(name, min, max, step, initial, commit);
-    // Written between checking and adding, so that a write that throws leaves nothing behind.
-    const value = add(false);
-    try {
-      effector.write(value);
-    } catch (cause) {
-      throw callbackFailed(what, cause);
-    }
+    writeInitial(what, effector, add(false));
     add(true);
     this.#effectorNames.push(name);
     this.#effectors.push(effector);

@@ -39,6 +39,15 @@ export function callbackFailed(what: string, cause: unknown): HexnapError {
   return new HexnapError("callback-failed", `${what} failed: ${why}`, { cause });
 }
 
+/** Call between checking and adding an effector, so that a write that throws leaves nothing. */
+export function writeInitial(what: string, effector: Pick<Effector, "write">, value: number): void {
+  try {
+    effector.write(value);
+  } catch (cause) {
+    throw callbackFailed(what, cause);
+  }
+}
+
 /** Reads a sensor. NaN stands for no reading. */
 export function readSensor(sensor: Sensor): number {
   const reading: unknown = sensor.read();

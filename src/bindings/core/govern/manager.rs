@@ -3,6 +3,7 @@
 use js_sys::Float64Array;
 use wasm_bindgen::prelude::*;
 
+use super::{effector, pack_changes};
 use crate::Result;
 use crate::govern::{
     Effector, EffectorId, FixedStep, Knowledge, Manager, ManagerOptions, Pid, Plan, Rule, Strategy,
@@ -47,13 +48,6 @@ fn pack(knowledge: &Knowledge) -> Vec<f64> {
         packed.extend(&record.values);
     }
     packed
-}
-
-pub(super) fn effector(min: f64, max: f64, step: Option<f64>) -> Result<Effector> {
-    match step {
-        Some(step) => Effector::stepped(min..=max, step),
-        None => Effector::continuous(min..=max),
-    }
 }
 
 #[wasm_bindgen]
@@ -156,16 +150,10 @@ impl RawManager {
         self.0.is_due(now_ms)
     }
 
-    /// Four numbers a change: effector, from, to, strategy.
     pub fn tick(&mut self, now_ms: f64, readings: &[f64]) -> Result<Vec<f64>> {
         let readings: Vec<_> =
             readings.iter().map(|&reading| (!reading.is_nan()).then_some(reading)).collect();
-        let mut packed = Vec::new();
-        for change in self.0.tick(now_ms, &readings)? {
-            let (effector, strategy) = (change.effector.index() as f64, change.strategy.0 as f64);
-            packed.extend([effector, change.from, change.to, strategy]);
-        }
-        Ok(packed)
+        Ok(pack_changes(&self.0.tick(now_ms, &readings)?))
     }
 
     pub fn knowledge(&self) -> Vec<f64> {

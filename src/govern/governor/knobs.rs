@@ -1,0 +1,161 @@
+//! Several knobs, the paper's future work: how one quality is shared out among them.
+//!
+//! If a knob's visual worth is `weight * ln(level)` and its cost is linear, the best levels within
+//! a budget are in proportion to weight over cost. So each level is the quality times a ratio, and
+//! the ratios come from a survey that turns each knob up alone and sees what that costs. Turning
+//! up, unlike turning down, also finds a cost that another bottleneck was hiding.
+
+use super::stint::Stint;
+use super::window::CAPACITY;
+use crate::govern::{Effector, EffectorId};
+
+/// A knob that buys nothing stays at full until the quality is under one part in this.
+const GREATEST_RATIO: f64 = 50.0;
+/// Frames measured at each setting of a survey.
+const SURVEY_FRAMES: usize = 5;
+/// Smaller changes in frame time than this share are noise.
+const NOTICEABLE: f64 = 0.06;
+/// A fall to this share of the surveyed quality suggests a new bottleneck.
+const RESURVEY_BELOW: f64 = 0.7;
+
+#[derive(Debug)]
+struct Knob {
+    id: EffectorId,
+    effector: Effector,
+    weight: f64,
+    /// What its whole range adds to a frame, once measured.
+    cost_ms: Option<f64>,
+    ratio: f64,
+}
+
+impl Knob {
+    fn level(&self, quality: f64) -> f64 {
+        (quality * self.ratio).min(1.0)
+    }
+
+    fn value(&self, level: f64) -> f64 {
+        let (floor, full) = self.effector.range().into_inner();
+        if level < 1.0 { self.effector.nearest(floor + level * (full - floor)) } else { full }
+    }
+
+    /// The share of its range by which it is turned down.
+    fn lowered_by(&self, quality: f64) -> f64 {
+        let (floor, full) = self.effector.range().into_inner();
+        (full - self.value(self.level(quality))) / (full - floor).max(f64::MIN_POSITIVE)
+    }
+}
+
+#[derive(Debug)]
+struct Survey {
+    /// The knob that is at full.
+    raised: usize,
+    base: Stint,
+    stint: Stint,
+}
+
+/// The quality since which no survey has been needed.
+#[derive(Clone, Copy, Debug)]
+enum Surveyed {
+    At(f64),
+    /// The search has yet to settle with the new ratios.
+    JustNow,
+}
+
+#[derive(Debug)]
+pub(super) struct Knobs {
+    knobs: Vec<Knob>,
+    survey: Option<Survey>,
+    surveyed: Surveyed,
+}
+
+impl Knobs {
+    pub fn new() -> Self {
+        Self { knobs: Vec::new(), survey: None, surveyed: Surveyed::At(f64::INFINITY) }
+    }
+
+    pub fn add(&mut self, id: EffectorId, effector: Effector, weight: f64) {
+        self.knobs.push(Knob { id, effector, weight, cost_ms: None, ratio: 1.0 });
+        (self.survey, self.surveyed) = (None, Surveyed::At(f64::INFINITY));
+        self.share_out();
+    }
+
+    pub fn cancel_survey(&mut self) {
+        if self.survey.take().is_some() {
+            self.surveyed = Surveyed::At(f64::INFINITY);
+        }
+    }
+
+    pub fn is_surveying(&self) -> bool {
+        self.survey.is_some()
+    }
+
+    pub fn values(&self, quality: f64) -> impl Iterator<Item = (EffectorId, f64)> {
+        let raised = self.survey.as_ref().map(|survey| survey.raised);
+        self.knobs.iter().enumerate().map(move |(index, knob)| {
+            (knob.id, knob.value(if raised == Some(index) { 1.0 } else { knob.level(quality) }))
+        })
+    }
+
+    /// Call while frames are on time and the quality is steady. Starts a survey if one is due.
+    pub fn rest(&mut self, quality: f64, stint: &Stint) {
+        self.surveyed = match self.surveyed {
+            Surveyed::At(surveyed) if quality < RESURVEY_BELOW * surveyed => {
+                let raised = self.next_lowered(0, quality).filter(|_| self.knobs.len() > 1);
+                let Some(raised) = raised else { return };
+                self.survey = Some(Survey { raised, base: *stint, stint: Stint::default() });
+                Surveyed::JustNow
+            }
+            Surveyed::At(surveyed) if surveyed > quality => return,
+            _ => Surveyed::At(quality),
+        };
+    }
+
+    /// Takes a frame of the survey. After its last, returns the quality to go on from.
+    pub fn survey(&mut self, quality: f64, interval_ms: f64, work_ms: Option<f64>) -> Option<f64> {
+        let survey = self.survey.as_mut()?;
+        survey.stint.record(interval_ms, work_ms);
+        if survey.stint.intervals.len() < SURVEY_FRAMES {
+            return None;
+        }
+        let (raised, added_ms) = (survey.raised, added_ms(&survey.base, &survey.stint));
+        let knob = &mut self.knobs[raised];
+        knob.cost_ms = Some(added_ms / knob.lowered_by(quality));
+
+        if let Some(next) = self.next_lowered(raised + 1, quality) {
+            let survey = self.survey.as_mut()?;
+            (survey.raised, survey.stint) = (next, Stint::default());
+            return None;
+        }
+        self.survey = None;
+        let levels: Vec<f64> = self.knobs.iter().map(|knob| knob.level(quality)).collect();
+        // The knob that now leads keeps its level.
+        Some(levels[self.share_out()])
+    }
+
+    fn next_lowered(&self, from: usize, quality: f64) -> Option<usize> {
+        (from..self.knobs.len()).find(|&index| self.knobs[index].lowered_by(quality) > 0.05)
+    }
+
+    /// Sets the ratios, and returns the knob that saves most for the least visible loss.
+    fn share_out(&mut self) -> usize {
+        let greatest_ms = self.knobs.iter().filter_map(|knob| knob.cost_ms).fold(0.0, f64::max);
+        let saving = |knob: &Knob| {
+            let cost_ms = if greatest_ms > 0.0 { knob.cost_ms.unwrap_or(greatest_ms) } else { 1.0 };
+            cost_ms / knob.weight
+        };
+        let best = self.knobs.iter().map(saving).fold(0.0, f64::max);
+        for knob in &mut self.knobs {
+            knob.ratio = (best / saving(knob)).min(GREATEST_RATIO);
+        }
+        self.knobs.iter().position(|knob| knob.ratio == 1.0).unwrap_or(0)
+    }
+}
+
+/// What a stint's frames took beyond the base's: by work, or by intervals where work misses it.
+fn added_ms(base: &Stint, raised: &Stint) -> f64 {
+    let base_ms = base.intervals.mean();
+    let slower_ms = raised.intervals.mean() - base_ms;
+    let works = base.work_ms(CAPACITY).zip(raised.work_ms(CAPACITY));
+    let more_work_ms = works.map_or(0.0, |(base_ms, raised_ms)| raised_ms - base_ms);
+    [more_work_ms, slower_ms].into_iter().find(|&ms| ms > NOTICEABLE * base_ms).unwrap_or(0.0)
+}

@@ -1,0 +1,72 @@
+//! The last few values of one measure, and their statistics.
+
+/// About half a second at 60 fps.
+pub(super) const CAPACITY: usize = 32;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Window {
+    values: [f64; CAPACITY],
+    len: usize,
+}
+
+impl Window {
+    pub fn push(&mut self, value: f64) {
+        self.values.copy_within(1.., 0);
+        self.values[CAPACITY - 1] = value;
+        self.len = CAPACITY.min(self.len + 1);
+    }
+
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    /// The newest `count` values.
+    pub fn last(&self, count: usize) -> Self {
+        Self { len: self.len.min(count), ..*self }
+    }
+
+    pub fn values(&self) -> &[f64] {
+        &self.values[CAPACITY - self.len..]
+    }
+
+    pub fn mean(&self) -> f64 {
+        self.values().iter().sum::<f64>() / self.len.max(1) as f64
+    }
+
+    pub fn deviation(&self) -> f64 {
+        let mean = self.mean();
+        let squares: f64 = self.values().iter().map(|value| (value - mean) * (value - mean)).sum();
+        (squares / (self.len.max(2) - 1) as f64).sqrt()
+    }
+
+    /// The standard error of the mean.
+    pub fn error(&self) -> f64 {
+        self.deviation() / (self.len.max(1) as f64).sqrt()
+    }
+
+    /// The lower median, by counting: the window is small, and a sort would add to the wasm.
+    pub fn median(&self) -> f64 {
+        let values = self.values();
+        let at_most = |limit: f64| values.iter().filter(|&&value| value <= limit).count();
+        let upper_half = values.iter().filter(|&&value| 2 * at_most(value) >= self.len);
+        upper_half.copied().reduce(f64::min).unwrap_or(0.0)
+    }
+
+    /// The mean of the values near the median, which one spike or stale timing does not move.
+    pub fn typical(&self) -> f64 {
+        let median = self.median();
+        self.within(0.8 * median, 1.2 * median).mean()
+    }
+
+    pub fn above(&self, least: f64) -> Self {
+        self.within(least, f64::INFINITY)
+    }
+
+    fn within(&self, least: f64, most: f64) -> Self {
+        let mut kept = Self::default();
+        for &value in self.values().iter().filter(|value| (least..=most).contains(*value)) {
+            kept.push(value);
+        }
+        kept
+    }
+}

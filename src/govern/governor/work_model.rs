@@ -1,0 +1,58 @@
+//! Predicts from work times the quality at which a frame just fits.
+
+/// The work measured at a quality.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Cost {
+    pub quality: f64,
+    pub work_ms: f64,
+}
+
+#[derive(Debug)]
+pub(super) struct WorkModel {
+    /// The standard deviation of work from frame to frame, as a share of it.
+    noise: f64,
+    last_work_ms: Option<f64>,
+    /// The cost at the quality before this one, if the load is unlikely to have changed since.
+    pub previous: Option<Cost>,
+}
+
+impl Default for WorkModel {
+    fn default() -> Self {
+        Self { noise: 0.025, last_work_ms: None, previous: None }
+    }
+}
+
+impl WorkModel {
+    /// Learns the noise from successive frames, which a drifting load hardly affects.
+    pub fn observe(&mut self, work_ms: f64, comparable: bool) {
+        let last_ms = self.last_work_ms.replace(work_ms);
+        if let Some(last_ms) = last_ms.filter(|&last_ms| comparable && last_ms > 0.0) {
+            // The mean difference of two draws is about 1.15 deviations. Spikes are clipped.
+            let difference = ((work_ms - last_ms) / last_ms).abs().min(4.0 * self.noise + 0.01);
+            self.noise += 0.03 * (difference / 1.15 - self.noise);
+        }
+    }
+
+    /// The mean work at which hardly any frame passes the limit.
+    pub fn aim_ms(&self, limit_ms: f64) -> f64 {
+        limit_ms / (1.0 + (2.6 * self.noise).clamp(0.04, 0.3))
+    }
+
+    /// The quality expected to cost `aim_ms`: along the secant where there are two points.
+    pub fn quality_for(&self, now: Cost, aim_ms: f64) -> f64 {
+        let spare_ms = aim_ms - now.work_ms;
+        let secant = self
+            .previous
+            .filter(|before| (now.quality - before.quality).abs() > 0.08 * now.quality)
+            .map(|before| (now.work_ms - before.work_ms) / (now.quality - before.quality));
+        let ms_per_quality = match secant {
+            // Cost often curves upwards, so a climb stops short.
+            Some(slope) if spare_ms > 0.0 => 1.25 * slope,
+            Some(slope) => slope,
+            // With one point, take cost to be square on the way up and linear on the way down.
+            None if spare_ms > 0.0 => 2.0 * now.work_ms / now.quality.max(0.05),
+            None => now.work_ms / now.quality.max(0.05),
+        };
+        now.quality + spare_ms / ms_per_quality.max(1e-3)
+    }
+}
