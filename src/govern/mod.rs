@@ -1,5 +1,5 @@
 //! Holds the frame rate: the autonomic manager of "ajME: Making Game Engines Autonomic"
-//! (Martins and McCann, 2010).
+//! (Fun and Games, 2010).
 //!
 //! A [`Manager`] runs the MAPE-K loop. It never calls a sensor or an effector itself: readings go
 //! in and changes come out, so the game may be on the far side of any channel.

@@ -34,7 +34,7 @@ impl Default for DeviceOptions {
         Self {
             fixed_ms: 2.0,
             detail_ms: 10.0,
- load: 1.0,
+            load: 1.0,
             exponent: 1.0,
             noise: 0.04,
             refresh_hz: Some(60.0),

@@ -94,7 +94,12 @@ export class Governor {
   /** Adds a knob, and writes its full value. The governor learns what turning it down buys. */
   addKnob(name: string, knob: Knob): void {
     const what = `knob ${describe(checkName("knob", name))}`;
-    checkOptions(what, knob, { range: "any", step: "number?", weight: "number?", write: "function" });
+    checkOptions(what, knob, {
+      range: "any",
+      step: "number?",
+      weight: "number?",
+      write: "function",
+    });
     const [floor, full] = checkPair(`${what}: range`, knob.range);
     const { step, weight = 1 } = knob;
     this.#raw.get().add_knob(name, floor, full, step, weight, false);

@@ -63,18 +63,18 @@ enum Surveyed {
 
 #[derive(Debug)]
 pub(super) struct Knobs {
-    knobs: Vec<Knob>,
+    all: Vec<Knob>,
     survey: Option<Survey>,
     surveyed: Surveyed,
 }
 
 impl Knobs {
     pub fn new() -> Self {
-        Self { knobs: Vec::new(), survey: None, surveyed: Surveyed::At(f64::INFINITY) }
+        Self { all: Vec::new(), survey: None, surveyed: Surveyed::At(f64::INFINITY) }
     }
 
     pub fn add(&mut self, id: EffectorId, effector: Effector, weight: f64) {
-        self.knobs.push(Knob { id, effector, weight, cost_ms: None, ratio: 1.0 });
+        self.all.push(Knob { id, effector, weight, cost_ms: None, ratio: 1.0 });
         (self.survey, self.surveyed) = (None, Surveyed::At(f64::INFINITY));
         self.share_out();
     }
@@ -91,7 +91,7 @@ impl Knobs {
 
     pub fn values(&self, quality: f64) -> impl Iterator<Item = (EffectorId, f64)> {
         let raised = self.survey.as_ref().map(|survey| survey.raised);
-        self.knobs.iter().enumerate().map(move |(index, knob)| {
+        self.all.iter().enumerate().map(move |(index, knob)| {
             (knob.id, knob.value(if raised == Some(index) { 1.0 } else { knob.level(quality) }))
         })
     }
@@ -100,7 +100,7 @@ impl Knobs {
     pub fn rest(&mut self, quality: f64, stint: &Stint) {
         self.surveyed = match self.surveyed {
             Surveyed::At(surveyed) if quality < RESURVEY_BELOW * surveyed => {
-                let raised = self.next_lowered(0, quality).filter(|_| self.knobs.len() > 1);
+                let raised = self.next_lowered(0, quality).filter(|_| self.all.len() > 1);
                 let Some(raised) = raised else { return };
                 self.survey = Some(Survey { raised, base: *stint, stint: Stint::default() });
                 Surveyed::JustNow
@@ -118,7 +118,7 @@ impl Knobs {
             return None;
         }
         let (raised, added_ms) = (survey.raised, added_ms(&survey.base, &survey.stint));
-        let knob = &mut self.knobs[raised];
+        let knob = &mut self.all[raised];
         knob.cost_ms = Some(added_ms / knob.lowered_by(quality));
 
         if let Some(next) = self.next_lowered(raised + 1, quality) {
@@ -127,27 +127,27 @@ impl Knobs {
             return None;
         }
         self.survey = None;
-        let levels: Vec<f64> = self.knobs.iter().map(|knob| knob.level(quality)).collect();
+        let levels: Vec<f64> = self.all.iter().map(|knob| knob.level(quality)).collect();
         // The knob that now leads keeps its level.
         Some(levels[self.share_out()])
     }
 
     fn next_lowered(&self, from: usize, quality: f64) -> Option<usize> {
-        (from..self.knobs.len()).find(|&index| self.knobs[index].lowered_by(quality) > 0.05)
+        (from..self.all.len()).find(|&index| self.all[index].lowered_by(quality) > 0.05)
     }
 
     /// Sets the ratios, and returns the knob that saves most for the least visible loss.
     fn share_out(&mut self) -> usize {
-        let greatest_ms = self.knobs.iter().filter_map(|knob| knob.cost_ms).fold(0.0, f64::max);
+        let greatest_ms = self.all.iter().filter_map(|knob| knob.cost_ms).fold(0.0, f64::max);
         let saving = |knob: &Knob| {
             let cost_ms = if greatest_ms > 0.0 { knob.cost_ms.unwrap_or(greatest_ms) } else { 1.0 };
             cost_ms / knob.weight
         };
-        let best = self.knobs.iter().map(saving).fold(0.0, f64::max);
-        for knob in &mut self.knobs {
+        let best = self.all.iter().map(saving).fold(0.0, f64::max);
+        for knob in &mut self.all {
             knob.ratio = (best / saving(knob)).min(GREATEST_RATIO);
         }
-        self.knobs.iter().position(|knob| knob.ratio == 1.0).unwrap_or(0)
+        self.all.iter().position(|knob| knob.ratio == 1.0).unwrap_or(0)
     }
 }
 

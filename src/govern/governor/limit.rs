@@ -70,16 +70,19 @@ impl Limit {
     /// the budget was late.
     pub fn find_deadline(&self, stint: &Stint, work_ms: f64) -> Option<f64> {
         let late_ms = stint.intervals.above(1.05 * self.interval_ms).median();
-        let candidate = |refresh_hz: f64| {
+        let mut nearest = (0.05, None);
+        for refresh_hz in USUAL_REFRESH_HZ {
             let period_ms = 1000.0 / refresh_hz;
             let deadline_ms = (self.budget_ms / period_ms + 0.01).floor() * period_ms;
-            let explains = (late_ms / (deadline_ms + period_ms) - 1.0).abs() < 0.04
-                && (0.9 * deadline_ms..self.budget_ms.min(0.88 * late_ms)).contains(&work_ms)
-                && (0.5 * self.budget_ms..0.95 * self.work_ms()).contains(&deadline_ms);
-            explains.then_some(deadline_ms)
-        };
-        // Of two that fit, the later: if it is wrong, more late frames will say so.
-        USUAL_REFRESH_HZ.into_iter().filter_map(candidate).reduce(f64::max)
+            let mismatch = (late_ms / (deadline_ms + period_ms) - 1.0).abs();
+            if mismatch < nearest.0 {
+                nearest = (mismatch, Some(deadline_ms));
+            }
+        }
+        nearest.1.filter(|deadline_ms| {
+            (0.9 * deadline_ms..self.budget_ms.min(0.88 * late_ms)).contains(&work_ms)
+                && (0.5 * self.budget_ms..0.95 * self.work_ms()).contains(deadline_ms)
+        })
     }
 
     /// Whether frames now contradict what was learned.
@@ -93,7 +96,7 @@ impl Limit {
         let other_display = self.deadline_ms.is_some_and(|deadline_ms| {
             let meets = |interval_ms: &f64| (interval_ms / deadline_ms - 1.0).abs() < 0.05;
             intervals.len() == CAPACITY
-                && work_ms > 0.8 * deadline_ms
+                && work_ms > 0.6 * deadline_ms
                 && !intervals.values().iter().any(meets)
         });
         let stale = stint.frames_since_late() > QUIET_FRAMES || age_ms > BACKGROUND_LIFE_MS;

@@ -4,6 +4,7 @@
 //! hides headroom, halves the rate to save power and stops in hidden tabs. So the sensors here
 //! discard what is not evidence, and the strategy finds the rest out by experiment.
 
+mod background;
 mod knobs;
 mod limit;
 mod monitor;
@@ -62,7 +63,7 @@ impl Reason {
             Self::Capped => "capped",
             Self::NoEffect => "no-effect",
             Self::CapTest => "cap-test",
- Self::Survey => "survey",
+            Self::Survey => "survey",
         }
     }
 }
@@ -123,11 +124,12 @@ impl Governor {
         Ok(Self {
             manager,
             target,
- knobs: Knobs::new(),
- saver: None,
+            knobs: Knobs::new(),
+            saver: None,
             monitor: Monitor::new(options.draws_on_demand),
             search: Search::new(target, 1.0, 1.0, Reason::Start),
-            last_frame_ms: None, last_asked_ms: None,
+            last_frame_ms: None,
+            last_asked_ms: None,
         })
     }
 

@@ -5,6 +5,7 @@
 //! quality was not the cause, and it is given back.
 
 use super::Reason;
+use super::background::Background;
 use super::limit::Limit;
 use super::stint::{FEW, Overload, Stint};
 use super::window::CAPACITY;
@@ -19,9 +20,6 @@ const MARGIN: f64 = 0.9;
 const PROBE_WAIT_MS: (f64, f64) = (3500.0, 8000.0);
 /// The same for a cap, whose test is more visible.
 const RETEST_WAIT_MS: (f64, f64) = (6000.0, 30_000.0);
-/// Late frames are rare under this share, and are compared with those of this long before.
-const RARE_SHARE: f64 = 0.12;
-const RARE_SPAN_MS: f64 = 30_000.0;
 /// A descent goes straight to 0 from under this.
 const NEARLY_LOWEST: f64 = 0.02;
 
@@ -29,11 +27,18 @@ const NEARLY_LOWEST: f64 = 0.02;
 enum Phase {
     Resting,
     /// Lowering quality, which was `origin` when the overload began.
-    Descending { origin: f64, steps: u32 },
+    Descending {
+        origin: f64,
+        steps: u32,
+    },
     /// Trying a higher quality than `good`.
-    Rising { good: f64 },
+    Rising {
+        good: f64,
+    },
     /// Looking at the lowest quality to see whether a cap is still there.
-    Retesting { origin: f64 },
+    Retesting {
+        origin: f64,
+    },
 }
 
 /// A quality at which frames were late for a reason that work times did not foretell.
@@ -66,8 +71,7 @@ pub(super) struct Search {
     clock_ms: f64,
     /// When the limit was last learned or confirmed.
     learned_ms: f64,
-    /// The quality and time at which rare late frames first made it step down.
-    rare_lateness: Option<(f64, f64)>,
+    background: Background,
 }
 
 impl Search {
@@ -81,14 +85,16 @@ impl Search {
             highest,
             phase: Phase::Resting,
             stint: Stint::default(),
- proof_frames: 0,
- first_work_ms: None,
+            proof_frames: 0,
+            first_work_ms: None,
             model: WorkModel::default(),
             ceiling: None,
             growth: 0.15,
             probe_wait_ms: PROBE_WAIT_MS.0,
             retest_wait_ms: RETEST_WAIT_MS.0,
-clock_ms: 0.0, learned_ms: 0.0, rare_lateness: None,
+            clock_ms: 0.0,
+            learned_ms: 0.0,
+            background: Background::default(),
         }
     }
 
@@ -103,7 +109,7 @@ clock_ms: 0.0, learned_ms: 0.0, rare_lateness: None,
         match (self.phase, self.stint.overload(&self.limit, on_trial)) {
             (Phase::Retesting { origin }, _) => self.judge_retest(origin),
             (Phase::Rising { good }, Some(_)) => self.undo_rise(good),
-(Phase::Rising { good }, None) if self.is_over_aim() => self.undo_rise(good),
+            (Phase::Rising { good }, None) if self.is_over_aim() => self.undo_rise(good),
             (Phase::Resting, Some(overload)) => self.descend(self.quality, 0, overload),
             (Phase::Descending { origin, steps }, Some(overload)) => {
                 self.descend(origin, steps, overload);
@@ -111,7 +117,9 @@ clock_ms: 0.0, learned_ms: 0.0, rare_lateness: None,
             (Phase::Descending { origin, steps }, None) if self.is_over_aim() => {
                 self.descend(origin, steps, Overload::Sustained);
             }
-            (_, None) if self.limit.is_outdated(&self.stint, self.clock_ms - self.learned_ms) => self.forget_limit(),
+            (_, None) if self.limit.is_outdated(&self.stint, self.clock_ms - self.learned_ms) => {
+                self.forget_limit();
+            }
             (_, None) => self.look_for_headroom(),
         }
     }
@@ -147,7 +155,8 @@ clock_ms: 0.0, learned_ms: 0.0, rare_lateness: None,
             Phase::Rising { .. } => self.stint.next_trial(&self.limit),
             _ => Stint::default(),
         };
-        (self.quality, self.phase, self.proof_frames, self.first_work_ms) = (quality, phase, 0, None);
+        (self.quality, self.phase, self.proof_frames, self.first_work_ms) =
+            (quality, phase, 0, None);
     }
 
     /// The cost of this quality. A load that has just risen shows only in the newest frames.
@@ -180,12 +189,13 @@ clock_ms: 0.0, learned_ms: 0.0, rare_lateness: None,
         let wanted = match cost {
             Some(cost) if self.is_over_aim() => {
                 steps = steps.max(1);
+                self.background = Background::default();
                 self.model.quality_for(cost, self.aim_ms()).min(0.98 * quality)
             }
             _ => {
- if overload == Overload::Sporadic && let Some(before) = self.learn_background() {
- return self.move_to(before, Phase::Resting, Reason::NoEffect);
-}
+                if let Some(before) = self.learn_background(overload) {
+                    return self.move_to(before, Phase::Resting, Reason::NoEffect);
+                }
                 self.ceiling = Some(Ceiling { quality, work_ms: cost.map(|cost| cost.work_ms) });
                 steps = steps.saturating_add(1);
                 if overload == Overload::Sporadic {
@@ -203,31 +213,31 @@ clock_ms: 0.0, learned_ms: 0.0, rare_lateness: None,
 
     /// Returns whether the display's refresh rate explains this stint's late frames.
     fn learn_deadline(&mut self) -> bool {
-        let found = self.cost().and_then(|cost| self.limit.find_deadline(&self.stint, cost.work_ms));
+        let found =
+            self.cost().and_then(|cost| self.limit.find_deadline(&self.stint, cost.work_ms));
         self.limit.deadline_ms = found.or(self.limit.deadline_ms);
         found.is_some()
     }
 
-    /// Rare late frames that go on at a much lower quality have some other cause. Returns the
-    /// quality at which they were first seen, if these are such.
-    fn learn_background(&mut self) -> Option<f64> {
-        let share = self.stint.late_share();
-        let first = self.rare_lateness.take().filter(|first| self.clock_ms < first.1 + RARE_SPAN_MS);
-        if share > RARE_SHARE || self.stint.is_clean() {
-            return None;
+    /// Puts up with late frames that stepping down has not helped, and returns where to go back to.
+    fn learn_background(&mut self, overload: Overload) -> Option<f64> {
+        let share = if overload == Overload::Sporadic { self.stint.late_share() } else { 1.0 };
+        if share > 0.3 && self.limit.floor.is_none() {
+            // So many say that detail matters after all: the load had risen between the steps.
+            self.limit = Limit { deadline_ms: self.limit.deadline_ms, ..self.target };
         }
-        let (quality, _) = *self.rare_lateness.insert(first.unwrap_or((self.quality, self.clock_ms)));
-        if self.quality > 0.82 * quality {
-            return None;
-        }
-        self.limit.background_late_share = share.clamp(0.02, 0.04) + self.limit.background_late_share;
-        (self.rare_lateness, self.ceiling, self.learned_ms) = (None, None, self.clock_ms);
-        Some(quality)
+        let excess = share - 3.0 * self.limit.background_late_share;
+        let before = self.background.note(excess, self.quality, self.clock_ms)?;
+        // The share at the moment of an alarm overstates the true one.
+        self.limit.background_late_share += share.clamp(0.02, 0.04);
+        (self.ceiling, self.learned_ms) = (None, self.clock_ms);
+        Some(before)
     }
 
     /// A step down when work times do not say how far to go. Each is bolder than the last.
     fn blind_step_down(&self, cost: Option<Cost>, steps: u32, overload: Overload) -> f64 {
-        if let Some(cost) = cost.filter(|cost| cost.work_ms > 0.66 * self.limit.work_ms() && steps < 4)
+        if let Some(cost) =
+            cost.filter(|cost| cost.work_ms > 0.66 * self.limit.work_ms() && steps < 4)
         {
             // Work is near the limit, so what it leaves out is probably small.
             return self.model.quality_for(cost, 0.85 * cost.work_ms).min(MARGIN * self.quality);
@@ -285,7 +295,11 @@ clock_ms: 0.0, learned_ms: 0.0, rare_lateness: None,
         let slowest_ms = slowest_ms.max(self.stint.work_ms(FEW).unwrap_or(0.0));
         if self.limit.floor.is_some_and(|floor| slowest_ms < 0.85 * floor.interval_ms) {
             self.forget_limit();
-            return self.move_to(0.5 * origin, Phase::Descending { origin, steps: 1 }, Reason::Probe);
+            return self.move_to(
+                0.5 * origin,
+                Phase::Descending { origin, steps: 1 },
+                Reason::Probe,
+            );
         }
         self.retest_wait_ms = (2.0 * self.retest_wait_ms).min(RETEST_WAIT_MS.1);
         self.learned_ms = self.clock_ms;
@@ -294,9 +308,10 @@ clock_ms: 0.0, learned_ms: 0.0, rare_lateness: None,
 
     fn undo_rise(&mut self, good: f64) {
         if self.learn_deadline() {
- return self.descend(self.quality, 1, Overload::Sporadic);
-}
-        let failed = Ceiling { quality: self.quality, work_ms: self.cost().map(|cost| cost.work_ms) };
+            return self.descend(self.quality, 1, Overload::Sporadic);
+        }
+        let failed =
+            Ceiling { quality: self.quality, work_ms: self.cost().map(|cost| cost.work_ms) };
         let known = self.ceiling.filter(|ceiling| ceiling.quality < failed.quality);
         if known.is_some() {
             self.probe_wait_ms = (2.0 * self.probe_wait_ms).min(PROBE_WAIT_MS.1);
@@ -310,8 +325,8 @@ clock_ms: 0.0, learned_ms: 0.0, rare_lateness: None,
     fn look_for_headroom(&mut self) {
         // A long rest needs no answer on every frame.
         if self.stint.frames > 5 * TRIAL_FRAMES && !self.stint.frames.is_multiple_of(8) {
- return;
-}
+            return;
+        }
         let cost = self.cost();
         // Work that is well inside the limit speaks sooner than the absence of late frames can.
         let foreseen = cost.is_some() && self.ceiling.is_none() && self.stint.is_clean();
@@ -361,12 +376,15 @@ clock_ms: 0.0, learned_ms: 0.0, rare_lateness: None,
             });
         };
 
-        let work_share = cost.zip(ceiling.work_ms).map(|(cost, failed_ms)| cost.work_ms / failed_ms);
+        let work_share =
+            cost.zip(ceiling.work_ms).map(|(cost, failed_ms)| cost.work_ms / failed_ms);
         let near = quality + 0.005 > 0.97 * MARGIN * ceiling.quality;
         let wanted = if !near && !work_share.is_some_and(|share| (0.78..0.92).contains(&share)) {
             quality.midpoint(ceiling.quality)
         } else if self.stint.elapsed_ms > self.probe_wait_ms
-            || cost.zip(self.first_work_ms).is_some_and(|(cost, first_ms)| cost.work_ms < 0.7 * first_ms)
+            || cost
+                .zip(self.first_work_ms)
+                .is_some_and(|(cost, first_ms)| cost.work_ms < 0.7 * first_ms)
         {
             // Well past the ceiling, so that a failure is quick and plain.
             1.1 * ceiling.quality + 0.01

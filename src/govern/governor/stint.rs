@@ -44,8 +44,9 @@ impl Stint {
     /// The stint after a rise in quality from this one.
     pub fn next_trial(&self, limit: &Limit) -> Self {
         // At half the limit or less, the next refresh down may be the limit itself.
- let follows_faster = self.is_even() && self.is_faster(limit, 0.985) && !self.is_faster(limit, 0.7);
- Self { follows_faster, ..Self::default() }
+        let follows_faster =
+            self.is_even() && self.is_faster(limit, 0.985) && !self.is_faster(limit, 0.7);
+        Self { follows_faster, ..Self::default() }
     }
 
     /// Takes a frame without judging it.
@@ -76,9 +77,9 @@ impl Stint {
             self.late_frames = self.late_frames.saturating_add(1);
             self.last_late_frame = self.frames;
         } else {
- self.on_time_frames = self.on_time_frames.saturating_add(1);
- self.on_time_ms += interval_ms;
-}
+            self.on_time_frames = self.on_time_frames.saturating_add(1);
+            self.on_time_ms += interval_ms;
+        }
     }
 
     /// A little over the limit is usually jitter in the timestamps of frames that were on time.

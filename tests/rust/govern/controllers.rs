@@ -115,6 +115,7 @@ fn bad_readings_and_foreign_ids_are_refused() {
     let refusal = Manager::default().add_strategy("foreign", 0.0, foreign).unwrap_err();
     assert_eq!(refusal.code(), ErrorCode::UnknownId);
 
-    let refusal = (0..300).find_map(|index| manager.add_sensor(&index.to_string(), 0.0..=1.0).err());
+    let refusal =
+        (0..300).find_map(|index| manager.add_sensor(&index.to_string(), 0.0..=1.0).err());
     assert_eq!(refusal.unwrap().code(), ErrorCode::LimitExceeded);
 }

@@ -15,7 +15,10 @@ fn vsync_rounds_up_and_a_queue_makes_up_the_time() {
     let at_100_hz = DeviceOptions { refresh_hz: Some(100.0), ..work };
     assert_eq!(intervals_ms(DeviceOptions { refresh_hz: None, ..work }, 1.0, 2), [15.0; 2]);
     assert_eq!(intervals_ms(at_100_hz, 1.0, 4), [20.0; 4]);
-    assert_eq!(intervals_ms(DeviceOptions { queued: true, ..at_100_hz }, 1.0, 4), [20.0, 10.0, 20.0, 10.0]);
+    assert_eq!(
+        intervals_ms(DeviceOptions { queued: true, ..at_100_hz }, 1.0, 4),
+        [20.0, 10.0, 20.0, 10.0]
+    );
     assert_eq!(intervals_ms(DeviceOptions { cap_fps: Some(25.0), ..at_100_hz }, 0.0, 2), [40.0; 2]);
 }
 

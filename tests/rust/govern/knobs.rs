@@ -19,11 +19,14 @@ impl Game {
         let smooth = |floor| Effector::continuous(floor..=1.0).unwrap();
         governor.add_knob("triangles", smooth(0.05), weights[0]).unwrap();
         governor.add_knob("pixel ratio", smooth(0.3), weights[1]).unwrap();
-        governor.add_knob("shadows", Effector::stepped(0.0..=1.0, 0.25).unwrap(), weights[2]).unwrap();
+        governor
+            .add_knob("shadows", Effector::stepped(0.0..=1.0, 0.25).unwrap(), weights[2])
+            .unwrap();
         let refresh_hz = [None, Some(60.0), Some(120.0)][seed as usize % 3];
-        let options = DeviceOptions { refresh_hz, queued: seed % 4 < 2, seed, ..Default::default() };
+        let options =
+            DeviceOptions { refresh_hz, queued: seed % 4 < 2, seed, ..Default::default() };
         let device = Device::new(options).unwrap();
-        Self { governor, device, work_known: seed % 2 == 0, levels: [1.0; 3] }
+        Self { governor, device, work_known: seed.is_multiple_of(2), levels: [1.0; 3] }
     }
 
     /// The mean levels and late share over the last 1,500 of 2,400 frames.
@@ -50,7 +53,10 @@ impl Game {
         let (means, late_share) = self.settle(work_ms);
         let right = (0..3).all(|other| means[other] > if other == knob { least } else { 0.9 });
         let seed = self.device.options().seed;
-        assert!(right && late_share < 0.03, "seed {seed}, knob {knob}: {means:?}, {late_share} late");
+        assert!(
+            right && late_share < 0.03,
+            "seed {seed}, knob {knob}: {means:?}, {late_share} late"
+        );
     }
 }
 
@@ -58,7 +64,9 @@ impl Game {
 fn it_follows_the_bottleneck_from_fill_rate_to_geometry_to_shadows() {
     for seed in 0..24 {
         let mut game = Game::new(seed, [1.0; 3]);
-        game.expect_lowered(1, 0.5, |[triangles, pixels, _]| 2.0 + 0.3 * triangles + 35.0 * pixels * pixels);
+        game.expect_lowered(1, 0.5, |[triangles, pixels, _]| {
+            2.0 + 0.3 * triangles + 35.0 * pixels * pixels
+        });
         game.expect_lowered(0, 0.25, |[triangles, pixels, _]| (40.0 * triangles).max(6.0 * pixels));
         game.expect_lowered(2, 0.2, |[_, _, shadows]| 4.0 + 30.0 * shadows);
     }

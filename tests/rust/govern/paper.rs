@@ -9,7 +9,8 @@ fn run<S: Strategy + 'static>(
     strategy: impl Fn(SensorId, EffectorId) -> S,
 ) -> (Vec<f64>, Vec<f64>) {
     // The paper gives two points: 121 fps at level 20, and the band 8 levels lower.
-    let shape = DeviceOptions { fixed_ms: 2.08, detail_ms: 6.18, exponent: 1.5, ..Default::default() };
+    let shape =
+        DeviceOptions { fixed_ms: 2.08, detail_ms: 6.18, exponent: 1.5, ..Default::default() };
     let mut device = Device::new(DeviceOptions { refresh_hz: None, seed, ..shape }).unwrap();
     let mut manager = Manager::default();
     let fps = manager.add_sensor("fps", 200.0..=220.0).unwrap();

@@ -33,7 +33,15 @@ impl Rig {
     pub fn new(options: DeviceOptions, work_known: bool) -> Self {
         let governor = Governor::new(GovernorOptions::default()).unwrap();
         let (device, works_ms) = (Device::new(options).unwrap(), VecDeque::new());
-        Self { device, governor, work_known, now_ms: 0.0, apply: |same| same, work_lag: 0, works_ms }
+        Self {
+            device,
+            governor,
+            work_known,
+            now_ms: 0.0,
+            apply: |same| same,
+            work_lag: 0,
+            works_ms,
+        }
     }
 
     pub fn change(&mut self, edit: impl FnOnce(&mut DeviceOptions)) {
@@ -91,7 +99,8 @@ pub fn on_each(devices: Vec<DeviceOptions>, check: impl Fn(DeviceOptions) -> Res
     let failures: Vec<_> = devices
         .into_iter()
         .filter_map(|options| {
-            let DeviceOptions { refresh_hz, queued, fixed_ms, detail_ms, exponent, seed, .. } = options;
+            let DeviceOptions { refresh_hz, queued, fixed_ms, detail_ms, exponent, seed, .. } =
+                options;
             let cost = format!("{fixed_ms:.1} + {detail_ms:.1} q^{exponent}");
             let why = check(options).err()?;
             Some(format!("seed {seed}, {refresh_hz:?} Hz, queued {queued}, {cost}: {why}"))
