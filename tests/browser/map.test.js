@@ -100,9 +100,9 @@ test(
     assert.ok((await wallShare(shown.open)) < 0.1);
 
     await hideAndShow(page, {
-      watcher: { x: 220.5, y: 119.5 },
-      hidden: { x: 201.5, y: 104.5 },
-      exposed: { x: 226.5, y: 102.5 },
+      watcher: { x: 164, y: 34 },
+      hidden: { x: 164, y: 56 },
+      exposed: { x: 177, y: 34 },
     });
     assert.deepEqual(errors, []);
   },
@@ -112,7 +112,7 @@ test("a finger does the same on a phone", async (t) => {
   const phone = { viewport: { width: 360, height: 740 }, hasTouch: true, isMobile: true };
   const { page, errors } = await visit(t, phone);
   await loadMap(page, "walled.map", WALLED);
-  const places = { watcher: { x: 16, y: 8 }, hidden: { x: 24, y: 8 }, exposed: { x: 10, y: 14 } };
+  const places = { watcher: { x: 16, y: 8 }, hidden: { x: 24, y: 8 }, exposed: { x: 11, y: 4 } };
   await hideAndShow(page, places, { touch: true });
   assert.deepEqual(errors, []);
 });
