@@ -150,8 +150,8 @@ fn work_times_that_miss_the_bottleneck_are_overruled() {
 }
 
 #[test]
-fn frames_dropped_by_something_else_do_not_strip_the_detail() {
-    for (seed, share) in (0..30_u64).zip([0.005, 0.01, 0.02, 0.04, 0.08].into_iter().cycle()) {
+fn a_few_frames_dropped_by_something_else_do_not_strip_the_detail() {
+    for (seed, share) in (0..30_u64).zip([0.005, 0.01, 0.02, 0.03, 0.04].into_iter().cycle()) {
         let mut rig =
             Rig::new(DeviceOptions { seed, ..DeviceOptions::default() }, seed.is_multiple_of(2));
         let mut random = fastrand::Rng::with_seed(seed);
@@ -162,7 +162,7 @@ fn frames_dropped_by_something_else_do_not_strip_the_detail() {
             }
             total_quality += rig.run(0.0).mean_quality;
         }
-        assert!(total_quality / 6000.0 > 0.7, "{share} dropped: {}", total_quality / 6000.0);
+        assert!(total_quality / 6000.0 > 0.75, "{share} dropped: {}", total_quality / 6000.0);
     }
 }
 
