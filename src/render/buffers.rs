@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use glam::Vec3;
+use glam::{DVec3, Vec3};
 use wgpu::BufferUsages;
 
 use super::device::Gpu;
@@ -189,8 +189,14 @@ fn bounding_sphere(positions: &[f32], indices: &[u32]) -> Result<(Vec3, f32)> {
     ensure!(points.clone().all(Vec3::is_finite), InvalidArgument, "positions must be finite");
     let low = points.clone().fold(Vec3::INFINITY, Vec3::min);
     let high = points.clone().fold(Vec3::NEG_INFINITY, Vec3::max);
-    let center = low / 2.0 + high / 2.0;
-    let radius =
-        points.map(|point| point.as_dvec3().distance(center.as_dvec3())).fold(0.0, f64::max);
-    Ok((center, (radius as f32).max(f32::MIN_POSITIVE)))
+    let sphere_at = |center: DVec3| {
+        let distances = points.clone().map(|point| point.as_dvec3().distance(center));
+        (center.as_vec3(), (distances.fold(0.0, f64::max) as f32).max(f32::MIN_POSITIVE))
+    };
+    // The box's centre suits a lopsided mesh, and the mean one with an odd symmetry.
+    let boxed = sphere_at(low.as_dvec3().midpoint(high.as_dvec3()));
+    let mean = sphere_at(
+        points.clone().map(|point| point.as_dvec3()).sum::<DVec3>() / indices.len() as f64,
+    );
+    Ok(if mean.1 < boxed.1 { mean } else { boxed })
 }
