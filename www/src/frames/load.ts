@@ -1,0 +1,20 @@
+import type { FrameCost } from "hexnap/render";
+
+/** With the default model, 400 million triangles a frame. */
+const MOST_COPIES = 4096;
+/** Longer frames freeze the page, and after a few seconds the system resets the GPU. */
+const LONGEST_FRAME_MS = 250;
+/** A cheap frame says little about one that is far larger, so the load is approached in steps. */
+const MOST_GROWTH = 4;
+
+/** The copies that the slider asks for, at 0 to 1. Exponential, to span phones and desktops. */
+export function copiesWanted(load: number): number {
+  return Math.ceil((MOST_COPIES + 1) ** load) - 1;
+}
+
+/** As many of them as this device can draw without freezing, judging by its last frame. */
+export function copiesAllowed(wanted: number, triangles: number, last?: FrameCost): number {
+  if (!last) return 0;
+  const affordable = last.triangles * Math.min(MOST_GROWTH, LONGEST_FRAME_MS / last.workMs);
+  return Math.max(0, Math.min(wanted, Math.floor(affordable / triangles) - 1));
+}
