@@ -19,15 +19,6 @@ test("the page fits a desktop and a phone, follows the theme and asks nobody els
     assert.ok(height > 200 && y + height <= 900, `#${id} is not in the first screen`);
   }
 
-  const unnamed = await page
-    .locator("input, select")
-    .evaluateAll((controls) =>
-      controls
-        .filter((each) => !each.hidden && !each.labels.length && !each.ariaLabel)
-        .map((each) => each.outerHTML),
-    );
-  assert.deepEqual(unnamed, []);
-
   await page.setViewportSize({ width: 360, height: 740 });
   const cutOff = await page
     .locator("body *")
@@ -68,4 +59,16 @@ test("the map runs when the renderer cannot load", async (t) => {
     .waitFor();
   const { x } = await placeOf(page, 1);
   await until("player 1 moves", async () => (await placeOf(page, 1)).x !== x);
+});
+
+test("every control has a label", async (t) => {
+  const { page } = await demo.visit(t, { prepare: (page) => page.route(RENDERER_WASM, () => {}) });
+  const unnamed = await page
+    .locator("input, select")
+    .evaluateAll((controls) =>
+      controls
+        .filter((each) => !each.hidden && !each.labels.length && !each.ariaLabel)
+        .map((each) => each.outerHTML),
+    );
+  assert.deepEqual(unnamed, []);
 });
