@@ -4,8 +4,8 @@ import type { FrameCost } from "hexnap/render";
 const MOST_COPIES = 4096;
 /** Longer frames freeze the page, and after a few seconds the system resets the GPU. */
 const LONGEST_FRAME_MS = 250;
-/** A cheap frame says little about one that is far larger, so the load is approached in steps. */
-const MOST_GROWTH = 4;
+/** A frame may have cost this much more than was measured, so a tiny time is not scaled up. */
+const DOUBT_MS = 17;
 
 /** The copies that the slider asks for, at 0 to 1. Exponential, to span phones and desktops. */
 export function copiesWanted(load: number): number {
@@ -15,6 +15,6 @@ export function copiesWanted(load: number): number {
 /** As many of them as this device can draw without freezing, judging by its last frame. */
 export function copiesAllowed(wanted: number, triangles: number, last?: FrameCost): number {
   if (!last) return 0;
-  const affordable = last.triangles * Math.min(MOST_GROWTH, LONGEST_FRAME_MS / last.workMs);
+  const affordable = (last.triangles * LONGEST_FRAME_MS) / (last.workMs + DOUBT_MS);
   return Math.max(0, Math.min(wanted, Math.floor(affordable / triangles) - 1));
 }
