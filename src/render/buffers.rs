@@ -184,8 +184,14 @@ impl Drop for MeshBuffers {
 /// Of the vertices that triangles use: scans carry strays, and level buffers spare room.
 fn bounding_sphere(positions: &[f32], indices: &[u32]) -> Result<(Vec3, f32)> {
     let vertices = positions.as_chunks().0;
-    let points = indices.iter().filter_map(|&index| vertices.get(index as usize));
-    let points = points.copied().map(Vec3::from_array);
+    let mut is_used = vec![false; vertices.len()];
+    for &index in indices {
+        if let Some(flag) = is_used.get_mut(index as usize) {
+            *flag = true;
+        }
+    }
+    let used = vertices.iter().zip(&is_used).filter(|&(_, &flag)| flag);
+    let points = used.map(|(&vertex, _)| Vec3::from_array(vertex));
     ensure!(points.clone().all(Vec3::is_finite), InvalidArgument, "positions must be finite");
     let low = points.clone().fold(Vec3::INFINITY, Vec3::min);
     let high = points.clone().fold(Vec3::NEG_INFINITY, Vec3::max);
@@ -196,7 +202,7 @@ fn bounding_sphere(positions: &[f32], indices: &[u32]) -> Result<(Vec3, f32)> {
     // The box's centre suits a lopsided mesh, and the mean one with an odd symmetry.
     let boxed = sphere_at(low.as_dvec3().midpoint(high.as_dvec3()));
     let mean = sphere_at(
-        points.clone().map(|point| point.as_dvec3()).sum::<DVec3>() / indices.len() as f64,
+        points.clone().map(Vec3::as_dvec3).sum::<DVec3>() / points.clone().count() as f64,
     );
     Ok(if mean.1 < boxed.1 { mean } else { boxed })
 }
