@@ -89,6 +89,18 @@ impl History {
         });
     }
 
+    /// Drops all but the first `count` splits. Those dropped must not be applied.
+    pub fn truncate(&mut self, count: usize) {
+        self.splits.truncate(count);
+        let last = self.splits.last().copied().unwrap_or_default();
+        self.rows.truncate(last.vertices as usize * self.stride);
+        self.corners.truncate(last.faces as usize * 3);
+        self.face_groups.truncate(last.faces as usize);
+        self.edited_vertices.truncate(last.vertex_edits as usize);
+        self.edited_rows.truncate(last.vertex_edits as usize * self.stride);
+        self.corner_edits.truncate(last.corner_edits as usize);
+    }
+
     pub fn seek(&mut self, level: usize) {
         let (vertex_edits, corner_edits) = self.edits_between(self.level, level);
         if level > self.level {

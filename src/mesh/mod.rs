@@ -22,6 +22,7 @@
 
 mod build;
 mod changes;
+mod codec;
 mod data;
 mod history;
 mod layout;
@@ -30,5 +31,6 @@ mod progressive;
 mod slots;
 
 pub use changes::Changes;
+pub use codec::{StreamLevel, StreamOptions, StreamTable};
 pub use data::{Attribute, AttributeFormat, BuildOptions, Group, MeshData, Scalar};
 pub use progressive::ProgressiveMesh;

@@ -2,13 +2,14 @@
 
 use super::build::build;
 use super::changes::{Changes, Marks, members};
+use super::codec::{Decoder, StreamOptions, encode};
 use super::data::{Attribute, AttributeFormat, BuildOptions, Group, MeshData};
 use super::history::History;
 use super::layout::Layout;
 use super::morph::Morph;
 use super::slots::Slots;
-use crate::Result;
 use crate::error::ensure;
+use crate::{Error, ErrorCode, Result};
 
 /// A mesh at any level of detail. Changing level costs only the change.
 pub struct ProgressiveMesh {
@@ -21,6 +22,7 @@ pub struct ProgressiveMesh {
     reported_level: Option<usize>,
     stale_vertices: Marks,
     stale_indices: Marks,
+    decoder: Option<Decoder>,
 }
 
 impl ProgressiveMesh {
@@ -37,6 +39,41 @@ impl ProgressiveMesh {
         Ok(Self::at_full_detail(history, layout, materials))
     }
 
+    /// Reads what [`to_bytes`](Self::to_bytes) wrote, or any prefix of it that holds the base
+    /// mesh, and starts at the finest level that it holds.
+    ///
+    /// # Errors
+    /// If the bytes are damaged, of another version, or too few.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
+        let (decoder, history) = Decoder::start(bytes)?;
+        let mesh =
+            Self::at_full_detail(history, decoder.layout().clone(), decoder.materials().to_vec());
+        Ok(Self { decoder: Some(decoder), ..mesh })
+    }
+
+    /// Takes the next bytes of the stream, cut anywhere. The level stays, and
+    /// [`max_triangles`](Self::max_triangles) grows.
+    ///
+    /// # Errors
+    /// If the mesh did not come from a stream, or the bytes are damaged or run past its end.
+    pub fn append(&mut self, bytes: &[u8]) -> Result<()> {
+        let Some(decoder) = &mut self.decoder else {
+            let message = "only a mesh that came from a stream can take more bytes";
+            return Err(Error::new(ErrorCode::InvalidArgument, message));
+        };
+        decoder.append(bytes, &mut self.history)?;
+        self.make_room();
+        Ok(())
+    }
+
+    /// Every level at hand as one stream, coarsest first. Positions and attributes are quantised.
+    ///
+    /// # Errors
+    /// If a number of bits is out of range.
+    pub fn to_bytes(&self, options: StreamOptions) -> Result<Vec<u8>> {
+        encode(self.history.clone(), &self.layout, &self.materials, options)
+    }
+
     fn at_full_detail(history: History, layout: Layout, materials: Vec<u32>) -> Self {
         let mut mesh = Self {
             history,
@@ -47,6 +84,7 @@ impl ProgressiveMesh {
             reported_level: None,
             stale_vertices: Marks::default(),
             stale_indices: Marks::default(),
+            decoder: None,
         };
         mesh.make_room();
         mesh.set_triangles(usize::MAX);
@@ -66,6 +104,16 @@ impl ProgressiveMesh {
     /// Triangles in the finest level at hand.
     pub fn max_triangles(&self) -> usize {
         self.history.finest().faces as usize
+    }
+
+    /// What [`max_vertices`](Self::max_vertices) will be once the whole stream has come.
+    pub fn full_vertices(&self) -> usize {
+        self.decoder.as_ref().map_or(self.max_vertices(), Decoder::full_vertices)
+    }
+
+    /// What [`max_triangles`](Self::max_triangles) will be once the whole stream has come.
+    pub fn full_triangles(&self) -> usize {
+        self.decoder.as_ref().map_or(self.max_triangles(), Decoder::full_triangles)
     }
 
     /// Triangles in the coarsest level.

@@ -111,3 +111,30 @@ export function arm() {
   ];
   return mesh;
 }
+
+/** Levels of a progressive mesh from full detail to the coarsest, each a fifth smaller. */
+export function levelsOf(mesh) {
+  const levels = [];
+  for (let wanted = mesh.maxTriangles; ; wanted = mesh.triangles * 0.8) {
+    mesh.setTriangles(wanted);
+    levels.push(mesh.toMesh());
+    if (mesh.triangles === mesh.minTriangles) return levels;
+  }
+}
+
+/** What meshoptimizer makes of a mesh when it may move vertices. */
+export function simplifiedByPeer(simplifier, mesh, triangles) {
+  const [positions, indices] = [mesh.positions.slice(), mesh.indices.slice()];
+  const [count] = simplifier.simplifyWithUpdate(
+    indices,
+    positions,
+    3,
+    new Float32Array(),
+    0,
+    [],
+    null,
+    triangles * 3,
+    1,
+  );
+  return { positions, indices: indices.subarray(0, count) };
+}

@@ -6,5 +6,7 @@ export type {
   MeshData,
   MeshGroup,
   MeshLevel,
+  MeshStreamLevel,
+  MeshStreamOptions,
   MeshTarget,
 } from "./types.js";

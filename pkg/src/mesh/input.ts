@@ -80,6 +80,7 @@ export function buildRaw(mesh: MeshData, options: MeshBuildOptions): RawMesh {
   checkData("mesh", mesh, { positions: "any", attributes: "object?", groups: "array?" });
   checkOptions("ProgressiveMesh.build", options, {
     lockBorder: "boolean?",
+    changeTopology: "boolean?",
     attributeWeights: "object?",
   });
   const positions = checkArray("positions", mesh.positions, Float32Array);
@@ -118,5 +119,5 @@ export function buildRaw(mesh: MeshData, options: MeshBuildOptions): RawMesh {
       weights.get(name) ?? 1,
     );
   }
-  return data.build(options.lockBorder ?? false);
+  return data.build(options.lockBorder ?? false, options.changeTopology ?? false);
 }

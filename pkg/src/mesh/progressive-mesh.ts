@@ -1,7 +1,8 @@
-import { checkIndex, checkNumber, checkOptions, invalid } from "../check.js";
+import { checkArray, checkIndex, checkNumber, checkOptions, invalid } from "../check.js";
+import { HexnapError } from "../errors.js";
 import { loader } from "../load.js";
 import { Owned } from "../owned.js";
-import type { RawMesh } from "../wasm/core.js";
+import { RawMesh } from "../wasm/core.js";
 import { buildRaw } from "./input.js";
 import {
   type Format,
@@ -17,11 +18,22 @@ import type {
   MeshData,
   MeshGroup,
   MeshLevel,
+  MeshStreamLevel,
+  MeshStreamOptions,
   MeshTarget,
 } from "./types.js";
 
 /** Joins the changed corners of neighbouring triangles, at little cost in bytes. */
 const DEFAULT_MERGE_GAP = 4;
+
+/** More than any mesh within the limits needs, and refused before it is copied. */
+const MAX_STREAM_BYTES = 2 ** 29;
+
+function checkBytes(bytes: Uint8Array): Uint8Array {
+  if (checkArray("bytes", bytes, Uint8Array).length <= MAX_STREAM_BYTES) return bytes;
+  const message = `a mesh stream may have ${MAX_STREAM_BYTES} bytes, got ${bytes.length}`;
+  throw new HexnapError("limit-exceeded", message);
+}
 
 function checkAmount(what: string, value: number): number {
   if (checkNumber(what, value) >= 0) return value;
@@ -44,6 +56,53 @@ export class ProgressiveMesh {
   static build(mesh: MeshData, options: MeshBuildOptions = {}): ProgressiveMesh {
     loader.assertReady();
     return new ProgressiveMesh(buildRaw(mesh, options));
+  }
+
+  /** Takes `toBytes()` whole, or any prefix that holds the base mesh. Starts at its finest level. */
+  static fromBytes(bytes: Uint8Array): ProgressiveMesh {
+    loader.assertReady();
+    return new ProgressiveMesh(RawMesh.from_bytes(checkBytes(bytes)));
+  }
+
+  /** How long a prefix `fromBytes` needs. Given fewer than the first 16 bytes, it answers 16. */
+  static bytesNeeded(prefix: Uint8Array): number {
+    loader.assertReady();
+    return RawMesh.bytes_needed(checkBytes(prefix).subarray(0, 16));
+  }
+
+  /** A stream's levels, from the base to full detail, read from its header alone. */
+  static readTable(prefix: Uint8Array): MeshStreamLevel[] {
+    loader.assertReady();
+    const numbers = RawMesh.read_table(checkBytes(prefix));
+    return Array.from({ length: numbers.length / 3 }, (_, level) => {
+      const [bytes, triangles, error] = numbers.subarray(level * 3);
+      return { bytes, triangles, error };
+    });
+  }
+
+  /** Every level at hand as one stream, coarsest first. Lossy: positions and attributes are quantised. */
+  toBytes(options: MeshStreamOptions = {}): Uint8Array {
+    checkOptions("toBytes", options, { positionBits: "number?", attributeBits: "number?" });
+    const [positionBits, attributeBits] = (["positionBits", "attributeBits"] as const).map((key) =>
+      options[key] === undefined ? undefined : checkIndex(key, options[key]),
+    );
+    return this.#raw.get().to_bytes(positionBits, attributeBits);
+  }
+
+  /** Takes the next bytes of the stream, cut anywhere. The level stays; returns `maxTriangles`. */
+  append(bytes: Uint8Array): number {
+    this.#raw.get().append(checkBytes(bytes));
+    return this.maxTriangles;
+  }
+
+  /** What `maxVertices` will be once the whole stream has come. */
+  get fullVertices(): number {
+    return this.#raw.get().full_vertices();
+  }
+
+  /** What `maxTriangles` will be once the whole stream has come. */
+  get fullTriangles(): number {
+    return this.#raw.get().full_triangles();
   }
 
   /** Vertices in the finest level at hand. */
@@ -118,9 +177,9 @@ export class ProgressiveMesh {
   /** Empty buffers for `writeChanges`, with room for full detail and every attribute. */
   createTarget(): MeshTarget {
     return {
-      positions: new Float32Array(this.maxVertices * 3),
-      indices: new Uint32Array(this.maxTriangles * 3),
-      ...makeAttributes(this.#formats, this.maxVertices),
+      positions: new Float32Array(this.fullVertices * 3),
+      indices: new Uint32Array(this.fullTriangles * 3),
+      ...makeAttributes(this.#formats, this.fullVertices),
     };
   }
 

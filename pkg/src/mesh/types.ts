@@ -39,6 +39,8 @@ export interface MeshLevel extends MeshData {
 export interface MeshBuildOptions {
   /** Keeps every vertex of an open border in place, so that neighbouring tiles still meet. */
   lockBorder?: boolean;
+  /** Lets handles and small closed pieces collapse too. The result may not be manifold. */
+  changeTopology?: boolean;
   /** Multiplies an attribute's share of the error, by name: 1 by default, 0 to leave it out. */
   attributeWeights?: Record<string, number>;
 }
@@ -56,4 +58,23 @@ export interface MeshChanges {
   vertexRanges: Uint32Array;
   /** In indices, three to a triangle. */
   indexRanges: Uint32Array;
+}
+
+export interface MeshStreamOptions {
+  /** Bits across the longest side of the bounding box, from 4 to 22; 14 by default. */
+  positionBits?: number;
+  /**
+   * Bits across each floating-point attribute's range, from 4 to 22. By default 14 for texture
+   * coordinates, 10 for directions and skin weights, and 12 for the rest. Integers are exact.
+   */
+  attributeBits?: number;
+}
+
+/** A place where a stream may be cut with nothing wasted. */
+export interface MeshStreamLevel {
+  /** The length of the prefix that holds this level. */
+  bytes: number;
+  triangles: number;
+  /** Estimated RMS error in world units, quantisation included. */
+  error: number;
 }

@@ -6,6 +6,7 @@ use wasm_bindgen::prelude::*;
 use crate::Result;
 use crate::mesh::{
     Attribute, AttributeFormat, BuildOptions, Changes, Group, MeshData, ProgressiveMesh, Scalar,
+    StreamOptions, StreamTable,
 };
 
 const NORMALIZED: u32 = 1;
@@ -45,8 +46,8 @@ impl RawMeshData {
         self.0.attributes.push(Attribute { format, values });
     }
 
-    pub fn build(self, lock_border: bool) -> Result<RawMesh> {
-        ProgressiveMesh::build(&self.0, BuildOptions { lock_border }).map(RawMesh)
+    pub fn build(self, lock_border: bool, change_topology: bool) -> Result<RawMesh> {
+        ProgressiveMesh::build(&self.0, BuildOptions { lock_border, change_topology }).map(RawMesh)
     }
 }
 
@@ -55,6 +56,44 @@ pub struct RawMesh(ProgressiveMesh);
 
 #[wasm_bindgen]
 impl RawMesh {
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
+        ProgressiveMesh::from_bytes(bytes).map(Self)
+    }
+
+    /// Bytes, triangles and error for each level.
+    pub fn read_table(prefix: &[u8]) -> Result<Vec<f64>> {
+        let mut numbers = Vec::new();
+        for level in StreamTable::read(prefix)?.levels {
+            numbers.extend([level.size_bytes as f64, level.triangles as f64, level.error as f64]);
+        }
+        Ok(numbers)
+    }
+
+    pub fn bytes_needed(prefix: &[u8]) -> Result<usize> {
+        StreamTable::bytes_needed(prefix)
+    }
+
+    pub fn append(&mut self, bytes: &[u8]) -> Result<()> {
+        self.0.append(bytes)
+    }
+
+    pub fn to_bytes(
+        &self,
+        position_bits: Option<u32>,
+        attribute_bits: Option<u32>,
+    ) -> Result<Vec<u8>> {
+        let position_bits = position_bits.unwrap_or(StreamOptions::default().position_bits);
+        self.0.to_bytes(StreamOptions { position_bits, attribute_bits })
+    }
+
+    pub fn full_vertices(&self) -> usize {
+        self.0.full_vertices()
+    }
+
+    pub fn full_triangles(&self) -> usize {
+        self.0.full_triangles()
+    }
+
     pub fn max_vertices(&self) -> usize {
         self.0.max_vertices()
     }

@@ -11,7 +11,7 @@ use crate::mesh::layout::{Column, Layout, Role};
 // The share of the diagonal that a change across an attribute's whole range counts as.
 const DIRECTION_WEIGHT: f32 = 0.006;
 const UV_WEIGHT: f32 = 0.25;
-const SKIN_WEIGHT: f32 = 0.03;
+const SKIN_WEIGHT: f32 = 0.06;
 const OTHER_WEIGHT: f32 = 0.03;
 /// A morph target's error counts as this much of the same error in the mesh itself.
 const MORPH_WEIGHT: f32 = 0.5;
@@ -30,6 +30,9 @@ enum Source {
     Skin {
         dimension: u32,
     },
+    /// The sum of the squared skin weights. Where weights blend, even linearly, a posed surface
+    /// curves; so does this, which keeps vertices in an elbow.
+    Bend,
     Label {
         column: usize,
         dimension: u32,
@@ -81,7 +84,8 @@ impl<'a> Channels<'a> {
                 Role::Joints => {}
                 Role::JointWeights if std::mem::replace(&mut has_skin, true) => {}
                 Role::JointWeights => {
-                    (0..LABEL_DIMENSIONS).for_each(|dimension| add(Source::Skin { dimension }))
+                    (0..LABEL_DIMENSIONS).for_each(|dimension| add(Source::Skin { dimension }));
+                    add(Source::Bend);
                 }
                 Role::Label => (0..LABEL_DIMENSIONS)
                     .for_each(|dimension| add(Source::Label { column: index, dimension })),
@@ -105,6 +109,11 @@ impl<'a> Channels<'a> {
                 };
                 self.layout.influences.iter().map(term).sum::<f32>()
                     / self.total_weight(row).max(1e-9)
+            }
+            Source::Bend => {
+                let total = self.total_weight(row).max(1e-9);
+                let square = |&(_, weight): &(usize, usize)| (row[weight] / total).powi(2).min(1.0);
+                2.0 * self.layout.influences.iter().map(square).sum::<f32>()
             }
             Source::Label { column, dimension } => {
                 let labels = &row[self.layout.columns[column].span.clone()];

@@ -9,7 +9,7 @@ use crate::mesh::layout::POINT_COLUMN;
 /// RMS distance to the original, over the root of the quadrics' error for each unit of area. Each
 /// face is counted at three points, and a point lies farther from its planes than the faces between
 /// points do. `benches/mesh.js` sets the estimate beside the measured error.
-const ERROR_CALIBRATION: f64 = 0.25;
+const ERROR_CALIBRATION: f64 = 0.3;
 
 /// One collapse. The counts are where its entries end in the log's lists.
 #[derive(Clone, Copy, Default)]

@@ -2,6 +2,7 @@
 
 mod channels;
 mod collapse;
+mod locality;
 mod log;
 mod passes;
 mod quadric;
@@ -24,13 +25,23 @@ pub(super) fn build(
     face_groups: &[u16],
     options: BuildOptions,
 ) -> Result<History> {
-    let mut surface = Surface::new(weld::weld_points(mesh));
+    let mut welded = weld::weld_points(mesh);
+    let input_faces = locality::sort_by_place(&mut welded);
+    let face_groups: Vec<u16> =
+        input_faces.iter().filter_map(|&face| face_groups.get(face as usize).copied()).collect();
+    let mut surface = Surface::new(welded);
+    if options.change_topology {
+        surface.flags.fill(surface::TANGLED);
+    }
     // Without attributes or materials each point is its own only wedge.
     let plain = layout.columns.is_empty() && face_groups.is_empty();
-    let wedges =
-        if plain { None } else { Some(Wedges::new(mesh, layout, face_groups, &mut surface)?) };
+    let wedges = if plain {
+        None
+    } else {
+        Some(Wedges::new(mesh, &input_faces, layout, &face_groups, &mut surface)?)
+    };
     surface.mark_features(wedges.as_ref(), options.lock_border);
-    let mut simplifier = Simplifier::new(surface, wedges, face_groups);
+    let mut simplifier = Simplifier::new(surface, wedges, &face_groups);
     passes::collapse_all(&mut simplifier);
     Ok(simplifier.into_history(layout.stride))
 }

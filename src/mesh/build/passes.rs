@@ -4,22 +4,26 @@
 //! limit that share no face with another of the same pass. That is close to cheapest-first, with no
 //! heap to miss the cache. It also lets a pass's splits go in any order, which the stream uses.
 
-use super::collapse::{MAX_VALENCE, Simplifier};
+use std::hint::select_unpredictable;
+
+use super::collapse::{MAX_VALENCE, Offer, Simplifier};
 use super::surface::Spoke;
 use crate::mesh::history::NONE;
 
 /// The share of points that are candidates in one pass.
-const CANDIDATE_SHARE: f32 = 0.25;
+const CANDIDATE_SHARE: f32 = 0.3;
 /// Where costs differ widely, the limit stays within `MAX_SPREAD` times the cost of this share, so
 /// that a finely cut flat part goes before any detail does.
 const CHEAPEST_SHARE: f32 = 0.04;
-const MAX_SPREAD: f32 = 6.0;
-const SAMPLES: usize = 512;
+const MAX_SPREAD: f32 = 8.0;
+const SAMPLES: usize = 192;
 
 #[derive(Clone, Copy)]
 struct Plan {
     /// The other end of the cheapest edge, or `NONE` if it must be looked for again.
     partner: u32,
+    /// What to expect once the cheapest edge is gone, which puts off looking again.
+    next_cost: f32,
     /// The last pass that changed one of this point's faces.
     touched: u32,
     /// A cheaper edge was refused, and may be allowed once the faces around it change.
@@ -34,6 +38,7 @@ struct Queue<'a, 'b> {
     pass: u32,
     limit: f32,
     spokes: Vec<Spoke>,
+    neighbours: Vec<u32>,
     refused: Vec<u32>,
 }
 
@@ -42,10 +47,11 @@ pub(super) fn collapse_all(mesh: &mut Simplifier) {
     let mut queue = Queue {
         mesh,
         costs: vec![f32::INFINITY; count],
-        plans: vec![Plan { partner: NONE, touched: 0, is_blocked: false }; count],
+        plans: vec![Plan { partner: NONE, next_cost: 0.0, touched: 0, is_blocked: false }; count],
         pass: 0,
         limit: 0.0,
         spokes: Vec::new(),
+        neighbours: Vec::new(),
         refused: Vec::new(),
     };
     let mut points: Vec<u32> = (0..count as u32).collect();
@@ -86,7 +92,7 @@ impl Queue<'_, '_> {
             costs.filter(|cost| cost.is_finite()).map(f32::to_bits).collect()
         };
         let mut costs = sample((points.len() / SAMPLES) | 1);
-        if costs.len() < SAMPLES / 16 {
+        if costs.len() < SAMPLES / 8 {
             costs = sample(1);
         }
         costs.sort_unstable();
@@ -109,25 +115,25 @@ impl Queue<'_, '_> {
 
     /// Finds the cheapest edge among `self.spokes` that has not just been refused.
     fn price(&mut self, point: u32) {
-        let (mut least, mut partner) = (f32::INFINITY, NONE);
-        let mut consider = |other: u32| {
-            if !self.refused.contains(&other) {
-                let cost = self.mesh.cost(point, other, &self.spokes);
-                (least, partner) = if cost < least { (cost, other) } else { (least, partner) };
+        self.neighbours.clear();
+        self.neighbours.extend(self.spokes.iter().map(|spoke| spoke.next));
+        // An open fan has a neighbour that is nobody's `next`.
+        if self.spokes.iter().fold(0, |unmatched, spoke| unmatched ^ spoke.next ^ spoke.previous)
+            != 0
+        {
+            for spoke in &self.spokes {
+                if !self.neighbours.contains(&spoke.previous) {
+                    self.neighbours.push(spoke.previous);
+                }
             }
-        };
-        let mut unmatched = 0;
-        for spoke in &self.spokes {
-            unmatched ^= spoke.next ^ spoke.previous;
-            consider(spoke.next);
         }
-        // An open fan has one neighbour that is nobody's `next`.
-        if unmatched != 0 {
-            let is_last =
-                |spoke: &&Spoke| self.spokes.iter().all(|other| other.next != spoke.previous);
-            self.spokes.iter().filter(is_last).for_each(|spoke| consider(spoke.previous));
+        if !self.refused.is_empty() {
+            self.neighbours.retain(|neighbour| !self.refused.contains(neighbour));
         }
-        self.costs[point as usize] = least;
+        let Offer { cost, partner, next_cost } =
+            self.mesh.cheapest(point, &self.neighbours, &self.spokes);
+        self.costs[point as usize] = cost;
+        self.plans[point as usize].next_cost = next_cost;
         let plan = &mut self.plans[point as usize];
         (plan.partner, plan.is_blocked) = (partner, !self.refused.is_empty() || partner == NONE);
     }
@@ -166,16 +172,20 @@ impl Queue<'_, '_> {
     /// Brings the plans around a collapse up to date.
     fn settle(&mut self, kept: u32, removed: u32) {
         let around = &self.mesh.around;
-        for spoke in around.ring.iter().chain(&around.shared) {
-            for neighbour in [spoke.next, spoke.previous] {
-                let plan = &mut self.plans[neighbour as usize];
-                plan.touched = self.pass;
-                if plan.is_blocked {
-                    self.costs[neighbour as usize] = self.limit;
-                }
-                let is_stale = plan.is_blocked | (plan.partner == kept) | (plan.partner == removed);
-                plan.partner = if is_stale { NONE } else { plan.partner };
+        let mut touch = |neighbour: u32| {
+            let (plan, cost) =
+                (&mut self.plans[neighbour as usize], &mut self.costs[neighbour as usize]);
+            plan.touched = self.pass;
+            let is_stale = (plan.partner == kept) | (plan.partner == removed);
+            *cost = select_unpredictable(is_stale, plan.next_cost, *cost);
+            plan.partner = select_unpredictable(is_stale, NONE, plan.partner);
+            if plan.is_blocked {
+                (*cost, plan.partner) = (self.limit, NONE);
             }
+        };
+        for spoke in around.ring.iter().chain(&around.shared) {
+            touch(spoke.next);
+            touch(spoke.previous);
         }
         self.plans[kept as usize].touched = self.pass;
         self.plans[removed as usize].touched = self.pass;

@@ -51,14 +51,16 @@ impl Quadric {
         const PULL: f32 = 2e-7;
         let pull = PULL * self.diagonal.element_sum() * edge.length_squared() + f32::MIN_POSITIVE;
         let (curve, slope) = (edge.dot(self.times(edge)), edge.dot(self.linear));
-        let along = if curve > 8.0 * pull { (-slope / curve).clamp(0.0, 1.0) } else { 0.5 };
+        // Vector `min` and `max` are one instruction each; the scalar ones branch in wasm.
+        let along = Vec3A::splat(-slope / curve).max(Vec3A::ZERO).min(Vec3A::ONE).x;
+        let along = if curve > 8.0 * pull { along } else { 0.5 };
         let error = along * (along * curve + 2.0 * slope) + self.constant;
         (along, if error > 0.0 { error + pull } else { pull })
     }
 
     /// The minimum, damped toward `start` in directions where the error barely changes.
     pub fn best_near(&self, start: Vec3A) -> Vec3A {
-        const DAMPING: f32 = 1e-3;
+        const DAMPING: f32 = 3e-3;
         let scale = self.diagonal.element_sum().recip();
         let (diagonal, mixed) = (self.diagonal * scale + DAMPING, self.mixed * scale);
         let adjugate = Self {

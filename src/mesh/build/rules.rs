@@ -9,7 +9,19 @@ const LEAST_COSINE: f32 = 0.2;
 /// Height over length, below which a face is a sliver whose normal means little.
 const LEAST_ASPECT: f32 = 2e-3;
 /// Faces around an edge that agree less than this form a crease, which should stay sharp.
-const SMOOTH_AGREEMENT: f32 = 0.85;
+const SMOOTH_AGREEMENT: f32 = 0.75;
+
+/// `normal·x = offset`. All zeros is no constraint.
+pub(super) struct Plane {
+    normal: Vec3A,
+    offset: f32,
+}
+
+impl Plane {
+    pub fn nearest_to(&self, x: Vec3A) -> Vec3A {
+        x - self.normal * (self.normal.dot(x) - self.offset)
+    }
+}
 
 /// The faces around an edge that is about to collapse.
 #[derive(Default)]
@@ -66,9 +78,14 @@ impl Neighbourhood {
         }
         let faces_at =
             |side, point| self.side(side).iter().filter(|spoke| spoke.touches(point)).count();
+        // One bit for each of the second end's neighbours rules most of the first's out at a glance.
+        let bit = |point: u32| 1u64 << (point % 64);
+        let seen =
+            self.side(1).iter().fold(0, |seen, spoke| seen | bit(spoke.next) | bit(spoke.previous));
         let is_allowed = |neighbour| {
-            faces_at(1, neighbour) == 0
+            seen & bit(neighbour) == 0
                 || self.shared.iter().any(|spoke| spoke.touches(neighbour))
+                || faces_at(1, neighbour) == 0
                 || (on_border && faces_at(0, neighbour) == 1 && faces_at(1, neighbour) == 1)
         };
         self.side(0)
@@ -76,29 +93,30 @@ impl Neighbourhood {
             .all(|spoke| is_allowed(spoke.next) && (!self.is_open[0] || is_allowed(spoke.previous)))
     }
 
-    /// Moves `position` along the normal until the collapse sweeps no net volume (Lindstrom and
-    /// Turk 1998). Quadrics alone put points near the surface, which leaves the faces between them
-    /// inside it wherever it is convex.
-    pub fn keep_volume(&self, surface: &Surface, position: Vec3A) -> Vec3A {
-        let (mut total_normal, mut total_length, mut swept) = (Vec3A::ZERO, 0.0, Vec3A::ZERO);
+    /// The places for the merged point, measured from the first end, at which the collapse sweeps
+    /// no net volume (Lindstrom and Turk 1998). Quadrics alone put points near the surface, which
+    /// leaves the faces between them inside it wherever it is convex.
+    pub fn level_plane(&self, surface: &Surface) -> Plane {
+        let (mut normal, mut total_length, mut offset) = (Vec3A::ZERO, 0.0, 0.0);
         for (spokes, end) in [(self.side(0), 0), (self.side(1), 1), (&self.shared, 0)] {
             let apex = surface.position(self.ends[end]);
             let mut fan_normal = Vec3A::ZERO;
             for spoke in spokes {
-                let normal = (surface.position(spoke.next) - apex)
+                let face_normal = (surface.position(spoke.next) - apex)
                     .cross(surface.position(spoke.previous) - apex);
-                fan_normal += normal;
-                total_length += normal.length();
+                fan_normal += face_normal;
+                total_length += face_normal.length();
             }
-            total_normal += fan_normal;
-            swept += fan_normal * (position - apex);
+            normal += fan_normal;
+            offset += fan_normal.dot(apex - surface.position(self.ends[0]));
         }
-        let length_squared = total_normal.length_squared();
-        if length_squared > (SMOOTH_AGREEMENT * total_length).powi(2).max(1e-20) {
-            position - total_normal * (swept.element_sum() / length_squared)
+        let length = normal.length();
+        let scale = if length > (SMOOTH_AGREEMENT * total_length).max(1e-10) {
+            length.recip()
         } else {
-            position
-        }
+            0.0
+        };
+        Plane { normal: normal * scale, offset: offset * scale }
     }
 
     /// Whether every face stays right side up with the merged point at `position`. Small turns can

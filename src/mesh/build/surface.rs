@@ -16,7 +16,7 @@ pub(super) const LOCKED: u8 = 2;
 pub(super) const MIRROR: u8 = 4;
 
 /// How firmly a border holds its line, against how firmly a face holds its plane.
-const BORDER_WEIGHT: f32 = 1.0;
+const BORDER_WEIGHT: f32 = 0.6;
 
 /// A face's number times four, plus 0, 1 or 2.
 #[derive(Clone, Copy, Default)]
@@ -32,11 +32,11 @@ impl Corner {
     }
 
     pub fn next(self) -> Self {
-        Self(if self.slot() == 2 { self.0 - 2 } else { self.0 + 1 })
+        Self(self.0 & !3 | 0b00_10_01 >> (2 * self.slot()) & 3)
     }
 
     pub fn previous(self) -> Self {
-        Self(if self.slot() == 0 { self.0 + 2 } else { self.0 - 1 })
+        Self(self.0 & !3 | 0b01_00_10 >> (2 * self.slot()) & 3)
     }
 }
 
@@ -255,9 +255,12 @@ impl Surface {
         }
         spokes.clear();
         spokes.extend(listed[..fan.alive as usize].iter().map(|&corner| {
-            let [a, b, c] = self.faces[corner.face()];
-            let around = [b, c, a, b, c];
-            Spoke { corner, next: around[corner.slot()], previous: around[corner.slot() + 1] }
+            let face = &self.faces[corner.face()];
+            Spoke {
+                corner,
+                next: face[corner.next().slot()],
+                previous: face[corner.previous().slot()],
+            }
         }));
     }
 

@@ -49,13 +49,15 @@ struct Member {
 }
 
 impl<'a> Wedges<'a> {
+    /// `input_faces` gives, for each face of the surface, its number in `mesh`.
     pub fn new(
         mesh: &MeshData,
+        input_faces: &[u32],
         layout: &'a Layout,
         face_groups: &'a [u16],
         surface: &mut Surface,
     ) -> Result<Self> {
-        let (rows, faces) = weld_wedges(mesh, layout.stride, face_groups, surface)?;
+        let (rows, faces) = weld_wedges(mesh, input_faces, layout.stride, face_groups, surface)?;
         let channels = Channels::new(layout, &rows, surface.diagonal, surface.scale)?;
         let count = rows.len() / layout.stride;
         let mut fields = Vec::with_capacity(count * channels.list.len());
@@ -186,6 +188,7 @@ impl<'a> Wedges<'a> {
     }
 
     /// The error that merging the wedges along an edge adds, measured from its start.
+    #[inline(never)]
     pub fn merge_error(&self, spokes: &[Spoke], to: u32, edge: Vec3A) -> Quadric {
         let (mut quadric, mut last) = (Quadric::default(), [NONE; 2]);
         for spoke in spokes.iter().filter(|spoke| spoke.touches(to)) {
@@ -311,6 +314,7 @@ impl<'a> Wedges<'a> {
 /// One row for each distinct point, material and set of attributes, and each face's three rows.
 fn weld_wedges(
     mesh: &MeshData,
+    input_faces: &[u32],
     stride: usize,
     face_groups: &[u16],
     surface: &Surface,
@@ -320,7 +324,8 @@ fn weld_wedges(
     let mut faces = vec![[0; 3]; surface.faces.len()];
     let mut table = Chains::new(vertices);
     let mut last_wedge = vec![NONE; vertices];
-    for (corner, &vertex) in mesh.indices.iter().enumerate() {
+    for corner in 0..mesh.indices.len() {
+        let vertex = mesh.indices[input_faces[corner / 3] as usize * 3 + corner % 3];
         let (vertex, group) = (vertex as usize, face_groups.get(corner / 3).copied().unwrap_or(0));
         if groups.get(last_wedge[vertex] as usize) != Some(&group) {
             let (point, start) = (surface.faces[corner / 3][corner % 3], rows.len());

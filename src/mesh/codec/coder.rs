@@ -1,0 +1,143 @@
+//! An adaptive binary arithmetic coder that runs in either direction.
+//!
+//! Every call takes the value to write and returns the value written or read, so one piece of code
+//! describes the format for both. When reading, the value passed in is ignored.
+
+/// The learned chance of a 1, in 65536ths.
+#[derive(Clone, Copy)]
+pub(super) struct Chance {
+    one: u16,
+    seen: u8,
+}
+
+impl Default for Chance {
+    fn default() -> Self {
+        Self { one: 1 << 15, seen: 0 }
+    }
+}
+
+impl Chance {
+    /// A running mean at first, then a moving one.
+    fn learn(&mut self, bit: bool) {
+        const MEMORY: u8 = 200;
+        let target = if bit { 65535 } else { 1 };
+        self.one = (self.one as i32 + (target - self.one as i32) / (self.seen as i32 + 2)) as u16;
+        self.seen = (self.seen + 1).min(MEMORY);
+    }
+}
+
+/// The learned spread of an Exp-Golomb number: its length, then its first bits.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Magnitudes {
+    longer: [Chance; 16],
+    leading: [[Chance; 4]; 16],
+}
+
+/// The learned spread of a number, against a guess at its size.
+#[derive(Clone, Default)]
+pub(super) struct Residuals {
+    /// One for each half octave of small guesses, and two that all larger guesses share.
+    by_size: [Magnitudes; 10],
+    negative: Chance,
+}
+
+pub(super) struct Coder {
+    bytes: Vec<u8>,
+    low: u32,
+    high: u32,
+    /// When reading: the next byte, and the four before it.
+    reading: Option<(usize, u32)>,
+}
+
+impl Coder {
+    pub fn writer() -> Self {
+        Self { bytes: Vec::new(), low: 0, high: u32::MAX, reading: None }
+    }
+
+    pub fn reader(bytes: &[u8]) -> Self {
+        let first = std::array::from_fn(|index| bytes.get(index).copied().unwrap_or(0));
+        Self {
+            bytes: bytes.to_vec(),
+            reading: Some((4, u32::from_be_bytes(first))),
+            ..Self::writer()
+        }
+    }
+
+    /// One more byte is enough, since a reader takes what follows as zeros.
+    pub fn finish(mut self) -> Vec<u8> {
+        self.bytes.push((self.low >> 24) as u8 + 1);
+        self.bytes
+    }
+
+    /// Whether reading has gone further than a writer could have meant.
+    pub fn has_overrun(&self) -> bool {
+        self.reading.is_some_and(|(next, _)| next > self.bytes.len() + 3)
+    }
+
+    #[inline(never)]
+    pub fn bit(&mut self, chance: &mut Chance, bit: bool) -> bool {
+        let middle = self.low + (((self.high - self.low) as u64 * chance.one as u64) >> 16) as u32;
+        let bit = self.reading.map_or(bit, |(_, window)| window <= middle);
+        (self.low, self.high) = if bit { (self.low, middle) } else { (middle + 1, self.high) };
+        while (self.low ^ self.high) >> 24 == 0 {
+            match &mut self.reading {
+                Some((next, window)) => {
+                    *window = *window << 8 | self.bytes.get(*next).copied().unwrap_or(0) as u32;
+                    *next += 1;
+                }
+                None => self.bytes.push((self.low >> 24) as u8),
+            }
+            (self.low, self.high) = (self.low << 8, self.high << 8 | 255);
+        }
+        chance.learn(bit);
+        bit
+    }
+
+    fn even_bits(&mut self, count: u32, value: u32) -> u32 {
+        (0..count).rev().fold(0, |sum, place| {
+            sum << 1 | u32::from(self.bit(&mut Chance::default(), value >> place & 1 == 1))
+        })
+    }
+
+    #[inline(never)]
+    pub fn number(&mut self, spread: &mut Magnitudes, value: u32) -> u32 {
+        let value = value as u64 + 1;
+        let mut length = 0u32;
+        while length < 32
+            && self.bit(&mut spread.longer[length.min(15) as usize], value >> (length + 1) != 0)
+        {
+            length += 1;
+        }
+        let rest = length.saturating_sub(2);
+        let mut top = 1;
+        for place in (rest..length).rev() {
+            let chance = &mut spread.leading[length.min(15) as usize][top];
+            top = top << 1 | usize::from(self.bit(chance, value >> place & 1 == 1));
+        }
+        (((top as u64) << rest | self.even_bits(rest, value as u32) as u64) - 1) as u32
+    }
+
+    /// A number about as large as `expected`. Its low bits are noise, and go as they are.
+    #[inline(never)]
+    pub fn sized(&mut self, spread: &mut Residuals, expected: f32, value: u32) -> u32 {
+        let expected = if expected > 0.5 { expected.min(1e9) } else { 0.5 };
+        let half_octaves = (expected.to_bits() - 0.5f32.to_bits()) >> 22;
+        let shift = (half_octaves / 2).saturating_sub(4);
+        let high =
+            self.number(&mut spread.by_size[(half_octaves - 2 * shift) as usize], value >> shift);
+        high << shift | self.even_bits(shift, value)
+    }
+
+    /// A number that is about `expected` away from `guess`.
+    #[inline(never)]
+    pub fn near(&mut self, spread: &mut Residuals, guess: f32, expected: f32, value: i32) -> i32 {
+        let guess = guess.round() as i32;
+        let residual = value.wrapping_sub(guess);
+        let size = self.sized(spread, expected, residual.unsigned_abs()) as i32;
+        if size != 0 && self.bit(&mut spread.negative, residual < 0) {
+            guess.wrapping_sub(size)
+        } else {
+            guess.wrapping_add(size)
+        }
+    }
+}

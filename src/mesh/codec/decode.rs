@@ -1,0 +1,163 @@
+//! Reads a stream, a whole chunk at a time, as its bytes arrive.
+
+use super::coder::Coder;
+use super::header::{Header, StreamLevel, check_length, require, unseal};
+use super::model::{Channel, Model};
+use super::source::Source;
+use crate::Result;
+use crate::error::ensure;
+use crate::mesh::history::{History, NONE};
+use crate::mesh::layout::Layout;
+
+/// More edited numbers than this cannot have come from a mesh within the limits.
+const MAX_EDITED_NUMBERS: usize = 1 << 28;
+
+pub(in crate::mesh) struct Decoder {
+    header: Header,
+    /// Dropped when the stream is complete, or has proved unreadable.
+    model: Option<Box<Model>>,
+    chunks_read: usize,
+    /// The bytes and the checksum up to the last whole chunk, and the bytes since.
+    read_bytes: usize,
+    checksum: u32,
+    pending: Vec<u8>,
+}
+
+impl Decoder {
+    /// Reads a prefix that holds the base mesh. The history is left at that level.
+    pub fn start(bytes: &[u8]) -> Result<(Self, History)> {
+        let (header, read_bytes, checksum) = Header::read(bytes)?;
+        check_length(bytes, header.table.levels[0].size_bytes as usize, "base mesh")?;
+        let mut history = History { stride: header.layout.stride, ..History::default() };
+        let mut decoder =
+            Self { header, model: None, chunks_read: 0, read_bytes, checksum, pending: Vec::new() };
+        decoder.model = Some(Box::new(Model::new(&decoder.header, decoder.full_triangles())));
+        decoder.append(&bytes[read_bytes..], &mut history)?;
+        Ok((decoder, history))
+    }
+
+    pub fn layout(&self) -> &Layout {
+        &self.header.layout
+    }
+
+    pub fn materials(&self) -> &[u32] {
+        &self.header.materials
+    }
+
+    fn last_level(&self) -> &StreamLevel {
+        &self.header.table.levels[self.header.table.levels.len() - 1]
+    }
+
+    pub fn full_triangles(&self) -> usize {
+        self.last_level().triangles as usize
+    }
+
+    pub fn full_vertices(&self) -> usize {
+        self.header.table.vertices as usize
+    }
+
+    pub fn append(&mut self, bytes: &[u8], history: &mut History) -> Result<()> {
+        let (kept, size) = (self.pending.len(), self.last_level().size_bytes as usize);
+        let room = size - self.read_bytes - kept;
+        ensure!(
+            bytes.len() <= room,
+            BadData,
+            "this mesh stream has {room} bytes to come, got {}",
+            bytes.len()
+        );
+        let mut pending = std::mem::take(&mut self.pending);
+        pending.extend_from_slice(bytes);
+        let result = self.read_chunks(&pending, history);
+        match result {
+            Ok(used) => drop(pending.drain(..used)),
+            Err(_) => pending.truncate(kept),
+        }
+        self.pending = pending;
+        result.map(|_| ())
+    }
+
+    /// Checks every whole chunk before it decodes any, so that damage changes nothing.
+    fn read_chunks(&mut self, bytes: &[u8], history: &mut History) -> Result<usize> {
+        let (mut chunks, mut used, mut checksum) = (Vec::new(), 0, self.checksum);
+        for &level in &self.header.table.levels[self.chunks_read..] {
+            let end = level.size_bytes as usize - self.read_bytes;
+            let Some(sealed) = bytes.get(used..end) else { break };
+            let contents;
+            (contents, checksum) = unseal(sealed, checksum)?;
+            chunks.push((contents, level));
+            used = end;
+        }
+        let splits_before = history.splits.len();
+        for &(contents, level) in &chunks {
+            if let Err(error) = self.decode_chunk(contents, level, history) {
+                // The checksums hold, so the writer was at fault and no other copy will do better.
+                self.model = None;
+                history.truncate(splits_before);
+                return Err(error);
+            }
+        }
+        (self.chunks_read, self.read_bytes, self.checksum) =
+            (self.chunks_read + chunks.len(), self.read_bytes + used, checksum);
+        if self.chunks_read == self.header.table.levels.len() {
+            self.model = None;
+        }
+        Ok(used)
+    }
+
+    fn decode_chunk(
+        &mut self,
+        contents: &[u8],
+        level: StreamLevel,
+        history: &mut History,
+    ) -> Result<()> {
+        let model = self.model.as_mut().ok_or_else(super::damaged)?;
+        let mut coder = Coder::reader(contents);
+        let (faces_before, error_before) =
+            history.splits.last().map_or((0, level.error), |split| (split.faces, split.error));
+        while history.splits.is_empty() || model.faces() < level.triangles as usize {
+            let faces = model.faces();
+            let (parent, child) =
+                model.code_step(&mut Channel { coder: &mut coder, source: Source::default() })?;
+            require(
+                if history.splits.is_empty() { parent == NONE } else { model.faces() > faces }
+                    && model.faces() <= level.triangles as usize
+                    && model.vertices.points.len() <= self.header.table.vertices as usize
+                    && history.edited_rows.len() <= MAX_EDITED_NUMBERS,
+            )?;
+            record_step(model, &self.header, history);
+            let left = (level.triangles - model.faces() as u32) as f32
+                / (level.triangles - faces_before).max(1) as f32;
+            history.close_split(
+                parent,
+                child,
+                (level.error + (error_before - level.error) * left).min(error_before),
+            );
+        }
+        Ok(())
+    }
+}
+
+/// Adds what the model's last step did to the end of the history, not yet applied.
+fn record_step(model: &Model, header: &Header, history: &mut History) {
+    let vertices = &model.vertices;
+    let push_row = |vertex: u32, rows: &mut Vec<f32>| {
+        let point = vertices.points[vertex as usize];
+        header.quantiser.push_row(
+            &header.layout,
+            point,
+            model.positions[point as usize],
+            vertices.values_of(vertex),
+            rows,
+        );
+    };
+    for vertex in history.rows.len() / history.stride..vertices.points.len() {
+        push_row(vertex as u32, &mut history.rows);
+    }
+    for &vertex in &vertices.edited {
+        history.edited_vertices.push(vertex);
+        push_row(vertex, &mut history.edited_rows);
+    }
+    history.corner_edits.extend_from_slice(&vertices.corner_edits);
+    history.corners.extend_from_slice(&vertices.corners[history.corners.len()..]);
+    history.face_groups.extend_from_slice(&model.face_groups[history.face_groups.len()..]);
+}
