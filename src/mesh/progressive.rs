@@ -57,13 +57,18 @@ impl ProgressiveMesh {
     /// # Errors
     /// If the mesh did not come from a stream, or the bytes are damaged or run past its end.
     pub fn append(&mut self, bytes: &[u8]) -> Result<()> {
-        let Some(decoder) = &mut self.decoder else {
-            let message = "only a mesh that came from a stream can take more bytes";
-            return Err(Error::new(ErrorCode::InvalidArgument, message));
-        };
-        decoder.append(bytes, &mut self.history)?;
+        self.decoder.as_mut().ok_or_else(not_streamed)?.append(bytes, &mut self.history)?;
         self.make_room();
         Ok(())
+    }
+
+    /// Drops the bytes past the last whole level, where damage may be waiting after a refusal, and
+    /// returns the offset in the stream that [`append`](Self::append) now goes on from.
+    ///
+    /// # Errors
+    /// If the mesh did not come from a stream.
+    pub fn discard_partial(&mut self) -> Result<usize> {
+        self.decoder.as_mut().map(Decoder::discard_partial).ok_or_else(not_streamed)
     }
 
     /// Every level at hand as one stream, coarsest first. Positions and attributes are quantised.
@@ -266,4 +271,11 @@ impl ProgressiveMesh {
         }
         Changes { vertex_ranges, index_ranges, positions, attributes, indices }
     }
+}
+
+fn not_streamed() -> Error {
+    Error::new(
+        ErrorCode::InvalidArgument,
+        "only a mesh that came from a stream can take more bytes",
+    )
 }

@@ -39,7 +39,8 @@ impl Slots {
         if self.ends.is_empty() {
             return;
         }
-        for face in self.slot_of.len()..faces {
+        while self.slot_of.len() < faces {
+            let face = self.slot_of.len();
             let group = face_groups[face] as usize;
             self.face_in.push(0);
             self.slot_of.push(0);

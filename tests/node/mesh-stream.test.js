@@ -60,6 +60,13 @@ test("a mesh refines in the same buffers as bytes arrive, and survives a damaged
   refuses(() => mesh.append(new Uint8Array(1)), "bad-data", /0 bytes to come/);
 });
 
+test("damage that waits in a part-filled chunk can be discarded", () => {
+  const cut = table[3].bytes + 5;
+  const mesh = ProgressiveMesh.fromBytes(bytes.slice(0, cut).with(-1, ~bytes[cut - 1]));
+  refuses(() => mesh.append(bytes.subarray(cut)), "bad-data", /damaged/);
+  assert.equal(mesh.append(bytes.subarray(mesh.discardPartial())), mesh.fullTriangles);
+});
+
 test("other files, versions and settings are refused", () => {
   const built = ProgressiveMesh.build(arm());
   refuses(() => ProgressiveMesh.fromBytes(new TextEncoder().encode("<html>")), "bad-data", /HXPM/);

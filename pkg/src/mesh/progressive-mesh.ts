@@ -95,6 +95,14 @@ export class ProgressiveMesh {
     return this.maxTriangles;
   }
 
+  /**
+   * Drops the bytes past the last whole level, where damage may be waiting after a refusal, and
+   * returns the offset in the stream that `append` now goes on from.
+   */
+  discardPartial(): number {
+    return this.#raw.get().discard_partial();
+  }
+
   /** What `maxVertices` will be once the whole stream has come. */
   get fullVertices(): number {
     return this.#raw.get().full_vertices();

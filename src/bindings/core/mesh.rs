@@ -77,6 +77,10 @@ impl RawMesh {
         self.0.append(bytes)
     }
 
+    pub fn discard_partial(&mut self) -> Result<usize> {
+        self.0.discard_partial()
+    }
+
     pub fn to_bytes(
         &self,
         position_bits: Option<u32>,

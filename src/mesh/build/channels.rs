@@ -154,7 +154,9 @@ impl<'a> Channels<'a> {
                 }
             }
             if column.is_whole() {
-                values.iter_mut().for_each(|value| *value = value.round());
+                for value in values {
+                    *value = value.round();
+                }
             }
         }
     }

@@ -130,10 +130,12 @@ impl<'a> Simplifier<'a> {
         // Edges are compared by their best place along the edge, which is quick to find.
         // Costs are positive, so their bits order as they do, and integers compare without a branch.
         let (mut best, mut second) = (NO_EDGE, NO_EDGE);
+        let is_coarse = self.is_coarse();
         for &to in others {
             let (edge, quadric) = self.edge_quadric(from, to, spokes);
-            let (_, on_edge) = quadric.best_along(edge);
+            let (along, on_edge) = quadric.best_along(edge);
             let error = match self.freedom(from, to, spokes, edge, &quadric) {
+                Freedom::Anywhere if is_coarse => quadric.at(quadric.best_near(edge * along)),
                 Freedom::Anywhere => on_edge,
                 Freedom::AtEnd(end) => quadric.at(edge * end as f32).max(on_edge),
                 Freedom::Forbidden => f32::INFINITY,
@@ -144,7 +146,7 @@ impl<'a> Simplifier<'a> {
         let [mut cost, mut next_cost] =
             [best, second].map(|edge| f32::from_bits((edge >> 32) as u32));
         let partner = if cost.is_finite() { best as u32 } else { NONE };
-        if partner != NONE {
+        if partner != NONE && !is_coarse {
             let (edge, quadric) = self.edge_quadric(from, partner, spokes);
             if self.freedom(from, partner, spokes, edge, &quadric) == Freedom::Anywhere {
                 let (along, on_edge) = quadric.best_along(edge);
@@ -193,7 +195,8 @@ impl<'a> Simplifier<'a> {
                     .round_ties_even();
                 let (exact, snapped) =
                     (level.nearest_to(optimum), level.nearest_to(edge * (quarters / 4.0)));
-                let is_close = quadric.at(snapped) < SNAP_TOLERANCE * quadric.at(exact);
+                let is_close =
+                    !self.is_coarse() && quadric.at(snapped) < SNAP_TOLERANCE * quadric.at(exact);
                 let best = ends[0] + if is_close { snapped } else { exact };
                 let mut others = [ends[0] + on_edge, ends[0], ends[1]].into_iter();
                 let is_good =
@@ -202,6 +205,11 @@ impl<'a> Simplifier<'a> {
             }
         };
         Some(self.collapse(position, is_held, &quadric))
+    }
+
+    /// The last collapses are few, so care over them costs little time and few bytes.
+    fn is_coarse(&self) -> bool {
+        self.log.collapses() * 8 > self.surface.points.len() * 7
     }
 
     fn empties_a_group(&self) -> bool {

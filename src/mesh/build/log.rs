@@ -61,6 +61,10 @@ impl Log {
         }
     }
 
+    pub fn collapses(&self) -> usize {
+        self.collapses.len() - 1
+    }
+
     /// Notes a vertex's row before the collapse changes it.
     pub fn edit_vertex(&mut self, vertex: u32, row: &[f32]) {
         self.edited_vertices.push(vertex);

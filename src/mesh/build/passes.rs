@@ -176,7 +176,7 @@ impl Queue<'_, '_> {
             let (plan, cost) =
                 (&mut self.plans[neighbour as usize], &mut self.costs[neighbour as usize]);
             plan.touched = self.pass;
-            let is_stale = (plan.partner == kept) | (plan.partner == removed);
+            let is_stale = plan.partner == kept || plan.partner == removed;
             *cost = select_unpredictable(is_stale, plan.next_cost, *cost);
             plan.partner = select_unpredictable(is_stale, NONE, plan.partner);
             if plan.is_blocked {

@@ -142,9 +142,11 @@ impl Neighbourhood {
             };
             let sliver = (LEAST_ASPECT * (to_b * to_b + to_c * to_c).element_sum()).powi(2) / 4.0;
             let original = merged_normal + b.normal + c.normal;
+            // On a two-sided sheet the original faces no way at all.
+            let cancels_out = || original.length_squared() < 0.01 * before.length_squared();
             (size > sliver || size >= before.length_squared())
                 && is_near(before, LEAST_COSINE)
-                && (is_near(original, LEAST_COSINE) || is_no_worse(original))
+                && (is_near(original, LEAST_COSINE) || is_no_worse(original) || cancels_out())
                 && surface.up.is_none_or(|up| is_near(up, 0.05) || is_no_worse(up))
         };
         self.side(0).iter().all(|spoke| stays_up(spoke, first.position))

@@ -231,16 +231,15 @@ impl<'a> Wedges<'a> {
             let roots = [0, 1].map(|side| self.enrol(pair[side], side, offsets[side]).root);
             self.merge(roots[nearer], roots[1 - nearer]);
         }
-        for side in 0..2 {
+        for (side, &offset) in offsets.iter().enumerate() {
             for spoke in around.side(side) {
-                let Member { wedge, root, .. } =
-                    self.enrol(self.at(spoke.corner), side, offsets[side]);
+                let Member { wedge, root, .. } = self.enrol(self.at(spoke.corner), side, offset);
                 if wedge != root {
                     log.edit_corner(spoke.corner, wedge);
                     self.faces[spoke.corner.face()][spoke.corner.slot()] = root;
                 }
                 if !log.has_edited(root) {
-                    let root = self.enrol(root, side, offsets[side]);
+                    let root = self.enrol(root, side, offset);
                     let place = (position / surface.scale).extend(kept as f32);
                     let far_share = if root.side == 0 { along } else { 1.0 - along };
                     self.rewrite(root, place, far_share, is_held && root.side == nearer, log);

@@ -86,9 +86,9 @@ pub(super) fn weld_points(mesh: &MeshData) -> Welded {
             |point: usize| positions[point].distance_squared(here) <= tolerance * tolerance;
         let (first, last) = (cell_of(here - low - tolerance), cell_of(here - low + tolerance));
         let mut found = None;
-        for x in first.x..last.x + 1 {
-            for y in first.y..last.y + 1 {
-                for z in first.z..last.z + 1 {
+        for x in first.x..=last.x {
+            for y in first.y..=last.y {
+                for z in first.z..=last.z {
                     found = found.or_else(|| table.find(hash_cell(IVec3::new(x, y, z)), is_near));
                 }
             }

@@ -56,6 +56,11 @@ impl Decoder {
         self.header.table.vertices as usize
     }
 
+    pub fn discard_partial(&mut self) -> usize {
+        self.pending.clear();
+        self.read_bytes
+    }
+
     pub fn append(&mut self, bytes: &[u8], history: &mut History) -> Result<()> {
         let (kept, size) = (self.pending.len(), self.last_level().size_bytes as usize);
         let room = size - self.read_bytes - kept;

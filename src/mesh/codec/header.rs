@@ -101,7 +101,7 @@ impl Header {
     pub fn write(&self) -> Vec<u8> {
         let mut bytes = MAGIC.to_vec();
         let put = |bytes: &mut Vec<u8>, words: &[u32]| {
-            words.iter().for_each(|word| bytes.extend(word.to_le_bytes()))
+            bytes.extend(words.iter().flat_map(|word| word.to_le_bytes()));
         };
         let (levels, columns) = (&self.table.levels, &self.layout.columns);
         put(

@@ -54,7 +54,9 @@ impl Quantiser {
             let widest =
                 scales.iter().fold(0.0, |widest: f32, scale| widest.max(scale.high - scale.low));
             let step = (widest / ((1 << bits) - 1) as f32).max(f32::MIN_POSITIVE);
-            scales.iter_mut().for_each(|scale| scale.step = step);
+            for scale in scales {
+                scale.step = step;
+            }
         };
         share_step(&mut scales[..POINT_COLUMN], position_bits);
         for column in layout.columns.iter().filter(|column| !column.is_whole()) {
