@@ -15,9 +15,9 @@ pub(super) const MAX_VALENCE: u32 = 128;
 
 /// How much of the error that an edge's ends already have is left out of its cost. All of it would
 /// be greedy for RMS error; the rest stops error from piling up in one place.
-const PAID_SHARE: f32 = 0.6;
+const PAID_SHARE: f32 = 0.7;
 /// A place that the stream can name in a few bits is taken if its error is within this factor of
-/// the best. That saves a sixth of the stream's size for about 3% more error.
+/// the best. That trades a few percent of error for a smaller stream.
 const SNAP_TOLERANCE: f32 = 1.15;
 
 pub(super) struct Simplifier<'a> {
@@ -208,7 +208,7 @@ impl<'a> Simplifier<'a> {
     }
 
     /// The last collapses are few, so care over them costs little time and few bytes.
-    fn is_coarse(&self) -> bool {
+    pub fn is_coarse(&self) -> bool {
         self.log.collapses() * 8 > self.surface.points.len() * 7
     }
 

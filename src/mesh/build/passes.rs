@@ -32,7 +32,7 @@ struct Plan {
 
 struct Queue<'a, 'b> {
     mesh: &'a mut Simplifier<'b>,
-    /// For each point, its cheapest edge's cost when last priced. Merging only raises costs.
+    /// For each point, its cheapest edge's cost when last priced. Once that edge is gone, a guess at the next.
     costs: Vec<f32>,
     plans: Vec<Plan>,
     pass: u32,
@@ -99,7 +99,8 @@ impl Queue<'_, '_> {
         let at = |share: f32| {
             costs.get((costs.len() as f32 * share) as usize).map(|&bits| f32::from_bits(bits))
         };
-        Some(at(CANDIDATE_SHARE)?.min(at(CHEAPEST_SHARE)? * MAX_SPREAD))
+        let share = if self.mesh.is_coarse() { CANDIDATE_SHARE / 2.0 } else { CANDIDATE_SHARE };
+        Some(at(share)?.min(at(CHEAPEST_SHARE)? * MAX_SPREAD))
     }
 
     fn gather(&mut self, point: u32) -> bool {

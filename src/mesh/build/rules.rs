@@ -9,7 +9,7 @@ const LEAST_COSINE: f32 = 0.2;
 /// Height over length, below which a face is a sliver whose normal means little.
 const LEAST_ASPECT: f32 = 2e-3;
 /// Faces around an edge that agree less than this form a crease, which should stay sharp.
-const SMOOTH_AGREEMENT: f32 = 0.75;
+const SMOOTH_AGREEMENT: f32 = 0.6;
 
 /// `normal·x = offset`. All zeros is no constraint.
 pub(super) struct Plane {

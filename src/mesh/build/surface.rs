@@ -16,7 +16,7 @@ pub(super) const LOCKED: u8 = 2;
 pub(super) const MIRROR: u8 = 4;
 
 /// How firmly a border holds its line, against how firmly a face holds its plane.
-const BORDER_WEIGHT: f32 = 0.6;
+const BORDER_WEIGHT: f32 = 0.5;
 
 /// A face's number times four, plus 0, 1 or 2.
 #[derive(Clone, Copy, Default)]

@@ -144,7 +144,7 @@ impl GeometryOdds {
         for (is_forward, apex) in apexes {
             normal += if is_forward { edge.cross(apex) } else { apex.cross(edge) };
         }
-        let is_smooth = !ring.is_open && normal.length() > 0.75 * length;
+        let is_smooth = !ring.is_open && normal.length() > 0.6 * length;
         let lift = if is_smooth {
             normal * ((volume + normal.dot(on_edge)) / normal.length_squared())
         } else {
