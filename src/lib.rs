@@ -11,6 +11,8 @@
 //! None of them has a clock, a socket or global state: time and seeds are arguments.
 
 mod error;
+#[cfg(any(feature = "sim", feature = "import"))]
+mod trace;
 
 #[cfg(feature = "core")]
 pub mod govern;
@@ -35,3 +37,5 @@ mod bindings;
 
 pub use error::{Error, ErrorCode, Result};
 pub use glam::{Vec2, Vec3};
+#[cfg(any(feature = "sim", feature = "import"))]
+pub use trace::{Sample, Trace};

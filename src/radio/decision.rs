@@ -15,6 +15,8 @@ pub enum Rule {
     Contact,
     /// How far anybody could move before a wake call or the window's end.
     Reach,
+    /// How far anybody is likely to move.
+    LikelyReach,
     /// ARIVU's single ring.
     SingleRing,
     /// ARIVU's dual ring.
@@ -70,6 +72,10 @@ pub(super) struct Decision {
 }
 
 impl Decision {
+    pub fn quiet(rule: Rule, ticks: u32, leash: f32, limited_by: Option<u32>) -> Self {
+        Self { ticks, leash, ..Self::awake(rule, limited_by) }
+    }
+
     pub fn awake(rule: Rule, limited_by: Option<u32>) -> Self {
         Self { rule, ticks: 0, leash: f32::INFINITY, limited_by, rings: 0, critical: false }
     }
@@ -86,7 +92,8 @@ pub struct Explanation {
     pub sleep_ms: f64,
     /// How far the client may go in that window.
     pub leash: f32,
-    /// Whether another entity was inside the vision radius: ARIVU's critical state.
+    /// Whether another entity was inside the vision radius: ARIVU's critical state. Outside the
+    /// paper policies it must be in the PVS too.
     pub critical: bool,
     /// The entity that set the limit.
     pub limited_by: Option<u32>,

@@ -111,6 +111,8 @@ pub(super) struct Entity {
     pub reported_ms: f64,
     /// Updated since the last tick.
     pub fresh: bool,
+    /// Its last update came from outside its leash.
+    pub broke_leash: bool,
     pub window: Option<Window>,
     /// For how many more ticks the game wants it awake.
     pub held_ticks: u32,
@@ -142,12 +144,18 @@ impl Entity {
             velocity: None,
             reported_ms: f64::NEG_INFINITY,
             fresh: false,
+            broke_leash: false,
             window: None,
             held_ticks: 0,
             leg_ticks: 0,
             round_trip_ms: 0.0,
             battery_level: 1.0,
         }
+    }
+
+    /// How far it can be from another entity and see it.
+    pub fn range_to(&self, other: &Self) -> f32 {
+        self.vision_radius.min(other.range.unwrap_or(f32::INFINITY))
     }
 
     pub fn set_round_trip(&mut self, round_trip_ms: f64, timing: &Timing) {

@@ -1,5 +1,7 @@
 //! Checks an update and applies it: the entity's area, its velocity, and breaches of the top speed.
 
+use glam::Vec3;
+
 use super::entity::{AreaReport, Entity, EntityState, Kind, Life, NO_AREA};
 use super::options::{SchedulerOptions, Timing};
 use crate::Result;
@@ -28,6 +30,21 @@ impl Motion {
     pub fn reach(&self, elapsed_ms: f64) -> f32 {
         self.max_speed * 1.0001 * (elapsed_ms / 1000.0) as f32 + self.rounding
     }
+}
+
+/// What one update changed.
+#[derive(Clone, Copy)]
+pub(super) struct Move {
+    pub from: Vec3,
+    pub from_area: u32,
+    pub from_heading: Option<f32>,
+    /// At least a tick.
+    pub elapsed_ms: f64,
+    /// Marked as one, or too fast, or the first.
+    pub is_jump: bool,
+    /// The speed, if it was too fast and not marked.
+    pub breach: Option<f32>,
+    pub ended_window: bool,
 }
 
 pub(super) struct Intake {
@@ -71,7 +88,7 @@ impl Intake {
         Ok(())
     }
 
-    /// Applies a checked update. Returns the speed of the move if it was a breach.
+    /// Applies a checked update.
     #[inline]
     pub fn apply(
         &self,
@@ -79,7 +96,7 @@ impl Intake {
         entity: &mut Entity,
         state: &EntityState,
         now_ms: f64,
-    ) -> Option<f32> {
+    ) -> Move {
         let is_first = entity.life == Life::Unplaced;
         let elapsed_ms = (now_ms - entity.reported_ms).max(self.timing.tick_ms);
         let step = state.position - entity.position;
@@ -90,18 +107,28 @@ impl Intake {
         let is_breach = !declared && moved > self.motion.reach(allowed_ms);
         let per_second = 1000.0 / elapsed_ms as f32;
 
-        if entity.window_is_ended_by(state, now_ms, &self.timing) {
-            entity.window = None;
-        }
+        let ends_window = entity.window_is_ended_by(state, now_ms, &self.timing);
+        let ended = entity.window.take_if(|_| ends_window);
+        let made = Move {
+            from: entity.position,
+            from_area: entity.area,
+            from_heading: entity.heading,
+            elapsed_ms,
+            is_jump: declared || is_breach,
+            breach: is_breach.then_some(moved * per_second),
+            ended_window: ends_window,
+        };
+        entity.broke_leash =
+            ended.is_some_and(|window| window.from.distance(state.position) > window.leash);
         self.place(world, entity, state, moved, elapsed_ms);
-        entity.velocity = (!declared && !is_breach).then(|| step * per_second);
+        entity.velocity = (!declared).then(|| step * per_second);
         entity.position = state.position;
         entity.heading = state.heading.or(entity.heading);
         entity.vision_radius = world.vision_radius_at(state.position);
         entity.reported_ms = now_ms;
         entity.fresh = true;
         entity.life = Life::Placed;
-        is_breach.then_some(moved * per_second)
+        made
     }
 
     fn place(

@@ -2,13 +2,16 @@
 //!
 //! Start at [`Scheduler`]. `docs/radio.md` explains the terms and the policies.
 
+mod balanced;
 mod decision;
+mod energy;
 mod entity;
 mod guaranteed;
 mod intake;
 mod interest;
 mod nearby;
 mod options;
+mod pace;
 mod paper;
 mod reach;
 mod roster;
@@ -16,8 +19,10 @@ mod rules;
 mod scene;
 mod scheduler;
 mod sight;
+mod threats;
 
 pub use decision::{Aggressiveness, Explanation, Rule};
+pub use energy::{RadioModel, SleepStage};
 pub use entity::{AreaReport, EntityOptions, EntityState};
 #[cfg(feature = "sim")]
 pub(crate) use intake::Motion;

@@ -1,6 +1,6 @@
 //! What a game tells the scheduler once.
 
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
 use crate::Result;
 use crate::error::ensure;
@@ -9,17 +9,31 @@ use crate::error::ensure;
 const MAX_TICKS: f64 = 100_000.0;
 
 /// The rule that decides when a link may be quiet.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Policy {
     /// Never quiet through a contact while nobody exceeds the top speed.
     #[default]
     Guaranteed,
+    /// As quiet as it can be within a miss budget and a delay limit.
+    Balanced,
     /// ARIVU for shooters: the single ring, then visibility.
     PaperFps,
     /// ARIVU for open worlds: the dual ring, then orientation.
     PaperMmorpg,
+}
+
+impl Policy {
+    /// Its name in JavaScript and in reports.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Guaranteed => "guaranteed",
+            Self::Balanced => "balanced",
+            Self::PaperFps => "paper-fps",
+            Self::PaperMmorpg => "paper-mmorpg",
+        }
+    }
 }
 
 /// ARIVU's rule for a client with nobody inside its vision radius.
@@ -97,6 +111,14 @@ pub struct SchedulerOptions {
     pub wake_latency_ms: f64,
     /// Each client's round trip until it reports its own; 0. Give an upper bound.
     pub round_trip_ms: f64,
+    /// The share of contact pair-ticks that [`Policy::Balanced`] may sleep through; 0.01.
+    pub miss_budget: f32,
+    /// The longest that [`Policy::Balanced`] leaves a client quiet while in contact; 300.
+    pub max_delay_ms: f64,
+    /// On an engine's areas: whether entities keep out of the solid between areas, unless they
+    /// jump. If so, walls limit their reach and links stay quiet for longer. By default it is
+    /// relied on once the match has shown it. A move through a wall ends that in either case.
+    pub solid_walls: Option<bool>,
     /// How far past its range an entity goes before it leaves an interest set, as a share of that
     /// range; 0.1. More sends fewer enters and leaves, and more state.
     pub hysteresis: f32,
@@ -125,6 +147,9 @@ impl SchedulerOptions {
             max_sleep_ms: 1000.0,
             wake_latency_ms: 100.0,
             round_trip_ms: 0.0,
+            miss_budget: 0.01,
+            max_delay_ms: 300.0,
+            solid_walls: None,
             hysteresis: 0.1,
             max_relevant: None,
             paper: PaperOptions::default(),
@@ -147,6 +172,8 @@ impl SchedulerOptions {
         );
         check_range("wakeLatencyMs", self.wake_latency_ms, 0.0, f64::INFINITY)?;
         check_range("roundTripMs", self.round_trip_ms, 0.0, longest_ms)?;
+        check_range("missBudget", self.miss_budget.into(), 0.0, 1.0)?;
+        check_range("maxDelayMs", self.max_delay_ms, 0.0, f64::INFINITY)?;
         check_range("hysteresis", self.hysteresis.into(), 0.0, 1.0)?;
         check_range("paper.nearest", self.paper.nearest.into(), 0.0, 1024.0)?;
         check_range("paper.recent", self.paper.recent.into(), 0.0, 1024.0)?;

@@ -4,14 +4,17 @@ use super::entity::{Entity, Kind};
 use super::scene::Scene;
 use super::sight::Ball;
 
-/// Everywhere that another entity can be from now until `ahead_ms` later.
+/// Everywhere that another entity can be until a packet sent `ahead_ms` from now would
+/// reach the client.
 ///
 /// Its leash bounds where it is, not where it will be: it may leave in the next tick.
-pub(super) fn of_other(scene: &Scene, slot: usize, ahead_ms: f64) -> Ball {
-    let entity = &scene.entities[slot];
-    let mut ball = last_heard(scene, slot);
+pub(super) fn of_other(scene: &Scene, client: usize, other: usize, ahead_ms: f64) -> Ball {
+    let entity = &scene.entities[other];
+    let mut ball = last_heard(scene, other);
     if entity.kind != Kind::Still {
-        ball.radius += scene.motion.reach(ahead_ms + scene.timing.ms(entity.leg_ticks));
+        ball.radius += scene
+            .motion
+            .reach(ahead_ms + scene.timing.ms(entity.leg_ticks + scene.entities[client].leg_ticks));
     }
     ball
 }

@@ -1,71 +1,104 @@
 //! Hands each question to the chosen policy.
 
+use super::balanced::Balanced;
 use super::decision::Decision;
-use super::entity::{Entity, EntityState, Kind};
-use super::guaranteed::Guaranteed;
-use super::options::{Policy, SchedulerOptions};
+use super::entity::{Entity, Kind, NO_AREA};
+use super::guaranteed;
+use super::intake::{Motion, Move};
+use super::options::{Policy, SchedulerOptions, Timing};
 use super::paper::Paper;
 use super::scene::Scene;
+use super::sight::{Sight, Walking};
+use super::threats::Threats;
+use crate::world::World;
 
-pub(super) enum Rules {
-    Guaranteed(Guaranteed),
+enum Chosen {
+    Guaranteed,
+    Balanced(Balanced),
     Paper(Paper),
 }
 
+pub(super) struct Rules {
+    chosen: Chosen,
+    threats: Threats,
+    motion: Motion,
+    pub wall_crossed: bool,
+}
+
 impl Rules {
-    pub fn new(options: &SchedulerOptions) -> Self {
-        match options.policy {
-            Policy::Guaranteed => Self::Guaranteed(Guaranteed::default()),
-            Policy::PaperFps | Policy::PaperMmorpg => Self::Paper(Paper::new(options)),
-        }
+    pub fn new(world: &World, options: &SchedulerOptions, timing: &Timing, motion: Motion) -> Self {
+        let chosen = match options.policy {
+            Policy::Guaranteed => Chosen::Guaranteed,
+            Policy::Balanced => Chosen::Balanced(Balanced::new(options, timing)),
+            Policy::PaperFps | Policy::PaperMmorpg => Chosen::Paper(Paper::new(options)),
+        };
+        let walking = Walking::new(world, options.solid_walls, motion.reach(timing.tick_ms));
+        Self { chosen, threats: Threats::new(Sight::new(walking)), motion, wall_crossed: false }
     }
 
     /// Call when a slot is given to an entity.
     pub fn admit(&mut self, slot: usize) {
-        if let Self::Paper(paper) = self {
-            paper.forget(slot);
+        match &mut self.chosen {
+            Chosen::Guaranteed => {}
+            Chosen::Balanced(balanced) => balanced.admit(slot),
+            Chosen::Paper(paper) => paper.forget(slot),
         }
     }
 
-    /// Shows the policy an update before it is applied.
+    /// Shows the policy the move that has brought an entity to where it is.
     #[inline]
-    pub fn observe(&mut self, _slot: usize, entity: &Entity, state: &EntityState, now_ms: f64) {
-        if let Self::Paper(paper) = self
-            && let (Some(from), Some(to)) = (entity.heading, state.heading)
-            && entity.kind == Kind::Client
-            && entity.window.is_none()
-            && !state.jumped
-        {
-            paper.observe_turn(from, to, now_ms - entity.reported_ms);
+    pub fn observe(&mut self, world: &World, slot: usize, entity: &Entity, step: &Move) {
+        match &mut self.chosen {
+            Chosen::Guaranteed => {}
+            Chosen::Balanced(balanced) => balanced.observe(world, slot, entity, step),
+            Chosen::Paper(paper) => {
+                let was_awake = entity.kind == Kind::Client && !step.ended_window && !step.is_jump;
+                if let (true, Some(from), Some(to)) = (was_awake, step.from_heading, entity.heading)
+                {
+                    paper.observe_turn(from, to, step.elapsed_ms);
+                }
+                return;
+            }
+        }
+        if !step.is_jump && step.from_area != entity.area && step.from_area != NO_AREA {
+            let (from, reach) = ((step.from, step.from_area), self.motion.reach(step.elapsed_ms));
+            let walked = self.threats.sight.walking().observe(world, from, entity.area, reach);
+            self.wall_crossed |= !walked;
         }
     }
 
     pub fn begin_tick(&mut self, scene: &Scene) {
-        if let Self::Guaranteed(guaranteed) = self {
-            guaranteed.begin_tick(scene);
+        match &mut self.chosen {
+            Chosen::Guaranteed => {}
+            Chosen::Balanced(balanced) => balanced.begin_tick(),
+            Chosen::Paper(_) => return,
         }
+        self.threats.begin_tick(scene);
     }
 
     /// The window for an awake client that has just been heard from.
     pub fn decide(&mut self, scene: &Scene, slot: usize) -> Decision {
-        match self {
-            Self::Guaranteed(guaranteed) => guaranteed.decide(scene, slot),
-            Self::Paper(paper) => paper.decide(scene, slot),
-        }
+        let decision = match &mut self.chosen {
+            Chosen::Guaranteed => guaranteed::decide(&mut self.threats, scene, slot),
+            Chosen::Balanced(balanced) => balanced.decide(&mut self.threats, scene, slot),
+            Chosen::Paper(paper) => return paper.decide(scene, slot),
+        };
+        Decision { critical: scene.interest.nearest(slot).is_some(), ..decision }
     }
 
-    /// Whether to call a quiet client back. Asked only while a call would shorten its window.
+    /// Whether to call a quiet client back. Asked in each tick in which that would shorten its window.
     pub fn must_wake(&mut self, scene: &Scene, slot: usize) -> bool {
-        match self {
-            Self::Guaranteed(guaranteed) => guaranteed.must_wake(scene, slot),
-            Self::Paper(_) => false,
+        match &mut self.chosen {
+            Chosen::Guaranteed => guaranteed::must_wake(&mut self.threats, scene, slot),
+            Chosen::Balanced(balanced) => balanced.must_wake(&mut self.threats, scene, slot),
+            Chosen::Paper(_) => false,
         }
     }
 
     pub fn ring_radii(&self, client: &Entity, count: u32) -> Vec<f32> {
-        match self {
-            Self::Paper(paper) => paper.ring_radii(client, count),
-            Self::Guaranteed(_) => Vec::new(),
+        match &self.chosen {
+            Chosen::Paper(paper) => paper.ring_radii(client, count),
+            _ => Vec::new(),
         }
     }
 }

@@ -9,6 +9,7 @@ use super::nearby::Nearby;
 use super::options::Timing;
 use crate::world::World;
 
+#[derive(Clone, Copy)]
 pub(super) struct Scene<'a> {
     pub world: &'a World,
     pub entities: &'a [Entity],

@@ -1,6 +1,6 @@
 //! The scheduler: takes positions, keeps the interest sets, and grants windows.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use glam::Vec3;
 
@@ -59,6 +59,9 @@ pub struct Stats {
     pub fastest_breach: f32,
     /// Who made the latest one.
     pub last_breach_id: Option<u32>,
+    /// Whether an unmarked move went through the solid between an engine's areas. From then on,
+    /// walls are not taken to limit anybody's reach.
+    pub wall_crossed: bool,
     /// Interest sets that were cut to their nearest members.
     pub cut_sets: u64,
 }
@@ -66,13 +69,13 @@ pub struct Stats {
 /// Decides when each client's link may be quiet, and what it should be told about.
 ///
 /// ```
-/// use std::rc::Rc;
+/// use std::sync::Arc;
 /// use hexnap::Vec3;
 /// use hexnap::radio::{EntityOptions, EntityState, Scheduler, SchedulerOptions};
 /// use hexnap::world::{Grid, TileOptions, World};
 ///
 /// let field = Grid::new(100, 100, vec![0; 100 * 100], 1.0)?;
-/// let world = Rc::new(World::from_grid(field, &TileOptions::new(20.0))?);
+/// let world = Arc::new(World::from_grid(field, &TileOptions::new(20.0))?);
 /// let mut scheduler = Scheduler::new(world, &SchedulerOptions::new(6.0))?;
 /// for (id, x) in [(1, 10.0), (2, 90.0)] {
 ///     scheduler.add(id, &EntityOptions::default())?;
@@ -82,7 +85,7 @@ pub struct Stats {
 /// # Ok::<(), hexnap::Error>(())
 /// ```
 pub struct Scheduler {
-    world: Rc<World>,
+    world: Arc<World>,
     timing: Timing,
     round_trip_ms: f64,
     intake: Intake,
@@ -104,16 +107,17 @@ pub struct Scheduler {
 impl Scheduler {
     /// # Errors
     /// If a setting is out of range.
-    pub fn new(world: Rc<World>, options: &SchedulerOptions) -> Result<Self> {
+    pub fn new(world: Arc<World>, options: &SchedulerOptions) -> Result<Self> {
         let timing = options.timing()?;
+        let intake = Intake::new(&world, options, timing);
         Ok(Self {
             timing,
             round_trip_ms: options.round_trip_ms,
-            intake: Intake::new(&world, options, timing),
             roster: Roster::default(),
             nearby: Nearby::default(),
             interest: Interest::new(&world, options),
-            rules: Rules::new(options),
+            rules: Rules::new(&world, options, &timing, intake.motion),
+            intake,
             decisions: Vec::new(),
             batch: Vec::new(),
             result: TickResult::default(),
@@ -190,8 +194,9 @@ impl Scheduler {
                 slot = self.reissue_still(id)?;
             }
             let (entity, state) = (&mut self.roster.entities[slot], state_of(index));
-            self.rules.observe(slot, entity, &state, now_ms);
-            if let Some(speed) = self.intake.apply(&self.world, entity, &state, now_ms) {
+            let step = self.intake.apply(&self.world, entity, &state, now_ms);
+            self.rules.observe(&self.world, slot, entity, &step);
+            if let Some(speed) = step.breach {
                 self.stats.speed_breaches += 1;
                 self.stats.fastest_breach = self.stats.fastest_breach.max(speed);
                 self.stats.last_breach_id = Some(id);
@@ -309,7 +314,11 @@ impl Scheduler {
 
     /// Running totals.
     pub fn stats(&self) -> Stats {
-        Stats { cut_sets: self.interest.cut_sets, ..self.stats }
+        Stats {
+            cut_sets: self.interest.cut_sets,
+            wall_crossed: self.rules.wall_crossed,
+            ..self.stats
+        }
     }
 
     fn admit(&mut self, slot: usize) {

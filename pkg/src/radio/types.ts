@@ -1,5 +1,5 @@
 /** The rule that decides when a link may be quiet. */
-export type Policy = "guaranteed" | "paper-fps" | "paper-mmorpg";
+export type Policy = "guaranteed" | "balanced" | "paper-fps" | "paper-mmorpg";
 
 /** Settings of the two paper policies. */
 export interface PaperOptions {
@@ -32,6 +32,16 @@ export interface SchedulerOptions {
   wakeLatencyMs?: number;
   /** An upper bound on each client's round trip, until `setRoundTrip` gives its own; 0. */
   roundTripMs?: number;
+  /** The share of contact pair-ticks that `balanced` may sleep through; 0.01. */
+  missBudget?: number;
+  /** The longest that `balanced` leaves a client quiet while in contact; 300. */
+  maxDelayMs?: number;
+  /**
+   * On an engine's areas: whether entities keep out of the solid between areas, unless they jump.
+   * If so, walls limit their reach and links stay quiet for longer. By default it is relied on once
+   * the match has shown it. Set it to false if anything can ever pass through a wall unmarked.
+   */
+  solidWalls?: boolean;
   /** How far past its range an entity goes before it leaves a set, as a share of the range; 0.1. */
   hysteresis?: number;
   /** Keeps only this many of the nearest entities in sight in each set; no limit. */
@@ -105,6 +115,7 @@ export type Rule =
   | "forced"
   | "contact"
   | "reach"
+  | "likely-reach"
   | "single-ring"
   | "dual-ring"
   | "visibility"
@@ -139,6 +150,8 @@ export interface SchedulerStats {
   fastestBreach: number;
   /** Who made the latest one. */
   lastBreachId?: number;
+  /** Whether an unmarked move went through a wall, which ends any reliance on `solidWalls`. */
+  wallCrossed: boolean;
   /** Interest sets that were cut to their nearest members. */
   cutSets: number;
 }

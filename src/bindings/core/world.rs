@@ -1,6 +1,6 @@
 //! Bindings for the world. Zones, boxes and segments cross as the baked format's flat records.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use glam::{Vec2, Vec3};
 use wasm_bindgen::prelude::*;
@@ -29,12 +29,12 @@ impl BuildObserver {
 
 #[wasm_bindgen]
 pub struct RawWorld {
-    pub(super) world: Rc<World>,
+    pub(super) world: Arc<World>,
 }
 
 impl From<World> for RawWorld {
     fn from(world: World) -> Self {
-        Self { world: Rc::new(world) }
+        Self { world: Arc::new(world) }
     }
 }
 

@@ -1,6 +1,6 @@
 //! Bindings for simulated matches.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use glam::Vec2;
 use wasm_bindgen::prelude::*;
@@ -26,7 +26,7 @@ impl RawMatch {
     ) -> Result<RawMatch> {
         let (options, movement) =
             (from_js("scheduler", scheduler)?, from_js("movement", movement)?);
-        let world = Rc::new(World::from_bytes(world)?);
+        let world = Arc::new(World::from_bytes(world)?);
         Match::new(world, &options, movement, players, seed_or_random(seed)?).map(Self)
     }
 

@@ -1,6 +1,6 @@
 //! Sight between balls through the PVS: for an engine's areas, and for tiles over wall segments.
 
-use super::Ball;
+use super::{Ball, Walking};
 use crate::radio::scene::Scene;
 
 /// Bounds the memory of the per-tick cache, at 8 MB.
@@ -12,8 +12,8 @@ fn key(ball: Ball) -> Key {
     (ball.slot, ball.center.extend(ball.radius).to_array())
 }
 
-#[derive(Default)]
 pub(super) struct AreaSight {
+    pub walking: Walking,
     /// The areas that the last own ball touches, with their distances. One client is weighed
     /// against many others in a row.
     own_areas: Vec<(u32, f32)>,
@@ -29,6 +29,19 @@ pub(super) struct AreaSight {
 }
 
 impl AreaSight {
+    pub fn new(walking: Walking) -> Self {
+        Self {
+            walking,
+            own_areas: Vec::new(),
+            own_ball: None,
+            other_areas: Vec::new(),
+            rows: Vec::new(),
+            seen_words: Vec::new(),
+            seen_keys: Vec::new(),
+            latest_of_slot: Vec::new(),
+        }
+    }
+
     pub fn clear(&mut self) {
         self.own_ball = None;
         self.clear_seen();
@@ -41,7 +54,9 @@ impl AreaSight {
         });
         if !is_listed {
             self.own_areas.clear();
-            for_areas_of(scene, own, |area, distance| self.own_areas.push((area, distance)));
+            for_areas_of(&mut self.walking, scene, own, |area, distance| {
+                self.own_areas.push((area, distance))
+            });
             self.own_ball = Some(own);
         }
 
@@ -49,7 +64,7 @@ impl AreaSight {
         if scene.world.tile_radius().is_some() {
             // Tiles are too many for a bit set each, and a ball touches few.
             self.other_areas.clear();
-            for_areas_of(scene, other, |area, _| self.other_areas.push(area));
+            for_areas_of(&mut self.walking, scene, other, |area, _| self.other_areas.push(area));
             for &(area, distance) in &self.own_areas {
                 if distance < room.min(own.radius.next_up())
                     && self.other_areas.iter().any(|&theirs| scene.world.can_see(area, theirs))
@@ -89,7 +104,7 @@ impl AreaSight {
         self.seen_words.resize(start + words, 0);
         let seen = &mut self.seen_words[start..];
         self.rows.resize_with(scene.world.area_count() as usize, Vec::new);
-        for_areas_of(scene, ball, |area, _| {
+        for_areas_of(&mut self.walking, scene, ball, |area, _| {
             let row = &mut self.rows[area as usize];
             if row.is_empty() {
                 row.resize(words, 0);
@@ -113,8 +128,12 @@ impl AreaSight {
 }
 
 /// Every area that the ball's entity may be in, with how far it must go to be there.
-fn for_areas_of(scene: &Scene, ball: Ball, mut visit: impl FnMut(u32, f32)) {
+fn for_areas_of(walking: &mut Walking, scene: &Scene, ball: Ball, mut visit: impl FnMut(u32, f32)) {
     let entity = &scene.entities[ball.slot];
+    let can_walk = walking.is_trusted() && entity.area_doubt == 0.0;
+    if can_walk && walking.flood(scene.world, (ball.center, entity.area), ball.radius, &mut visit) {
+        return;
+    }
     // The engine's word stands even where its boxes disagree.
     visit(entity.area, 0.0);
     scene.world.for_areas_within(ball.center, ball.radius + entity.area_doubt, |area, distance| {

@@ -1,9 +1,10 @@
 //! Could two entities see each other, when each is only known to be somewhere in a ball?
 //!
-//! Every answer errs toward yes. Walls stop sight and are not taken to stop movement.
+//! Every answer errs toward yes.
 
 mod areas;
 mod grid;
+mod walking;
 
 use glam::{Vec3, Vec3Swizzles};
 
@@ -11,6 +12,7 @@ use super::entity::{Entity, Kind, NO_AREA};
 use super::scene::Scene;
 use crate::world::{World, ZoneShape};
 use areas::AreaSight;
+pub(super) use walking::Walking;
 
 /// Halvings in the search for the room on a grid: within 3% of the most that was asked for.
 const BISECTIONS: u32 = 5;
@@ -29,13 +31,20 @@ impl Ball {
     }
 }
 
-#[derive(Default)]
 pub(super) struct Sight {
     areas: AreaSight,
     sweep: grid::Sweep,
 }
 
 impl Sight {
+    pub fn new(walking: Walking) -> Self {
+        Self { areas: AreaSight::new(walking), sweep: grid::Sweep::default() }
+    }
+
+    pub fn walking(&mut self) -> &mut Walking {
+        &mut self.areas.walking
+    }
+
     pub fn begin_tick(&mut self) {
         self.areas.clear();
     }

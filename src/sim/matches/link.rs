@@ -20,6 +20,7 @@ pub(super) struct Link {
     window: Option<Window>,
     known_window: u32,
     last_jump: Option<u32>,
+    last_marked_jump: Option<u32>,
     /// With the ticks in which they arrive.
     uplink: VecDeque<(u32, EntityState)>,
     downlink: VecDeque<(u32, Window)>,
@@ -31,16 +32,19 @@ impl Link {
     }
 
     /// The client's part of a tick: it stays quiet, or sends an update. `too_fast` is a jump that
-    /// the game has not marked. True if it stayed quiet.
+    /// the game has not marked: it excuses misses, but the client does not know of it. True if it
+    /// stayed quiet.
     pub fn act(&mut self, tick: u32, sample: &Sample, too_fast: bool) -> bool {
-        let jumped = sample.jumped || too_fast;
-        if jumped {
+        if sample.jumped || too_fast {
             self.last_jump = Some(tick);
+        }
+        if sample.jumped {
+            self.last_marked_jump = Some(tick);
         }
         let stays_quiet = |window: &Window| {
             tick < window.back && sample.position.distance(window.grant.from) <= window.grant.leash
         };
-        if !jumped && self.window.as_ref().is_some_and(stays_quiet) {
+        if !sample.jumped && self.window.as_ref().is_some_and(stays_quiet) {
             return true;
         }
         self.window = None;
@@ -71,18 +75,19 @@ impl Link {
     pub fn receive(&mut self, tick: u32) {
         if let Some((_, window)) = self.downlink.pop_front_if(|(due, _)| *due <= tick) {
             self.known_window = window.grant.window;
-            self.window = (!self.jumped_since(&window)).then_some(window);
+            self.window = (!self.was_unheard(self.last_marked_jump, &window)).then_some(window);
         }
     }
 
     /// Whether `other` jumped too late for this client's window to allow for it, and less than
     /// `latency` ticks, and the wire's delay, ago.
     pub fn is_excused_by(&self, other: &Self, tick: u32, latency: u32) -> bool {
-        self.window.as_ref().is_some_and(|window| other.jumped_since(window))
+        self.window.as_ref().is_some_and(|window| other.was_unheard(other.last_jump, window))
             && other.last_jump.is_some_and(|jump| tick - jump < latency + self.leg + other.leg)
     }
 
-    fn jumped_since(&self, window: &Window) -> bool {
-        self.last_jump.is_some_and(|jump| jump + self.leg > window.granted)
+    /// Whether news of this client's jump reached the server only after the grant.
+    fn was_unheard(&self, jump: Option<u32>, window: &Window) -> bool {
+        jump.is_some_and(|jump| jump + self.leg > window.granted)
     }
 }

@@ -1,6 +1,6 @@
 //! A match that is stepped by hand and can be interfered with, as the demo does.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use glam::Vec2;
 
@@ -14,7 +14,7 @@ use crate::{Error, ErrorCode, Result};
 
 /// Bots on a grid, each with a link under one scheduler. Players are numbered from 0.
 pub struct Match {
-    world: Rc<World>,
+    world: Arc<World>,
     bots: Bots,
     contacts: Contacts,
     playout: Playout,
@@ -28,7 +28,7 @@ impl Match {
     /// # Errors
     /// If the world is not over a grid, or a setting is out of range.
     pub fn new(
-        world: Rc<World>,
+        world: Arc<World>,
         options: &SchedulerOptions,
         movement: Movement,
         players: u32,

@@ -7,29 +7,19 @@ mod bots;
 mod contacts;
 mod link;
 mod live;
+mod oracle;
 mod paths;
 mod playout;
 mod score;
-
-use glam::Vec3;
+mod simulation;
 
 pub use bots::{Bots, Movement};
 pub use live::Match;
 pub use playout::LinkState;
 pub use score::Score;
+pub use simulation::{Outcome, Players, Report, Simulation};
+
+use crate::Sample;
 
 /// The most players in a simulated match. The referee tests every pair in every tick.
 pub const MAX_PLAYERS: u32 = 4096;
-
-/// Where one player truly is in one tick.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Sample {
-    /// In world units.
-    pub position: Vec3,
-    /// Radians from +x toward +y.
-    pub heading: Option<f32>,
-    /// The engine's own area.
-    pub area: crate::radio::AreaReport,
-    /// The first sample after a respawn or teleport.
-    pub jumped: bool,
-}

@@ -1,6 +1,6 @@
 //! One scheduler, its simulated clients, and the tally of how it did.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use glam::Vec3;
 
@@ -9,7 +9,7 @@ use super::contacts::Contacts;
 use super::link::Link;
 use super::score::{Score, Tally};
 use crate::Result;
-use crate::radio::{EntityOptions, Motion, Scheduler, SchedulerOptions, Timing};
+use crate::radio::{EntityOptions, Motion, Rule, Scheduler, SchedulerOptions, Timing};
 use crate::world::World;
 
 /// What a player's link did in one tick.
@@ -31,14 +31,18 @@ pub(super) struct Playout {
     longest_step: f32,
     links: Vec<Link>,
     previous: Vec<Vec3>,
-    tally: Tally,
+    /// The rule behind each player's latest window.
+    rules: Vec<Rule>,
+    pub tally: Tally,
+    /// Unmarked steps faster than the top speed.
+    pub fast_steps: u64,
     tick: u32,
 }
 
 impl Playout {
-    pub fn new(world: &Rc<World>, options: &SchedulerOptions, players: usize) -> Result<Self> {
+    pub fn new(world: &Arc<World>, options: &SchedulerOptions, players: usize) -> Result<Self> {
         let timing = options.timing()?;
-        let mut scheduler = Scheduler::new(Rc::clone(world), options)?;
+        let mut scheduler = Scheduler::new(Arc::clone(world), options)?;
         for id in 0..players as u32 {
             scheduler.add(id, &EntityOptions::default())?;
         }
@@ -51,6 +55,8 @@ impl Playout {
             links: (0..players).map(|_| Link::new(leg)).collect(),
             previous: Vec::new(),
             tally: Tally::new(players, timing),
+            rules: vec![Rule::NoUpdate; players],
+            fast_steps: 0,
             tick: 0,
         })
     }
@@ -58,10 +64,10 @@ impl Playout {
     pub fn step(&mut self, samples: &[Sample], contacts: &Contacts) -> Result<()> {
         let (tick, now_ms) = (self.tick, self.timing.ms(self.tick));
         for (player, (link, sample)) in self.links.iter_mut().zip(samples).enumerate() {
-            let step =
-                self.previous.get(player).map_or(f32::MAX, |at| at.distance(sample.position));
+            let step = self.previous.get(player).map_or(0.0, |at| at.distance(sample.position));
             let too_fast = step > self.longest_step;
-            self.states[player] = match link.act(tick, sample, too_fast) {
+            self.fast_steps += u64::from(too_fast && !sample.jumped);
+            self.states[player] = match link.act(tick, sample, too_fast || tick == 0) {
                 false => LinkState::Awake,
                 true if contacts.of(player).is_empty() => LinkState::Quiet,
                 true => LinkState::Missed,
@@ -74,8 +80,10 @@ impl Playout {
         self.previous.extend(samples.iter().map(|sample| sample.position));
         self.count(contacts);
 
-        let result = self.scheduler.tick(now_ms)?;
+        let result = self.scheduler.tick(now_ms)?.clone();
+        self.tally.wake_calls += result.wake.len() as u64;
         for grant in &result.grants {
+            self.rules[grant.id as usize] = self.scheduler.explain(grant.id)?.rule;
             let ticks = self.timing.ticks_within(grant.duration_ms.into());
             self.links[grant.id as usize].send_grant(tick, *grant, ticks);
         }
@@ -95,7 +103,15 @@ impl Playout {
         let latency = self.timing.wake_ticks.unwrap_or(self.timing.max_ticks);
         for (player, (link, &state)) in self.links.iter().zip(&self.states).enumerate() {
             let seen = contacts.of(player);
-            self.tally.count(player, state != LinkState::Awake, seen.len());
+            self.tally.count(player, state, seen.len());
+            match (state, self.rules[player]) {
+                (LinkState::Awake, _) => {}
+                (_, Rule::SingleRing | Rule::DualRing) => self.tally.macro_and_micro_ticks[0] += 1,
+                (_, Rule::Visibility | Rule::Orientation) => {
+                    self.tally.macro_and_micro_ticks[1] += 1
+                }
+                _ => {}
+            }
             if state == LinkState::Missed {
                 let others = seen.iter().map(|&other| &self.links[other as usize]);
                 let unexcused =

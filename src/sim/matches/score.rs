@@ -2,10 +2,13 @@
 
 use serde::Serialize;
 
-use crate::radio::Timing;
+use super::{LinkState, Outcome};
+use crate::radio::{RadioModel, Timing};
 
 /// The radio tail that the doze share assumes.
 const TAIL_MS: f64 = 200.0;
+const TIMELINE_PLAYERS: usize = 16;
+const TIMELINE_RUNS: usize = 2000;
 
 /// How a schedule did over a match. Shares run from 0 to 1.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
@@ -26,21 +29,42 @@ pub struct Score {
 
 #[derive(Clone, Default)]
 struct Streaks {
+    /// Quiet with nobody in sight.
     quiet_ticks: u32,
     missed_ticks: u32,
+    /// Quiet either way, which is all that the radio knows.
+    silent_ticks: u32,
 }
 
-#[derive(Clone)]
-pub(super) struct Tally {
-    timing: Timing,
-    streaks: Vec<Streaks>,
+#[derive(Clone, Copy, Default)]
+struct Totals {
     client_ticks: u64,
     quiet_ticks: u64,
     doze_ms: f64,
     contacts: u64,
     misses: u64,
-    pub unexcused_misses: u64,
     worst_delay_ticks: u32,
+}
+
+impl Totals {
+    fn end_run(&mut self, ticks: u32, timing: &Timing) {
+        if ticks >= timing.min_ticks {
+            self.quiet_ticks += u64::from(ticks);
+            self.doze_ms += (timing.ms(ticks + 1) - TAIL_MS).max(0.0);
+        }
+    }
+}
+
+pub(super) struct Tally {
+    timing: Timing,
+    streaks: Vec<Streaks>,
+    totals: Totals,
+    pub unexcused_misses: u64,
+    pub wake_calls: u64,
+    pub macro_and_micro_ticks: [u64; 2],
+    /// How many exchanges came after each number of silent ticks.
+    exchanges_after: Vec<u64>,
+    timelines: Vec<Vec<(u32, u8)>>,
 }
 
 impl Tally {
@@ -48,53 +72,87 @@ impl Tally {
         Self {
             timing,
             streaks: vec![Streaks::default(); players],
-            client_ticks: 0,
-            quiet_ticks: 0,
-            doze_ms: 0.0,
-            contacts: 0,
-            misses: 0,
+            totals: Totals::default(),
             unexcused_misses: 0,
-            worst_delay_ticks: 0,
+            wake_calls: 0,
+            macro_and_micro_ticks: [0; 2],
+            exchanges_after: Vec::new(),
+            timelines: vec![Vec::new(); players.min(TIMELINE_PLAYERS)],
         }
     }
 
-    /// Counts one tick of one player.
-    pub fn count(&mut self, player: usize, is_quiet: bool, contacts: usize) {
-        self.client_ticks += 1;
-        self.contacts += contacts as u64;
-        let streaks = &mut self.streaks[player];
-        if is_quiet && contacts > 0 {
-            self.misses += contacts as u64;
+    /// Counts a player's next tick.
+    pub fn count(&mut self, player: usize, state: LinkState, contacts: usize) {
+        let (streaks, totals) = (&mut self.streaks[player], &mut self.totals);
+        totals.client_ticks += 1;
+        totals.contacts += contacts as u64;
+        if state == LinkState::Missed {
+            totals.misses += contacts as u64;
             streaks.missed_ticks += 1;
-            self.worst_delay_ticks = self.worst_delay_ticks.max(streaks.missed_ticks);
+            totals.worst_delay_ticks = totals.worst_delay_ticks.max(streaks.missed_ticks);
         } else {
             streaks.missed_ticks = 0;
         }
-        if is_quiet && contacts == 0 {
+        if state == LinkState::Quiet {
             streaks.quiet_ticks += 1;
         } else {
-            self.end_run(player);
+            totals.end_run(std::mem::take(&mut streaks.quiet_ticks), &self.timing);
+        }
+        if state == LinkState::Awake {
+            let silent_ticks = std::mem::take(&mut streaks.silent_ticks) as usize;
+            if silent_ticks >= self.exchanges_after.len() {
+                self.exchanges_after.resize(silent_ticks + 1, 0);
+            }
+            self.exchanges_after[silent_ticks] += 1;
+        } else {
+            streaks.silent_ticks += 1;
+        }
+        if let Some(runs) = self.timelines.get_mut(player).filter(|runs| runs.len() < TIMELINE_RUNS)
+        {
+            match runs.last_mut() {
+                Some((ticks, last)) if *last == state as u8 => *ticks += 1,
+                _ => runs.push((1, state as u8)),
+            }
         }
     }
 
     pub fn score(&self) -> Score {
-        let mut ended = self.clone();
-        (0..self.streaks.len()).for_each(|player| ended.end_run(player));
-        let client_ticks = ended.client_ticks.max(1) as f64;
+        let mut totals = self.totals;
+        for streaks in &self.streaks {
+            totals.end_run(streaks.quiet_ticks, &self.timing);
+        }
+        let client_ticks = totals.client_ticks.max(1) as f64;
         Score {
-            quiet_share: ended.quiet_ticks as f64 / client_ticks,
-            doze_share: ended.doze_ms / (client_ticks * self.timing.tick_ms),
-            missed_share: ended.misses as f64 / ended.contacts.max(1) as f64,
-            unexcused_misses: ended.unexcused_misses,
-            worst_delay_ms: self.timing.ms(ended.worst_delay_ticks),
+            quiet_share: totals.quiet_ticks as f64 / client_ticks,
+            doze_share: totals.doze_ms / (client_ticks * self.timing.tick_ms),
+            missed_share: totals.misses as f64 / totals.contacts.max(1) as f64,
+            unexcused_misses: self.unexcused_misses,
+            worst_delay_ms: self.timing.ms(totals.worst_delay_ticks),
         }
     }
 
-    fn end_run(&mut self, player: usize) {
-        let ticks = std::mem::take(&mut self.streaks[player].quiet_ticks);
-        if ticks >= self.timing.min_ticks {
-            self.quiet_ticks += u64::from(ticks);
-            self.doze_ms += (self.timing.ms(ticks + 1) - TAIL_MS).max(0.0);
+    /// An awake tick is a packet each way, and a wake call one more that arrives with them.
+    pub fn into_outcome(self, name: &'static str, radios: &[RadioModel]) -> Outcome {
+        let client_ticks = self.totals.client_ticks.max(1) as f64;
+        let client_seconds = client_ticks * self.timing.tick_ms / 1000.0;
+        let sent = self.exchanges_after.iter().sum::<u64>() as f64;
+        let received = sent + self.wake_calls as f64;
+        let mean_power_mw = |radio: &RadioModel| {
+            let gap_mj = |ticks: u32| radio.gap_mj(self.timing.ms(ticks));
+            let closed =
+                (1..).zip(&self.exchanges_after).map(|(gap, &count)| gap_mj(gap) * count as f64);
+            let open = self.streaks.iter().map(|streaks| gap_mj(streaks.silent_ticks));
+            (closed.chain(open).sum::<f64>() + radio.packets_mj(sent, received)) / client_seconds
+        };
+        Outcome {
+            name,
+            score: self.score(),
+            packets_per_second: (sent + received) / client_seconds,
+            mean_power_mw: radios.iter().map(mean_power_mw).collect(),
+            macro_and_micro_shares: self
+                .macro_and_micro_ticks
+                .map(|ticks| ticks as f64 / client_ticks),
+            timelines: self.timelines,
         }
     }
 }

@@ -4,7 +4,7 @@ mod interest;
 mod paper;
 mod windows;
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use hexnap::Vec3;
 use hexnap::radio::{EntityOptions, EntityState, Grant, Policy, Scheduler, SchedulerOptions};
@@ -19,12 +19,12 @@ fn field_grid() -> Grid {
     Grid::new(200, 100, (0..200 * 100).map(|cell| is_wall(cell).into()).collect(), 1.0).unwrap()
 }
 
-fn field() -> Rc<World> {
+fn field() -> Arc<World> {
     thread_local! {
-        static FIELD: Rc<World> =
-            Rc::new(World::from_grid(field_grid(), &TileOptions::new(VISION)).unwrap());
+        static FIELD: Arc<World> =
+            Arc::new(World::from_grid(field_grid(), &TileOptions::new(VISION)).unwrap());
     }
-    FIELD.with(Rc::clone)
+    FIELD.with(Arc::clone)
 }
 
 fn options(policy: Policy) -> SchedulerOptions {
@@ -46,7 +46,7 @@ struct Game {
 }
 
 impl Game {
-    fn in_world(world: Rc<World>, options: &SchedulerOptions) -> Self {
+    fn in_world(world: Arc<World>, options: &SchedulerOptions) -> Self {
         let scheduler = Scheduler::new(world, options).unwrap();
         Self { scheduler, now_ms: 0.0, grants: Vec::new(), wakes: Vec::new() }
     }

@@ -1,7 +1,7 @@
 //! ARIVU's rules, one at a time, against figures worked from the paper's formulas.
 
 use std::f32::consts::PI;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use hexnap::Vec2;
 use hexnap::radio::{Aggressiveness, EntityState, MicroRule, Policy, Rule, SchedulerOptions};
@@ -156,7 +156,7 @@ fn a_safe_zone_shrinks_the_area_of_interest() {
     let mut tiles = TileOptions::new(VISION);
     let shape = ZoneShape::Circle { center: Vec2::new(10.0, 50.0), radius: 3.0 };
     tiles.zones.push(Zone { shape, vision_radius: 4.0 });
-    let world = Rc::new(World::from_grid(field_grid(), &tiles).unwrap());
+    let world = Arc::new(World::from_grid(field_grid(), &tiles).unwrap());
     let mut game = Game::in_world(world, &options(Policy::PaperMmorpg));
     (0..2).for_each(|id| game.add(id, |_| {}));
     game.tick(&[(0, at(10.0, 50.0)), (1, at(21.0, 50.0))]);

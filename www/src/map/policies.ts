@@ -20,6 +20,7 @@ export const SLEEP_POLICIES = {
     options: { policy: "paper-mmorpg", paper: { macro: "single-ring", micro: "orientation" } },
   },
   guaranteed: { label: "Guaranteed", options: { policy: "guaranteed" } },
+  balanced: { label: "Balanced", options: { policy: "balanced" } },
 } satisfies Record<string, { label: string; options: Omit<SchedulerOptions, "maxSpeed"> }>;
 
 export type SleepPolicy = keyof typeof SLEEP_POLICIES;
@@ -60,6 +61,11 @@ export const RULES: Record<Explanation["rule"], { name: string; asleep?: Reason;
       name: "Reach",
       asleep: () => "even at top speed, nobody could come into sight before it can be woken",
       awake: (other = "someone") => `at top speed, ${other} could come into sight too soon`,
+    },
+    "likely-reach": {
+      name: "Likely reach",
+      asleep: () => "judging by where everyone is heading, nobody is about to come into sight",
+      awake: (other = "someone") => `${other} is likely to come into sight too soon`,
     },
     contact: { name: "Contact", awake: (other = "someone") => `${other} is in sight` },
     forced: { name: "Game's", awake: () => "the game asked for it to be awake" },

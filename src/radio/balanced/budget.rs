@@ -1,0 +1,58 @@
+//! The miss budget as an account: contacts pay in, and estimated misses draw out.
+
+/// The share of the budget that is planned for. The rest absorbs bad luck.
+const PLANNED_SHARE: f32 = 0.85;
+/// The balance at which all caution is dropped: this many misses, and this many ticks of income.
+const AMPLE_MISSES: f32 = 20.0;
+const AMPLE_TICKS: f32 = 100.0;
+/// The share of the latest tick in the mean income.
+const INCOME_WEIGHT: f32 = 0.01;
+/// How far the account may be overdrawn, as a multiple of the budget: 10 misses at 1%. Without it
+/// a match would have to wait for its first contacts, and every respawn would stop all guessing.
+const OVERDRAFT_CONTACTS: f32 = 1000.0;
+/// The chance of a contact that is slept through when the balance is ample.
+const BOLDEST_RISK: f32 = 0.6;
+
+pub(super) struct Budget {
+    miss_budget: f32,
+    /// In missed pair-ticks.
+    balance: f32,
+    income: f32,
+}
+
+impl Budget {
+    pub fn new(miss_budget: f32) -> Self {
+        Self { miss_budget, balance: 0.0, income: 0.0 }
+    }
+
+    pub fn begin_tick(&mut self) {
+        self.income *= 1.0 - INCOME_WEIGHT;
+        // A quiet hour must not pay for a bad minute.
+        self.balance = self.balance.min(2.0 * self.ample());
+    }
+
+    pub fn earn(&mut self, contacts: u32) {
+        let earned = self.miss_budget * PLANNED_SHARE * contacts as f32;
+        self.balance += earned;
+        self.income += INCOME_WEIGHT * earned;
+    }
+
+    pub fn spend(&mut self, misses: f32) {
+        self.balance -= misses;
+    }
+
+    /// From 0 when nothing is saved up, to 1.
+    pub fn daring(&self) -> f32 {
+        (self.balance / self.ample()).clamp(0.0, 1.0)
+    }
+
+    /// The chance of a contact above which a client must be awake; `None` if no risk is allowed.
+    pub fn tolerated_risk(&self) -> Option<f32> {
+        let is_solvent = self.balance > -self.miss_budget * OVERDRAFT_CONTACTS;
+        is_solvent.then(|| self.daring().powi(2) * BOLDEST_RISK)
+    }
+
+    fn ample(&self) -> f32 {
+        AMPLE_MISSES + self.income * AMPLE_TICKS
+    }
+}

@@ -1,0 +1,135 @@
+//! Which of an engine's areas an entity can walk to.
+//!
+//! A ball around a player reaches through walls into rooms that see far. A player does not: it
+//! goes from an area only to one that touches it and is visible from it. That is relied on only
+//! while the match bears it out.
+
+use glam::Vec3;
+
+use crate::world::{Aabb, World};
+
+/// Unless the game says that walls are solid, this many changes of area must show it first.
+const CROSSINGS_FOR_TRUST: u32 = 24;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Trust {
+    /// After this many more crossings.
+    Pending(u32),
+    Given,
+    Withdrawn,
+}
+
+pub(crate) struct Walking {
+    trust: Trust,
+    /// Boxes this close are taken to touch.
+    tolerance: f32,
+    /// For each area, once it is first needed: its neighbours, and where it meets each.
+    doors: Vec<Option<Vec<(u32, Aabb)>>>,
+    /// For each area; infinite between floods.
+    distances: Vec<f32>,
+    queue: Vec<u32>,
+}
+
+impl Walking {
+    /// `step` is the farthest that an entity goes in a tick.
+    pub fn new(world: &World, solid_walls: Option<bool>, step: f32) -> Self {
+        let count = world.area_boxes().len();
+        let trust = match solid_walls {
+            _ if count == 0 => Trust::Withdrawn,
+            None => Trust::Pending(CROSSINGS_FOR_TRUST),
+            Some(true) => Trust::Given,
+            Some(false) => Trust::Withdrawn,
+        };
+        Self {
+            trust,
+            tolerance: step / 32.0,
+            doors: vec![None; count],
+            distances: vec![f32::INFINITY; count],
+            queue: Vec::new(),
+        }
+    }
+
+    pub fn is_trusted(&self) -> bool {
+        self.trust == Trust::Given
+    }
+
+    /// Checks a change of area that was not a jump. False if it went through a wall, which ends
+    /// the trust for good.
+    pub fn observe(&mut self, world: &World, from: (Vec3, u32), to: u32, reach: f32) -> bool {
+        if self.trust == Trust::Withdrawn {
+            return true;
+        }
+        let mut is_walkable = self.doors_of(world, from.1).iter().any(|&(area, _)| area == to);
+        if !is_walkable {
+            self.flood(world, from, reach, |area, _| is_walkable |= area == to);
+        }
+        self.trust = match self.trust {
+            _ if !is_walkable => Trust::Withdrawn,
+            Trust::Pending(left) if left > 1 => Trust::Pending(left - 1),
+            _ => Trust::Given,
+        };
+        is_walkable
+    }
+
+    /// Visits each area that can be walked to from a position and its area without leaving the
+    /// ball, with the smallest radius for which that holds. False if the position is in no area.
+    pub fn flood(
+        &mut self,
+        world: &World,
+        (center, area): (Vec3, u32),
+        radius: f32,
+        mut visit: impl FnMut(u32, f32),
+    ) -> bool {
+        self.queue.clear();
+        world.for_areas_within(center, 0.0, |area, _| self.queue.push(area));
+        let is_inside = !self.queue.is_empty();
+        self.queue.push(area);
+        for &area in &self.queue {
+            self.distances[area as usize] = 0.0;
+        }
+        let mut next = 0;
+        while let Some(&area) = self.queue.get(next) {
+            next += 1;
+            self.doors_of(world, area);
+            let so_far = self.distances[area as usize];
+            for (beyond, door) in self.doors[area as usize].iter().flatten() {
+                let known = &mut self.distances[*beyond as usize];
+                if so_far < *known {
+                    let distance = door.distance_to(center).max(so_far);
+                    if distance <= radius && distance < *known {
+                        *known = distance;
+                        self.queue.push(*beyond);
+                    }
+                }
+            }
+        }
+        for &area in &self.queue {
+            let distance = std::mem::replace(&mut self.distances[area as usize], f32::INFINITY);
+            if distance.is_finite() {
+                visit(area, distance);
+            }
+        }
+        is_inside
+    }
+
+    fn doors_of(&mut self, world: &World, area: u32) -> &[(u32, Aabb)] {
+        let [least, most] = world.eye_height();
+        let tolerance = self.tolerance;
+        let stance = |area: u32| {
+            let Aabb { min, max } = world.area_boxes()[area as usize];
+            Aabb { min: min - Vec3::Z * most - tolerance, max: max - Vec3::Z * least + tolerance }
+        };
+        self.doors[area as usize].get_or_insert_with(|| {
+            let (own, mut doors) = (stance(area), Vec::new());
+            let radius = own.min.distance(own.max) / 2.0 + 2.0 * tolerance;
+            world.for_areas_within(own.center(), radius, |other, _| {
+                let theirs = stance(other);
+                let door = Aabb { min: own.min.max(theirs.min), max: own.max.min(theirs.max) };
+                if other != area && door.min.cmple(door.max).all() && world.can_see(area, other) {
+                    doors.push((other, door));
+                }
+            });
+            doors
+        })
+    }
+}

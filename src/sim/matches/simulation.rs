@@ -1,0 +1,264 @@
+//! Plays one match under several policies at once, beside always-on and the oracle.
+
+use std::sync::Arc;
+
+use serde::Serialize;
+
+use super::contacts::Contacts;
+use super::live::bots_in;
+use super::oracle::Oracle;
+use super::playout::Playout;
+use super::score::Tally;
+use super::{Bots, LinkState, MAX_PLAYERS, Movement, Score};
+use crate::error::ensure;
+use crate::radio::{AreaReport, Policy, RadioModel, SchedulerOptions, Timing};
+use crate::world::World;
+use crate::{Result, Trace};
+
+/// About four hours of 256 players at 20 ticks a second.
+const MAX_PLAYER_TICKS: f64 = 8e7;
+
+/// Where the players' movement comes from.
+pub enum Players {
+    /// A recording.
+    Recorded(Trace),
+    /// Bots on the world's grid, at the scheduler's top speed.
+    Bots {
+        /// How they move.
+        movement: Movement,
+        /// How many.
+        count: u32,
+        /// For how long.
+        duration_ms: f64,
+        /// The same seed gives the same match.
+        seed: u64,
+    },
+}
+
+enum Source {
+    Recorded(Trace),
+    Bots(Box<Bots>),
+}
+
+/// One schedule's part of a [`Report`].
+#[derive(Clone, Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Outcome {
+    /// A policy's name, `always-on` or `oracle`.
+    pub name: &'static str,
+    /// What it saved and missed.
+    pub score: Score,
+    /// Both directions, for one client.
+    pub packets_per_second: f64,
+    /// Modelled mean power of one client's radio, for each model asked for.
+    pub mean_power_mw: Vec<f64>,
+    /// The share of client-ticks skipped under ARIVU's macro rules and under its micro rules.
+    pub macro_and_micro_shares: [f64; 2],
+    /// For each of the first 16 players: the lengths in ticks and [`LinkState`]s of its first
+    /// 2,000 runs.
+    pub timelines: Vec<Vec<(u32, u8)>>,
+}
+
+/// What a simulation found.
+#[derive(Clone, Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Report {
+    /// How many played.
+    pub players: u32,
+    /// The length of the match.
+    pub duration_ms: f64,
+    /// The length of a tick.
+    pub tick_ms: f64,
+    /// The top speed that the policies were given.
+    pub max_speed: f32,
+    /// Unmarked steps faster than that.
+    pub speed_breaches: u64,
+    /// The share of client-ticks with somebody in sight.
+    pub contact_share: f64,
+    /// Always-on, each policy, then the oracle.
+    pub outcomes: Vec<Outcome>,
+}
+
+/// A match in progress. Call [`Self::advance`] until it returns 1, then [`Self::report`].
+pub struct Simulation {
+    world: Arc<World>,
+    source: Source,
+    timing: Timing,
+    max_speed: f32,
+    players: usize,
+    ticks: u32,
+    tick: u32,
+    contacts: Contacts,
+    contact_ticks: u64,
+    playouts: Vec<(Policy, Playout)>,
+    always_on: Tally,
+    oracle: Oracle,
+}
+
+impl Simulation {
+    /// Every policy gets the same `options`, whose own policy is ignored.
+    ///
+    /// # Errors
+    /// If a setting is out of range, the match is empty or too large, or a trace does not fit the
+    /// world or the tick.
+    pub fn new(
+        world: Arc<World>,
+        players: Players,
+        options: &SchedulerOptions,
+        policies: &[Policy],
+    ) -> Result<Self> {
+        let timing = options.timing()?;
+        let (source, players, ticks) = match players {
+            Players::Recorded(trace) => {
+                check_trace(&world, &trace, timing.tick_ms)?;
+                let (players, ticks) = (trace.names.len(), trace.frames().len() as f64);
+                (Source::Recorded(trace), players, ticks)
+            }
+            Players::Bots { movement, count, duration_ms, seed } => {
+                let bots = bots_in(&world, options, movement, count, seed)?;
+                (Source::Bots(bots.into()), count as usize, (duration_ms / timing.tick_ms).round())
+            }
+        };
+        ensure!(ticks >= 1.0, InvalidArgument, "the match must last a tick or more");
+        ensure!(
+            ticks * players as f64 <= MAX_PLAYER_TICKS,
+            LimitExceeded,
+            "a match has at most {MAX_PLAYER_TICKS} player-ticks, got {players} x {ticks}"
+        );
+        let mut playouts = Vec::new();
+        for &policy in policies {
+            ensure!(
+                playouts.iter().all(|(other, _)| *other != policy),
+                InvalidArgument,
+                "the policy {} is listed twice",
+                policy.name()
+            );
+            let options = SchedulerOptions { policy, ..options.clone() };
+            playouts.push((policy, Playout::new(&world, &options, players)?));
+        }
+        ensure!(!playouts.is_empty(), InvalidArgument, "policies is empty; name at least one");
+        Ok(Self {
+            world,
+            source,
+            timing,
+            max_speed: options.max_speed,
+            players,
+            ticks: ticks as u32,
+            tick: 0,
+            contacts: Contacts::default(),
+            contact_ticks: 0,
+            playouts,
+            always_on: Tally::new(players, timing),
+            oracle: Oracle::new(players, timing),
+        })
+    }
+
+    /// Plays about a hundredth of the match, and returns the share that is done.
+    ///
+    /// # Errors
+    /// If a scheduler refuses a sample.
+    pub fn advance(&mut self) -> Result<f64> {
+        for _ in 0..self.ticks.div_ceil(100).min(self.ticks - self.tick) {
+            self.play_tick()?;
+        }
+        Ok(f64::from(self.tick) / f64::from(self.ticks))
+    }
+
+    /// Plays whatever is left, and applies each radio model to the packets.
+    ///
+    /// # Errors
+    /// If a model is not valid, or a scheduler refuses a sample.
+    pub fn report(mut self, radios: &[RadioModel]) -> Result<Report> {
+        radios.iter().try_for_each(RadioModel::check)?;
+        while self.advance()? < 1.0 {}
+        let speed_breaches = self.playouts[0].1.fast_steps;
+        let mut outcomes = vec![self.always_on.into_outcome("always-on", radios)];
+        for (policy, playout) in self.playouts {
+            outcomes.push(playout.tally.into_outcome(policy.name(), radios));
+        }
+        outcomes.push(self.oracle.finish().into_outcome("oracle", radios));
+        Ok(Report {
+            players: self.players as u32,
+            duration_ms: self.timing.ms(self.ticks),
+            tick_ms: self.timing.tick_ms,
+            max_speed: self.max_speed,
+            speed_breaches,
+            contact_share: self.contact_ticks as f64
+                / (f64::from(self.ticks) * self.players as f64),
+            outcomes,
+        })
+    }
+
+    fn play_tick(&mut self) -> Result<()> {
+        let samples = match &mut self.source {
+            Source::Recorded(trace) => {
+                &trace.samples[self.tick as usize * self.players..][..self.players]
+            }
+            Source::Bots(bots) => {
+                if self.tick > 0 {
+                    bots.advance();
+                }
+                bots.samples()
+            }
+        };
+        self.contacts.find(&self.world, samples);
+        for (player, sample) in samples.iter().enumerate() {
+            let contacts = self.contacts.of(player).len();
+            self.contact_ticks += u64::from(contacts > 0);
+            self.always_on.count(player, LinkState::Awake, contacts);
+            self.oracle.count(player, sample.jumped || self.tick == 0, contacts);
+        }
+        for (_, playout) in &mut self.playouts {
+            playout.step(samples, &self.contacts)?;
+        }
+        self.tick += 1;
+        Ok(())
+    }
+}
+
+/// A trace on the wrong map would otherwise give figures that look real.
+fn check_trace(world: &World, trace: &Trace, tick_ms: f64) -> Result<()> {
+    let (players, samples) = (trace.names.len(), trace.samples.len());
+    ensure!(
+        players > 0 && samples % players == 0,
+        InvalidArgument,
+        "a trace needs a sample of each player in each tick, got {samples} for {players} players"
+    );
+    ensure!(
+        players <= MAX_PLAYERS as usize,
+        LimitExceeded,
+        "at most {MAX_PLAYERS} players, got {players}"
+    );
+    ensure!(
+        trace.tick_ms == tick_ms,
+        InvalidArgument,
+        "tickMs is {tick_ms}, but the trace has a sample every {} ms",
+        trace.tick_ms
+    );
+    let mut outside = 0;
+    for sample in &trace.samples {
+        ensure!(
+            sample.position.is_finite(),
+            InvalidArgument,
+            "the trace's positions must be finite"
+        );
+        outside += usize::from(world.area_at(sample.position).is_none());
+        if let (AreaReport::In(area), None) = (sample.area, world.tile_radius()) {
+            let count = world.area_count();
+            ensure!(
+                area < count,
+                InvalidArgument,
+                "the trace names area {area}, but the map has {count}; is it the trace's own map?"
+            );
+        }
+    }
+    ensure!(
+        2 * outside <= samples,
+        InvalidArgument,
+        "{outside} of the trace's {samples} positions are outside the map; \
+         is it the trace's own map, in the same units?"
+    );
+    Ok(())
+}
