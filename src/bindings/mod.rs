@@ -33,6 +33,7 @@ impl From<Error> for JsValue {
 }
 
 /// Reads options. Not for data that crosses every tick or frame.
+#[allow(dead_code, reason = "each entry point uses what it needs")]
 fn from_js<T: DeserializeOwned>(what: &str, value: JsValue) -> Result<T> {
     serde_wasm_bindgen::from_value(value).map_err(|cause| {
         let cause = cause.to_string();
@@ -42,6 +43,7 @@ fn from_js<T: DeserializeOwned>(what: &str, value: JsValue) -> Result<T> {
 }
 
 /// Writes a report as plain objects. Not for data that crosses every tick or frame.
+#[allow(dead_code, reason = "each entry point uses what it needs")]
 fn to_js<T: Serialize + ?Sized>(value: &T) -> Result<JsValue> {
     let serializer = serde_wasm_bindgen::Serializer::new().serialize_maps_as_objects(true);
     value
