@@ -130,12 +130,11 @@ impl<'a> Simplifier<'a> {
         // Edges are compared by their best place along the edge, which is quick to find.
         // Costs are positive, so their bits order as they do, and integers compare without a branch.
         let (mut best, mut second) = (NO_EDGE, NO_EDGE);
-        let is_coarse = self.is_coarse();
+
         for &to in others {
             let (edge, quadric) = self.edge_quadric(from, to, spokes);
-            let (along, on_edge) = quadric.best_along(edge);
+            let (_, on_edge) = quadric.best_along(edge);
             let error = match self.freedom(from, to, spokes, edge, &quadric) {
-                Freedom::Anywhere if is_coarse => quadric.at(quadric.best_near(edge * along)),
                 Freedom::Anywhere => on_edge,
                 Freedom::AtEnd(end) => quadric.at(edge * end as f32).max(on_edge),
                 Freedom::Forbidden => f32::INFINITY,
@@ -146,7 +145,7 @@ impl<'a> Simplifier<'a> {
         let [mut cost, mut next_cost] =
             [best, second].map(|edge| f32::from_bits((edge >> 32) as u32));
         let partner = if cost.is_finite() { best as u32 } else { NONE };
-        if partner != NONE && !is_coarse {
+        if partner != NONE {
             let (edge, quadric) = self.edge_quadric(from, partner, spokes);
             if self.freedom(from, partner, spokes, edge, &quadric) == Freedom::Anywhere {
                 let (along, on_edge) = quadric.best_along(edge);

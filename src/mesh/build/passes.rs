@@ -177,7 +177,8 @@ impl Queue<'_, '_> {
             let (plan, cost) =
                 (&mut self.plans[neighbour as usize], &mut self.costs[neighbour as usize]);
             plan.touched = self.pass;
-            let is_stale = plan.partner == kept || plan.partner == removed;
+            // Equal to either, with no branch to mispredict.
+            let is_stale = (plan.partner ^ kept).min(plan.partner ^ removed) == 0;
             *cost = select_unpredictable(is_stale, plan.next_cost, *cost);
             plan.partner = select_unpredictable(is_stale, NONE, plan.partner);
             if plan.is_blocked {

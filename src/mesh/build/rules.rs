@@ -149,7 +149,10 @@ impl Neighbourhood {
                 && (is_near(original, LEAST_COSINE) || is_no_worse(original) || cancels_out())
                 && surface.up.is_none_or(|up| is_near(up, 0.05) || is_no_worse(up))
         };
-        self.side(0).iter().all(|spoke| stays_up(spoke, first.position))
-            && self.side(1).iter().all(|spoke| stays_up(spoke, second.position))
+        let apexes = [first.position, second.position];
+        self.ring
+            .iter()
+            .enumerate()
+            .all(|(index, spoke)| stays_up(spoke, apexes[usize::from(index >= self.first_count)]))
     }
 }

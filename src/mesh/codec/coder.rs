@@ -3,25 +3,25 @@
 //! Every call takes the value to write and returns the value written or read, so one piece of code
 //! describes the format for both. When reading, the value passed in is ignored.
 
-/// The learned chance of a 1, in 65536ths.
-#[derive(Clone, Copy)]
+/// The learned chance of a 1. An even chance is all zero bytes: with any other default, the code
+/// that fills the tables of these is unrolled into hundreds of kilobytes of wasm.
+#[derive(Clone, Copy, Default)]
 pub(super) struct Chance {
-    one: u16,
-    seen: u8,
-}
-
-impl Default for Chance {
-    fn default() -> Self {
-        Self { one: 1 << 15, seen: 0 }
-    }
+    /// Above a half, in 65536ths.
+    lean: i16,
+    seen: u16,
 }
 
 impl Chance {
+    fn of_one(self) -> u64 {
+        (self.lean as i32 + (1 << 15)) as u64
+    }
+
     /// A running mean at first, then a moving one.
     fn learn(&mut self, bit: bool) {
-        const MEMORY: u8 = 200;
-        let target = if bit { 65535 } else { 1 };
-        self.one = (self.one as i32 + (target - self.one as i32) / (self.seen as i32 + 2)) as u16;
+        const MEMORY: u16 = 200;
+        let target = if bit { 32767 } else { -32767 };
+        self.lean += ((target - self.lean as i32) / (self.seen as i32 + 2)) as i16;
         self.seen = (self.seen + 1).min(MEMORY);
     }
 }
@@ -76,7 +76,7 @@ impl Coder {
 
     #[inline(never)]
     pub fn bit(&mut self, chance: &mut Chance, bit: bool) -> bool {
-        let middle = self.low + (((self.high - self.low) as u64 * chance.one as u64) >> 16) as u32;
+        let middle = self.low + (((self.high - self.low) as u64 * chance.of_one()) >> 16) as u32;
         let bit = self.reading.map_or(bit, |(_, window)| window <= middle);
         (self.low, self.high) = if bit { (self.low, middle) } else { (middle + 1, self.high) };
         while (self.low ^ self.high) >> 24 == 0 {
