@@ -27,7 +27,7 @@ impl Motion {
     }
 
     /// The longest move in this time that is not a breach.
-    pub fn reach(&self, elapsed_ms: f64) -> f32 {
+    pub fn reach(self, elapsed_ms: f64) -> f32 {
         self.max_speed * 1.0001 * (elapsed_ms / 1000.0) as f32 + self.rounding
     }
 }

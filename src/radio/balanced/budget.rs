@@ -14,15 +14,15 @@ const OVERDRAFT_CONTACTS: f32 = 1000.0;
 const BOLDEST_RISK: f32 = 0.6;
 
 pub(super) struct Budget {
-    miss_budget: f32,
+    missed_share: f32,
     /// In missed pair-ticks.
     balance: f32,
     income: f32,
 }
 
 impl Budget {
-    pub fn new(miss_budget: f32) -> Self {
-        Self { miss_budget, balance: 0.0, income: 0.0 }
+    pub fn new(missed_share: f32) -> Self {
+        Self { missed_share, balance: 0.0, income: 0.0 }
     }
 
     pub fn begin_tick(&mut self) {
@@ -32,7 +32,7 @@ impl Budget {
     }
 
     pub fn earn(&mut self, contacts: u32) {
-        let earned = self.miss_budget * PLANNED_SHARE * contacts as f32;
+        let earned = self.missed_share * PLANNED_SHARE * contacts as f32;
         self.balance += earned;
         self.income += INCOME_WEIGHT * earned;
     }
@@ -48,7 +48,7 @@ impl Budget {
 
     /// The chance of a contact above which a client must be awake; `None` if no risk is allowed.
     pub fn tolerated_risk(&self) -> Option<f32> {
-        let is_solvent = self.balance > -self.miss_budget * OVERDRAFT_CONTACTS;
+        let is_solvent = self.balance > -self.missed_share * OVERDRAFT_CONTACTS;
         is_solvent.then(|| self.daring().powi(2) * BOLDEST_RISK)
     }
 

@@ -215,10 +215,10 @@ impl Balanced {
             scene.now_ms - back_ms + timing.tick_ms / 2.0 >= self.records[other].jumped_ms
                 && meets(own, entity, self.guesser.reckon(scene, entity, -back_ms))
         };
-        let missed = |other| {
+        let ticks_missed = |other| {
             (1..=quiet_ticks).take_while(|&back| was_missed(other, timing.ms(back))).count()
         };
-        let misses: usize = set.map(missed).sum();
+        let misses: usize = set.map(ticks_missed).sum();
         let on_tiles = scene.world.tile_radius().is_some();
         let factor =
             if on_tiles { MISSES_PER_ESTIMATE_ON_TILES } else { MISSES_PER_ESTIMATE_ON_AREAS };

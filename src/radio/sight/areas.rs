@@ -55,7 +55,7 @@ impl AreaSight {
         if !is_listed {
             self.own_areas.clear();
             for_areas_of(&mut self.walking, scene, own, |area, distance| {
-                self.own_areas.push((area, distance))
+                self.own_areas.push((area, distance));
             });
             self.own_ball = Some(own);
         }

@@ -108,7 +108,7 @@ impl Playout {
                 (LinkState::Awake, _) => {}
                 (_, Rule::SingleRing | Rule::DualRing) => self.tally.macro_and_micro_ticks[0] += 1,
                 (_, Rule::Visibility | Rule::Orientation) => {
-                    self.tally.macro_and_micro_ticks[1] += 1
+                    self.tally.macro_and_micro_ticks[1] += 1;
                 }
                 _ => {}
             }

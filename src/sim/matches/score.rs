@@ -27,13 +27,14 @@ pub struct Score {
     pub worst_delay_ms: f64,
 }
 
+/// In ticks.
 #[derive(Clone, Default)]
 struct Streaks {
     /// Quiet with nobody in sight.
-    quiet_ticks: u32,
-    missed_ticks: u32,
+    quiet: u32,
+    missed: u32,
     /// Quiet either way, which is all that the radio knows.
-    silent_ticks: u32,
+    silent: u32,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -88,24 +89,24 @@ impl Tally {
         totals.contacts += contacts as u64;
         if state == LinkState::Missed {
             totals.misses += contacts as u64;
-            streaks.missed_ticks += 1;
-            totals.worst_delay_ticks = totals.worst_delay_ticks.max(streaks.missed_ticks);
+            streaks.missed += 1;
+            totals.worst_delay_ticks = totals.worst_delay_ticks.max(streaks.missed);
         } else {
-            streaks.missed_ticks = 0;
+            streaks.missed = 0;
         }
         if state == LinkState::Quiet {
-            streaks.quiet_ticks += 1;
+            streaks.quiet += 1;
         } else {
-            totals.end_run(std::mem::take(&mut streaks.quiet_ticks), &self.timing);
+            totals.end_run(std::mem::take(&mut streaks.quiet), &self.timing);
         }
         if state == LinkState::Awake {
-            let silent_ticks = std::mem::take(&mut streaks.silent_ticks) as usize;
+            let silent_ticks = std::mem::take(&mut streaks.silent) as usize;
             if silent_ticks >= self.exchanges_after.len() {
                 self.exchanges_after.resize(silent_ticks + 1, 0);
             }
             self.exchanges_after[silent_ticks] += 1;
         } else {
-            streaks.silent_ticks += 1;
+            streaks.silent += 1;
         }
         if let Some(runs) = self.timelines.get_mut(player).filter(|runs| runs.len() < TIMELINE_RUNS)
         {
@@ -119,7 +120,7 @@ impl Tally {
     pub fn score(&self) -> Score {
         let mut totals = self.totals;
         for streaks in &self.streaks {
-            totals.end_run(streaks.quiet_ticks, &self.timing);
+            totals.end_run(streaks.quiet, &self.timing);
         }
         let client_ticks = totals.client_ticks.max(1) as f64;
         Score {
@@ -141,7 +142,7 @@ impl Tally {
             let gap_mj = |ticks: u32| radio.gap_mj(self.timing.ms(ticks));
             let closed =
                 (1..).zip(&self.exchanges_after).map(|(gap, &count)| gap_mj(gap) * count as f64);
-            let open = self.streaks.iter().map(|streaks| gap_mj(streaks.silent_ticks));
+            let open = self.streaks.iter().map(|streaks| gap_mj(streaks.silent));
             (closed.chain(open).sum::<f64>() + radio.packets_mj(sent, received)) / client_seconds
         };
         Outcome {
