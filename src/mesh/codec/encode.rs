@@ -18,8 +18,7 @@ const LEAST_CHUNK_TRIANGLES: u32 = 64;
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct StreamOptions {
-    /// Bits across the longest side of the bounding box, from 4 to 22; 14 by default. Each costs
-    /// about a fifth of a byte a triangle.
+    /// Bits across the longest side of the bounding box, from 4 to 22; 14 by default.
     pub position_bits: u32,
     /// Bits across each floating-point attribute's range, from 4 to 22. By default 14 for texture
     /// coordinates, 10 for directions and skin weights, and 12 for the rest. Integers are exact.
