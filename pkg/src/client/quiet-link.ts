@@ -1,0 +1,159 @@
+// The client's half of a quiet window. src/sim/matches/link.rs simulates the same rules.
+
+import { HexnapError } from "../errors.js";
+import { areFinite, isCount, need } from "./need.js";
+import type { Grant, PlayerState, QuietLinkOptions, TimedInput, Update } from "./types.js";
+
+interface OpenWindow {
+  from: number[];
+  leash: number;
+  /** The time of the first tick after it. */
+  backMs: number;
+}
+
+/** Decides when a client sends. It has no clock or socket. Make one for each connection. */
+export class QuietLink<Input = unknown> {
+  readonly #send: (update: Update<Input>) => void;
+  readonly #tickMs: number;
+  readonly #maxHeld: number;
+  #held: TimedInput<Input>[] = [];
+  #player: (PlayerState & { timeMs: number }) | undefined;
+  #window: OpenWindow | undefined;
+  #latestMs = -Infinity;
+  #lastTickMs = -Infinity;
+  #sequence = 0;
+  #afterWindow = 0;
+  /** The latest grant's `heard`. */
+  #heard = 0;
+  /** The update that tells of the latest jump or urgent action. */
+  #mustBeHeard = 1;
+
+  constructor(options: QuietLinkOptions<Input>) {
+    const { send, tickMs = 50, maxHeld = 256, ...others } = options ?? {};
+    for (const key in others) need(false, `unknown option "${key}"; use send, tickMs, maxHeld`);
+    need(typeof send === "function", "send must be a function");
+    need(areFinite(tickMs) && tickMs > 0, "tickMs must be over 0");
+    need(isCount(maxHeld) && maxHeld, "maxHeld must be a whole number over 0");
+    this.#send = send;
+    this.#tickMs = tickMs;
+    this.#maxHeld = maxHeld;
+  }
+
+  /** Whether a window is open. While it is, keep all other traffic off the radio too. */
+  get isQuiet(): boolean {
+    return !!this.#window;
+  }
+
+  /** Holds an input, uncopied, for the next update. */
+  input(data: Input, nowMs: number): void {
+    this.#checkTime(nowMs);
+    // Only if no tick has come to empty it, as in a hidden tab.
+    if (this.#held.length >= this.#maxHeld) this.#flush();
+    this.#latestMs = nowMs;
+    if (this.#held.push({ timeMs: nowMs, data }) >= this.#maxHeld) this.#window = undefined;
+  }
+
+  /** Call once a tick, after moving the player. Sends an update unless the link stays quiet. */
+  tick(player: PlayerState, nowMs: number): void {
+    const position = this.#place(player, nowMs);
+    const sinceMs = nowMs - this.#lastTickMs;
+    this.#lastTickMs = nowMs;
+    // A slow timer will be as slow next time, so come back now if that would be too late.
+    const nextMs = nowMs + (sinceMs > 2 * this.#tickMs ? sinceMs : this.#tickMs);
+    const open = this.#window;
+    const staysQuiet =
+      open &&
+      // Half a tick allows for jitter, as on the server.
+      nextMs < open.backMs + this.#tickMs / 2 &&
+      // The server's `from` is in single precision.
+      Math.hypot(...position.map((at, axis) => Math.fround(at) - open.from[axis])) <= open.leash;
+    if (!staysQuiet) this.#flush();
+  }
+
+  /** Sends this input at once, after any that are held, and ends the window. */
+  urgent(data: Input, player: PlayerState, nowMs: number): void {
+    this.#place(player, nowMs);
+    this.input(data, nowMs);
+    // A grant that crosses it on the wire would keep the server from answering.
+    this.#mustBeHeard = this.#sequence + 1;
+    this.#flush();
+  }
+
+  /**
+   * Call for every packet from the server, with its grant if it has one. Any other packet is a
+   * wake call, so a grant must be the last thing that the server sends in its tick.
+   */
+  receive(grant?: Grant | null): void {
+    let open: OpenWindow | undefined;
+    if (grant !== undefined && grant !== null) {
+      const { window, durationMs, leash, from, heard } = grant;
+      need(
+        [window, heard].every(isCount) &&
+          Array.isArray(from) &&
+          areFinite(durationMs, from[0], from[1], from[2]) &&
+          (leash === null || (typeof leash === "number" && leash >= 0)),
+        "a grant must be as grantAt made it",
+      );
+      // A repeated or overtaken grant must not open a window, or turn `afterWindow` back.
+      if (window !== this.#afterWindow && heard >= this.#heard) {
+        // Even if it is refused: the next update then ends the window on the server.
+        this.#afterWindow = window;
+        this.#heard = Math.min(heard, this.#sequence);
+        if (heard >= this.#mustBeHeard && heard <= this.#sequence) {
+          // Counted from the last tick, so that a grant that is read late cannot run over.
+          const backMs = this.#lastTickMs + durationMs + this.#tickMs;
+          open = { from: [...from], leash: leash ?? Infinity, backMs };
+        }
+      }
+    }
+    this.#window = open;
+  }
+
+  #checkTime(nowMs: number): void {
+    need(areFinite(nowMs), "nowMs must be a finite number");
+    need(nowMs >= this.#latestMs, "nowMs went back; use one steady clock", "time-went-backwards");
+  }
+
+  /** Checks and notes where the player is. */
+  #place(player: PlayerState, nowMs: number): number[] {
+    const { x, y, z = 0, heading, area, jumped = false } = player ?? {};
+    need(
+      areFinite(x, y, z, heading ?? 0) && isCount((area ?? 0) + 1) && jumped === !!jumped,
+      "player needs finite x, y; z, heading, area are numbers, jumped a boolean",
+    );
+    this.#checkTime(nowMs);
+    this.#latestMs = nowMs;
+    if (jumped) {
+      this.#window = undefined;
+      this.#mustBeHeard = this.#sequence + 1;
+    }
+    this.#player = {
+      x,
+      y,
+      z,
+      heading: heading ?? undefined,
+      area: area ?? undefined,
+      // A jump stays marked until it has been sent.
+      jumped: jumped || this.#player?.jumped || undefined,
+      timeMs: nowMs,
+    };
+    return [x, y, z];
+  }
+
+  #flush(): void {
+    const player = this.#player;
+    const inputs = this.#held;
+    need(player, "maxHeld inputs are waiting; call tick", "limit-exceeded");
+    // Settled before `send`, which may call back into this link.
+    this.#window = undefined;
+    this.#held = [];
+    this.#player = { ...player, jumped: undefined };
+    try {
+      this.#send({ ...player, afterWindow: this.#afterWindow, sequence: ++this.#sequence, inputs });
+    } catch (cause) {
+      this.#held = inputs.concat(this.#held);
+      this.#player = player;
+      throw new HexnapError("callback-failed", "send threw; input is still held", { cause });
+    }
+  }
+}
