@@ -1,5 +1,6 @@
 //! What `import "hexnap"` loads.
 
+mod energy;
 mod govern;
 mod mesh;
 mod radio;
