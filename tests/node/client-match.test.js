@@ -50,7 +50,7 @@ function move(player, rival, random) {
 class Match {
   tick = 0;
   seen = { quiet: 0, contacts: 0, wakes: 0, refused: 0 };
-  faults = { unexcusedMisses: 0, sentInWindow: 0, lateReturns: 0 };
+  faults = { unexcusedMisses: 0, sentInWindow: 0, lateReturns: 0, wrongAnswers: 0 };
 
   constructor({ seed, roundTripMs, jitterMs = 0, wakeLatencyMs = WAKE_TICKS * TICK_MS }) {
     this.random = seeded(seed);
@@ -68,6 +68,7 @@ class Match {
       player: { x: 5 + 12 * id, y: 10 + 50 * (id % 2), heading: 0, step: 0 },
       clockMs: this.random() * 1e6,
       jumpTick: 0,
+      newsTick: 0,
       up: new Wire(),
       down: new Wire(),
       made: [],
@@ -104,6 +105,7 @@ class Match {
     const data = client.made.length;
     client.made.push({ timeMs: nowMs, data });
     const isUrgent = this.random() < 0.005;
+    if (isUrgent || player.jumped) client.newsTick = this.tick;
     if (isUrgent) link.urgent(data, player, nowMs);
     else link.input(data, nowMs);
     link.tick(player, nowMs);
@@ -154,6 +156,8 @@ class Match {
       client.link.receive(grant);
       client.window = undefined;
       if (!grant) continue;
+      const serverHadHeard = client.newsTick + this.leg <= tick;
+      if (client.link.isQuiet !== serverHadHeard) this.faults.wrongAnswers++;
       if (!client.link.isQuiet) {
         this.seen.refused++;
         continue;
@@ -177,7 +181,12 @@ for (const options of [
   test(`no unexcused miss, stray packet or lost input: ${name.join(", ")}`, () => {
     for (const seed of [1, 2, 3]) {
       const { faults, seen, clients, scheduler } = new Match({ seed, ...options }).play();
-      assert.deepEqual(faults, { unexcusedMisses: 0, sentInWindow: 0, lateReturns: 0 });
+      assert.deepEqual(faults, {
+        unexcusedMisses: 0,
+        sentInWindow: 0,
+        lateReturns: 0,
+        wrongAnswers: 0,
+      });
       for (const { made, delivered } of clients) assert.deepEqual(delivered, made);
       assert.equal(scheduler.stats.speedBreaches, 0);
 
