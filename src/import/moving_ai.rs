@@ -1,8 +1,7 @@
 //! Reads the grid maps of the Moving AI benchmarks (Sturtevant, 2012): a header of `type`,
 //! `height` and `width`, a line that says `map`, then a character for each cell.
 
-use std::borrow::Cow;
-
+use super::text::{decode, excerpt};
 use crate::error::ensure;
 use crate::world::Grid;
 use crate::{Error, ErrorCode, Result};
@@ -62,17 +61,6 @@ fn unknown_cell(line: u32, column: u32, cell: char) -> Error {
     Error::new(ErrorCode::BadData, message)
 }
 
-/// A map starts with ASCII, so a zero in its first two bytes means UTF-16 even with no mark.
-fn decode(file: &[u8]) -> Cow<'_, str> {
-    let unit = match file {
-        [0xff, 0xfe, ..] | [1..=0x7f, 0, ..] => u16::from_le_bytes,
-        [0xfe, 0xff, ..] | [0, 1..=0x7f, ..] => u16::from_be_bytes,
-        _ => return String::from_utf8_lossy(file),
-    };
-    let units: Vec<u16> = file.as_chunks().0.iter().map(|&pair| unit(pair)).collect();
-    String::from_utf16_lossy(&units).into()
-}
-
 /// The lines that are not blank, trimmed.
 fn numbered_lines(text: &str) -> impl Iterator<Item = (u32, &str)> {
     let lines = text.split('\n').flat_map(|line| line.trim_end_matches('\r').split('\r'));
@@ -115,8 +103,4 @@ fn read_header<'a>(lines: &mut impl Iterator<Item = (u32, &'a str)>) -> Result<(
         );
     }
     Err(Error::new(ErrorCode::BadData, "not a Moving AI map: no line says \"map\""))
-}
-
-fn excerpt(text: &str) -> String {
-    text.chars().take(30).map(|c| if c.is_control() { '?' } else { c }).collect()
 }

@@ -6,5 +6,7 @@ export function init(options?: InitOptions): Promise<void> {
   return loader.load(options);
 }
 
+export * from "./areas.js";
 export * from "./moving-ai.js";
 export * from "./ply.js";
+export * from "./trace.js";

@@ -1,0 +1,77 @@
+//! From a file's bytes to its text, however it was compressed or encoded.
+
+use std::borrow::Cow;
+use std::io::Read;
+
+use flate2::bufread::MultiGzDecoder;
+
+use crate::error::ensure;
+use crate::{Error, ErrorCode, Result};
+
+/// The most text in a table or JSON file, after decompression.
+const MAX_TEXT_BYTES: usize = 256 << 20;
+
+/// Windows-1252 from 0x80 to 0x9f. Everywhere else it agrees with Unicode.
+const WINDOWS_1252: &str = "€\u{81}‚ƒ„…†‡ˆ‰Š‹Œ\u{8d}Ž\u{8f}\u{90}‘’“”•–—˜™š›œ\u{9d}žŸ";
+
+pub(super) fn bad_data(message: impl Into<String>) -> Error {
+    Error::new(ErrorCode::BadData, message)
+}
+
+/// Undoes gzip, if the file has it.
+pub(super) fn unpack(file: &[u8]) -> Result<Cow<'_, [u8]>> {
+    let mut bytes = Cow::from(file);
+    if file.starts_with(&[0x1f, 0x8b]) {
+        let mut inflated = Vec::new();
+        let mut reader = MultiGzDecoder::new(file).take(MAX_TEXT_BYTES as u64 + 1);
+        reader.read_to_end(&mut inflated).map_err(|cause| {
+            bad_data(format!("the gzip file is damaged or cut short ({cause}); copy it again"))
+        })?;
+        bytes = inflated.into();
+    }
+    ensure!(
+        bytes.len() <= MAX_TEXT_BYTES,
+        LimitExceeded,
+        "a file may hold at most {} MiB of text, after decompression",
+        MAX_TEXT_BYTES >> 20
+    );
+    ensure!(
+        !bytes.starts_with(b"PK\x03\x04") && !bytes.starts_with(&[0xd0, 0xcf, 0x11, 0xe0]),
+        BadData,
+        "this is a zip archive or a spreadsheet; unpack it, or save it as CSV"
+    );
+    Ok(bytes)
+}
+
+/// Reads UTF-8 or UTF-16, and Windows-1252 where it is neither. Drops a byte-order mark, and the
+/// Ctrl-Z with which old DOS tools end a file.
+pub(super) fn decode(file: &[u8]) -> Cow<'_, str> {
+    // Our files start with ASCII, so a zero in the first two bytes means UTF-16 even with no mark.
+    let unit = match file {
+        [0xff, 0xfe, ..] | [1..=0x7f, 0, ..] => u16::from_le_bytes,
+        [0xfe, 0xff, ..] | [0, 1..=0x7f, ..] => u16::from_be_bytes,
+        _ => {
+            let file = file.strip_prefix(b"\xef\xbb\xbf").unwrap_or(file);
+            return match str::from_utf8(file) {
+                Ok(text) => strip_marks(text).into(),
+                Err(_) => strip_marks(&from_windows_1252(file)).to_owned().into(),
+            };
+        }
+    };
+    let units: Vec<u16> = file.as_chunks().0.iter().map(|&pair| unit(pair)).collect();
+    strip_marks(&String::from_utf16_lossy(&units)).to_owned().into()
+}
+
+fn strip_marks(text: &str) -> &str {
+    text.trim_start_matches('\u{feff}').trim_end_matches('\u{1a}')
+}
+
+fn from_windows_1252(file: &[u8]) -> String {
+    let special = |byte: u8| WINDOWS_1252.chars().nth(byte.checked_sub(0x80)?.into());
+    file.iter().map(|&byte| special(byte).unwrap_or(byte.into())).collect()
+}
+
+/// The start of a user's text, fit to quote in a message.
+pub(super) fn excerpt(text: &str) -> String {
+    text.chars().take(30).map(|c| if c.is_control() { '?' } else { c }).collect()
+}
