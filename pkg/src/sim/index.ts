@@ -11,3 +11,4 @@ export * from "./dungeon.js";
 export * from "./match.js";
 export * from "./scenery.js";
 export * from "./shapes.js";
+export * from "./simulate.js";

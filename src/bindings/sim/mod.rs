@@ -5,6 +5,7 @@ mod dungeon;
 mod matches;
 mod scenery;
 mod shapes;
+mod simulation;
 
 use crate::{Error, ErrorCode, Result};
 

@@ -17,7 +17,7 @@ pub use bots::{Bots, Movement};
 pub use live::Match;
 pub use playout::LinkState;
 pub use score::Score;
-pub use simulation::{Outcome, Players, Report, Simulation};
+pub use simulation::{Energy, Outcome, Players, Report, Simulation};
 
 use crate::Sample;
 

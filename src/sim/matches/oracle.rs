@@ -30,18 +30,17 @@ impl Oracle {
         self.tally
     }
 
-    /// Takes the longest windows, shortened only so that the last one is long enough to count.
+    /// Sleeps as many ticks as the limits allow, in as few windows as that takes, longest first.
     fn fill_free_stretch(&mut self, player: usize) {
         let Timing { min_ticks, max_ticks, .. } = self.timing;
         let mut left = std::mem::take(&mut self.free_ticks[player]);
+        let (mut windows, mut quiet_ticks) = best_windows(left, min_ticks, max_ticks);
         while left > 0 {
-            let mut ticks = left.min(max_ticks);
-            let rest = (left - ticks).saturating_sub(1);
-            if (1..min_ticks).contains(&rest) && ticks + rest >= 2 * min_ticks {
-                ticks -= min_ticks - rest;
-            }
-            if ticks >= min_ticks {
+            if windows > 0 {
+                windows -= 1;
+                let ticks = max_ticks.min(quiet_ticks - windows * min_ticks);
                 (0..ticks).for_each(|_| self.tally.count(player, LinkState::Quiet, 0));
+                quiet_ticks -= ticks;
                 left -= ticks;
             }
             if left > 0 {
@@ -49,5 +48,20 @@ impl Oracle {
                 left -= 1;
             }
         }
+    }
+}
+
+/// How many windows to fit in a stretch, with an awake tick between them, and their total length.
+fn best_windows(free_ticks: u32, min_ticks: u32, max_ticks: u32) -> (u32, u32) {
+    if min_ticks > max_ticks {
+        return (0, 0);
+    }
+    // Only one window more than the full ones can help; any further one costs an awake tick.
+    let full = (free_ticks + 1) / (max_ticks + 1);
+    let with_one_more = free_ticks - full;
+    if with_one_more > full * max_ticks && with_one_more >= (full + 1) * min_ticks {
+        (full + 1, with_one_more)
+    } else {
+        (full, full * max_ticks)
     }
 }

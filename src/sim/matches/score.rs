@@ -2,7 +2,9 @@
 
 use serde::Serialize;
 
+use super::simulation::Energy;
 use super::{LinkState, Outcome};
+use crate::Result;
 use crate::radio::{RadioModel, Timing};
 
 /// The radio tail that the doze share assumes.
@@ -108,7 +110,9 @@ impl Tally {
         } else {
             streaks.silent += 1;
         }
-        if let Some(runs) = self.timelines.get_mut(player).filter(|runs| runs.len() < TIMELINE_RUNS)
+        // One run too many is begun, so that the last one kept has its full length.
+        if let Some(runs) =
+            self.timelines.get_mut(player).filter(|runs| runs.len() <= TIMELINE_RUNS)
         {
             match runs.last_mut() {
                 Some((ticks, last)) if *last == state as u8 => *ticks += 1,
@@ -132,28 +136,44 @@ impl Tally {
         }
     }
 
-    /// An awake tick is a packet each way, and a wake call one more that arrives with them.
-    pub fn into_outcome(self, name: &'static str, radios: &[RadioModel]) -> Outcome {
+    /// Modelled, for one client. An awake tick ends with a packet each way, and a wake call is one
+    /// more that arrives with them.
+    pub fn mean_power_mw(&self, radio: &RadioModel) -> Result<f64> {
+        let (sent, received) = self.packets();
+        let mut energy_mj = radio.packets_mj(sent, received);
+        for (gap_ticks, &count) in (1..).zip(&self.exchanges_after) {
+            energy_mj += radio.gap_mj(self.timing.ms(gap_ticks)) * count as f64;
+        }
+        for streaks in &self.streaks {
+            energy_mj += radio.energy_mj(&[], &[], self.timing.ms(streaks.silent))?;
+        }
+        Ok(energy_mj / self.client_seconds())
+    }
+
+    pub fn into_outcome(mut self, name: &'static str, energy: Vec<Energy>) -> Outcome {
+        let (sent, received) = self.packets();
         let client_ticks = self.totals.client_ticks.max(1) as f64;
-        let client_seconds = client_ticks * self.timing.tick_ms / 1000.0;
-        let sent = self.exchanges_after.iter().sum::<u64>() as f64;
-        let received = sent + self.wake_calls as f64;
-        let mean_power_mw = |radio: &RadioModel| {
-            let gap_mj = |ticks: u32| radio.gap_mj(self.timing.ms(ticks));
-            let closed =
-                (1..).zip(&self.exchanges_after).map(|(gap, &count)| gap_mj(gap) * count as f64);
-            let open = self.streaks.iter().map(|streaks| gap_mj(streaks.silent));
-            (closed.chain(open).sum::<f64>() + radio.packets_mj(sent, received)) / client_seconds
-        };
+        let [macro_share, micro_share] =
+            self.macro_and_micro_ticks.map(|ticks| ticks as f64 / client_ticks);
+        self.timelines.iter_mut().for_each(|runs| runs.truncate(TIMELINE_RUNS));
         Outcome {
             name,
             score: self.score(),
-            packets_per_second: (sent + received) / client_seconds,
-            mean_power_mw: radios.iter().map(mean_power_mw).collect(),
-            macro_and_micro_shares: self
-                .macro_and_micro_ticks
-                .map(|ticks| ticks as f64 / client_ticks),
+            packets_per_second: (sent + received) / self.client_seconds(),
+            energy,
+            macro_share,
+            micro_share,
             timelines: self.timelines,
         }
+    }
+
+    /// Sent and received, by all clients.
+    fn packets(&self) -> (f64, f64) {
+        let sent = self.exchanges_after.iter().sum::<u64>() as f64;
+        (sent, sent + self.wake_calls as f64)
+    }
+
+    fn client_seconds(&self) -> f64 {
+        self.totals.client_ticks.max(1) as f64 * self.timing.tick_ms / 1000.0
     }
 }

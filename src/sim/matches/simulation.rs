@@ -40,6 +40,17 @@ enum Source {
     Bots(Box<Bots>),
 }
 
+/// What one client's radio would use, by a model.
+#[derive(Clone, Copy, Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Energy {
+    /// Over the whole match.
+    pub mean_power_mw: f64,
+    /// As a share of always-on's power. Below 0 where waking costs more than sleeping saves.
+    pub saving: f64,
+}
+
 /// One schedule's part of a [`Report`].
 #[derive(Clone, Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -51,10 +62,12 @@ pub struct Outcome {
     pub score: Score,
     /// Both directions, for one client.
     pub packets_per_second: f64,
-    /// Modelled mean power of one client's radio, for each model asked for.
-    pub mean_power_mw: Vec<f64>,
-    /// The share of client-ticks skipped under ARIVU's macro rules and under its micro rules.
-    pub macro_and_micro_shares: [f64; 2],
+    /// For each radio model asked for.
+    pub energy: Vec<Energy>,
+    /// The share of client-ticks skipped under ARIVU's macro rules.
+    pub macro_share: f64,
+    /// The same under its micro rules.
+    pub micro_share: f64,
     /// For each of the first 16 players: the lengths in ticks and [`LinkState`]s of its first
     /// 2,000 runs.
     pub timelines: Vec<Vec<(u32, u8)>>,
@@ -121,7 +134,11 @@ impl Simulation {
                 (Source::Bots(bots.into()), count as usize, (duration_ms / timing.tick_ms).round())
             }
         };
-        ensure!(ticks >= 1.0, InvalidArgument, "the match must last a tick or more");
+        ensure!(
+            ticks >= 1.0,
+            InvalidArgument,
+            "the match must last a tick or more; raise durationMs"
+        );
         ensure!(
             ticks * players as f64 <= MAX_PLAYER_TICKS,
             LimitExceeded,
@@ -174,11 +191,25 @@ impl Simulation {
         radios.iter().try_for_each(RadioModel::check)?;
         while self.advance()? < 1.0 {}
         let speed_breaches = self.playouts[0].1.fast_steps;
-        let mut outcomes = vec![self.always_on.into_outcome("always-on", radios)];
+        let always_on_mw: Vec<f64> = radios
+            .iter()
+            .map(|radio| self.always_on.mean_power_mw(radio))
+            .collect::<Result<_>>()?;
+        let outcome = |name, tally: Tally| {
+            let mut energy = Vec::new();
+            for (radio, &always_on_mw) in radios.iter().zip(&always_on_mw) {
+                let mean_power_mw = tally.mean_power_mw(radio)?;
+                let saving =
+                    if always_on_mw > 0.0 { 1.0 - mean_power_mw / always_on_mw } else { 0.0 };
+                energy.push(Energy { mean_power_mw, saving });
+            }
+            Result::Ok(tally.into_outcome(name, energy))
+        };
+        let mut outcomes = vec![outcome("always-on", self.always_on)?];
         for (policy, playout) in self.playouts {
-            outcomes.push(playout.tally.into_outcome(policy.name(), radios));
+            outcomes.push(outcome(policy.name(), playout.tally)?);
         }
-        outcomes.push(self.oracle.finish().into_outcome("oracle", radios));
+        outcomes.push(outcome("oracle", self.oracle.finish())?);
         Ok(Report {
             players: self.players as u32,
             duration_ms: self.timing.ms(self.ticks),
@@ -243,6 +274,11 @@ fn check_trace(world: &World, trace: &Trace, tick_ms: f64) -> Result<()> {
             sample.position.is_finite(),
             InvalidArgument,
             "the trace's positions must be finite"
+        );
+        ensure!(
+            sample.heading.is_none_or(f32::is_finite),
+            InvalidArgument,
+            "the trace's headings must be finite"
         );
         outside += usize::from(world.area_at(sample.position).is_none());
         if let (AreaReport::In(area), None) = (sample.area, world.tile_radius()) {

@@ -1,0 +1,167 @@
+import { checkArray, checkData, checkIndex, checkOptions, describe, invalid } from "../check.js";
+import type { Trace } from "../import/trace.js";
+import { schedulerOptions } from "../radio/options.js";
+import { type RadioModel, type RadioName, checkRadioModel } from "../radio/radio-model.js";
+import type { Policy, SchedulerOptions } from "../radio/types.js";
+import { RawPlayers, RawSimulation } from "../wasm/sim.js";
+import { loader } from "./load.js";
+import type { Movement, Score } from "./match.js";
+
+export type { Trace };
+
+export interface BotOptions {
+  /** From 1 to 4,096. They move at the scheduler's `maxSpeed`, on a world over a grid. */
+  players: number;
+  durationMs: number;
+  /** Default "walkers". */
+  movement?: Movement;
+  /** A whole number. The same seed gives the same match; by default, a random one. */
+  seed?: number;
+}
+
+/** Give either `trace` or `bots`. A match has at most 80 million player-ticks. */
+export interface SimulationOptions {
+  /** `toBytes()` of a world. */
+  world: Uint8Array;
+  trace?: Trace;
+  bots?: BotOptions;
+  /** Shared by every policy. Bots need `maxSpeed`; a trace supplies its top speed and `tickMs`. */
+  scheduler?: Partial<Omit<SchedulerOptions, "policy">>;
+  /** By default, all four. */
+  policies?: Policy[];
+  /** A label for each model to apply; by default, the built-in ones under their own names. */
+  radios?: Record<string, RadioModel>;
+  /** Called with the share done, rising to 1. Throw to stop the simulation. */
+  onProgress?: (share: number) => void;
+}
+
+/** What one client's radio would use, by a model. */
+export interface ModelledEnergy {
+  meanPowerMw: number;
+  /** As a share of always-on's power. Below 0 where waking costs more than sleeping saves. */
+  saving: number;
+}
+
+/** How one schedule did. */
+export interface Outcome {
+  name: "always-on" | Policy | "oracle";
+  score: Score;
+  /** Both directions, for one client. */
+  packetsPerSecond: number;
+  /** Under the labels of `radios`. */
+  energy: Record<string, ModelledEnergy>;
+  /** The share of client-ticks skipped under ARIVU's macro rules. */
+  macroShare: number;
+  /** The same under its micro rules. */
+  microShare: number;
+  /** The first 2,000 runs of the first 16 players. States: 0 awake, 1 quiet, 2 missed. */
+  timelines: [lengthTicks: number, state: number][][];
+}
+
+/** Plain data, which survives `JSON.stringify`. */
+export interface SimulationReport {
+  players: number;
+  durationMs: number;
+  tickMs: number;
+  /** The top speed that the policies were given. */
+  maxSpeed: number;
+  /** Unmarked steps faster than that. */
+  speedBreaches: number;
+  /** The share of client-ticks with somebody in sight, in which no schedule can be quiet. */
+  contactShare: number;
+  /** Always-on, each policy, then the oracle. */
+  outcomes: Outcome[];
+}
+
+type RawReport = Omit<SimulationReport, "outcomes"> & {
+  outcomes: (Omit<Outcome, "energy"> & { energy: ModelledEnergy[] })[];
+};
+
+const POLICIES: Policy[] = ["guaranteed", "balanced", "paper-fps", "paper-mmorpg"];
+const RADIOS: RadioName[] = ["paper-card", "wifi", "lte", "5g"];
+
+/** Plays one match under each policy, beside always-on and the oracle. Energy is modelled. */
+export function simulate(options: SimulationOptions): SimulationReport {
+  checkOptions("simulate options", options, {
+    world: "any",
+    trace: "object?",
+    bots: "object?",
+    scheduler: "object?",
+    policies: "array?",
+    radios: "object?",
+    onProgress: "function?",
+  });
+  const { world, trace, bots, policies = POLICIES, onProgress } = options;
+  checkArray("world", world, Uint8Array);
+  const makePlayers = checkPlayers(trace, bots);
+  const scheduler = sharedOptions(options);
+  const radios = labelledRadios(options.radios);
+  const models = radios.map(([, model]) => checkRadioModel(model));
+  const estimateSpeed = options.scheduler?.maxSpeed === undefined;
+
+  loader.assertReady();
+  const raw = new RawSimulation(makePlayers(), world, scheduler, estimateSpeed, policies, models);
+  try {
+    for (let share = 0; share < 1;) {
+      share = raw.advance();
+      onProgress?.(share);
+    }
+  } catch (error) {
+    raw.free();
+    throw error;
+  }
+  // This frees the simulation.
+  const report = raw.report() as RawReport;
+  const outcomes = report.outcomes.map((outcome) => ({
+    ...outcome,
+    energy: Object.fromEntries(radios.map(([label], index) => [label, outcome.energy[index]])),
+  }));
+  return { ...report, outcomes };
+}
+
+/** Returns the call that copies them into the wasm, so that a later refusal leaks nothing. */
+function checkPlayers(trace: Trace | undefined, bots: BotOptions | undefined): () => RawPlayers {
+  if (trace && !bots) return checkTrace(trace);
+  if (bots && !trace) return checkBots(bots);
+  throw invalid(`simulate needs either trace or bots, got ${trace ? "both" : "neither"}`);
+}
+
+function checkBots(bots: BotOptions): () => RawPlayers {
+  checkOptions("bots", bots, {
+    players: "number",
+    durationMs: "number",
+    movement: "string?",
+    seed: "number?",
+  });
+  const { players, durationMs, movement = "walkers", seed } = bots;
+  checkIndex("bots.players", players);
+  checkIndex("bots.seed", seed ?? 0);
+  return () => RawPlayers.bots(movement, players, durationMs, seed);
+}
+
+function checkTrace(trace: Trace): () => RawPlayers {
+  checkData("trace", trace, { tickMs: "number", names: "array", positions: "any" });
+  const { tickMs, names, positions, heading, area, jumped } = trace;
+  for (const name of names) checkArray("each of trace.names", name, String);
+  checkArray("trace.positions", positions, Float32Array);
+  if (heading !== undefined) checkArray("trace.heading", heading, Float32Array);
+  if (area !== undefined) checkArray("trace.area", area, Int32Array);
+  if (jumped !== undefined) checkArray("trace.jumped", jumped, Uint8Array);
+  return () => RawPlayers.recorded(tickMs, names.map(String), positions, heading, area, jumped);
+}
+
+function sharedOptions({ scheduler = {}, trace }: SimulationOptions): object {
+  if ((scheduler as SchedulerOptions).policy !== undefined) {
+    throw invalid("simulate plays several policies; list them in policies, not scheduler.policy");
+  }
+  // The wasm replaces NaN with the trace's top speed.
+  const { maxSpeed = trace && NaN, tickMs = trace?.tickMs } = scheduler;
+  if (maxSpeed === undefined) throw invalid("bots need scheduler.maxSpeed, the speed they move at");
+  return schedulerOptions({ ...scheduler, maxSpeed, tickMs });
+}
+
+function labelledRadios(radios: SimulationOptions["radios"]): [string, RadioModel][] {
+  if (radios === undefined) return RADIOS.map((name) => [name, name]);
+  if (describe(radios) === "Object") return Object.entries(radios);
+  throw invalid(`radios must be an object such as { phone: "wifi" }, got ${describe(radios)}`);
+}
