@@ -6,7 +6,8 @@ import { readdirSync, readFileSync } from "node:fs";
 import { init, knapsack } from "hexnap";
 
 import { dataPath, needsData } from "../tests/support/data.js";
-import { medianMs, seeded } from "./stream.js";
+import { seeded } from "../tests/support/random.js";
+import { medianMs } from "./lib/timing.js";
 
 function greedy({ values, sizes, capacity }) {
   const order = values.map((_, index) => index);

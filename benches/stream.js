@@ -6,26 +6,11 @@ import { fileURLToPath } from "node:url";
 import { init, knapsack, StreamPlanner } from "hexnap";
 import { generateScenery, init as initSim } from "hexnap/sim";
 
+import { seeded } from "../tests/support/random.js";
+import { medianMs } from "./lib/timing.js";
+
 export const POLICIES = ["optimal", "paper", "threshold", "distance"];
 const VISION = 12;
-
-/** Numbers from 0 to 1: the Park-Miller generator. */
-export function seeded(seed) {
-  let state = (Math.imul(seed, 0x9e3779b1) >>> 2) + 1;
-  return () => (state = (state * 48271) % 2147483647) / 2147483647;
-}
-
-/** The median of nine runs after a warm-up, in CPU time, which other load disturbs least. */
-export function medianMs(run) {
-  const times = Array.from({ length: 14 }, () => {
-    const [cpu, start] = [process.cpuUsage(), performance.now()];
-    run();
-    const { user, system } = process.cpuUsage(cpu);
-    // CPU time also counts the compiler's and the collector's threads.
-    return Math.min((user + system) / 1000, performance.now() - start);
-  });
-  return times.slice(5).sort((a, b) => a - b)[4];
-}
 
 /** Levels on an open square. */
 export const LEVELS = {

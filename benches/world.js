@@ -11,35 +11,14 @@ import * as sim from "hexnap/sim";
 import { MeshoptSimplifier } from "meshoptimizer";
 
 import instantiate from "../pkg/dist/wasm/core.js";
-import { dataPath } from "../tests/support/data.js";
+import { readMap, tiled } from "./lib/maps.js";
+import { medianMs } from "./lib/timing.js";
 
 await Promise.all([init(), readers.init(), sim.init(), MeshoptSimplifier.ready]);
 // The instance that `init` made.
 const { memory } = await instantiate();
 
-/** The median CPU time of five runs, after one to warm up. */
-function medianCpuMs(work) {
-  const times = Array.from({ length: 6 }, () => {
-    const start = process.cpuUsage();
-    work();
-    const { user, system } = process.cpuUsage(start);
-    return (user + system) / 1000;
-  });
-  return times.slice(1).sort((a, b) => a - b)[2];
-}
-
-const readMap = (name) =>
-  readers.readMovingAi(readFileSync(dataPath("maps/movingai", `${name}.map`)));
-
-function tiled(grid, times) {
-  const [width, height] = [grid.width * times, grid.height * times];
-  const blocked = new Uint8Array(width * height);
-  for (let start = 0; start < blocked.length; start += grid.width) {
-    const row = Math.floor(start / width) % grid.height;
-    blocked.set(grid.blocked.subarray(row * grid.width, (row + 1) * grid.width), start);
-  }
-  return { width, height, blocked };
-}
+const medianCpuMs = (work) => medianMs(work, { runs: 5, warmUps: 1 });
 
 function measure(name, grid, visionRadius, tileRadius) {
   const build = () => World.fromGrid(grid, { visionRadius, tileRadius });

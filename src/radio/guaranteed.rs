@@ -28,7 +28,7 @@ pub(super) fn must_wake(threats: &mut Threats, scene: &Scene, slot: usize) -> bo
 pub(super) fn decide(threats: &mut Threats, scene: &Scene, slot: usize) -> Decision {
     let (client, timing) = (&scene.entities[slot], scene.timing);
     if let Some(other) = in_plain_sight(scene, slot) {
-        return Decision::awake(Rule::Contact, Some(other.id));
+        return Decision::awake(Rule::Contact, Some(other));
     }
     if timing.max_ticks < timing.min_ticks {
         return Decision::awake(Rule::Reach, None);

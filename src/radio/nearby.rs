@@ -20,8 +20,8 @@ const LANES: usize = 4;
 pub(super) struct Member {
     pub slot: u32,
     pub area: u32,
-    /// Zero on tiles, where height plays no part in sight.
-    pub z: f32,
+    /// With z of zero on tiles, where height plays no part in sight.
+    pub position: Vec3,
     pub vision_radius: f32,
     /// Infinite unless the entity has a range of its own.
     pub range: f32,
@@ -86,7 +86,7 @@ impl Nearby {
             self.members[index] = Member {
                 slot: slot as u32,
                 area: entity.area,
-                z: if flat { 0.0 } else { entity.position.z },
+                position: if flat { entity.position.with_z(0.0) } else { entity.position },
                 vision_radius: entity.vision_radius,
                 range: entity.range.unwrap_or(f32::INFINITY),
                 is_client: entity.kind == Kind::Client,
@@ -95,10 +95,6 @@ impl Nearby {
             };
         }
         self.members.truncate(self.starts[unlisted] as usize);
-    }
-
-    pub fn position(&self, index: usize) -> Vec3 {
-        Vec3::new(self.xs[index], self.ys[index], self.members[index].z)
     }
 
     /// Lists the members within `radius` of `center` on the ground plane, as indices into
@@ -159,5 +155,9 @@ impl Nearby {
 
 /// A removed still entity stays listed, so that a client who comes back can be told.
 fn is_listed(entity: &Entity) -> bool {
-    entity.life == Life::Placed || (entity.life == Life::Removed && entity.kind == Kind::Still)
+    match entity.life {
+        Life::Placed => true,
+        Life::Removed => entity.kind == Kind::Still,
+        Life::Unplaced | Life::Vacant => false,
+    }
 }

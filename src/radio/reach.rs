@@ -34,7 +34,7 @@ pub(super) fn while_quiet(scene: &Scene, slot: usize, ahead_ms: f64) -> Ball {
 }
 
 /// Where an entity was at the latest moment from which an update could have arrived.
-pub(super) fn last_heard(scene: &Scene, slot: usize) -> Ball {
+fn last_heard(scene: &Scene, slot: usize) -> Ball {
     let (entity, timing) = (&scene.entities[slot], scene.timing);
     if entity.kind != Kind::Client {
         return Ball::around(slot, entity, 0.0);

@@ -83,7 +83,7 @@ impl Rules {
             Chosen::Balanced(balanced) => balanced.decide(&mut self.threats, scene, slot),
             Chosen::Paper(paper) => return paper.decide(scene, slot),
         };
-        Decision { critical: scene.interest.nearest(slot).is_some(), ..decision }
+        Decision { critical: scene.interest.company(slot).count > 0, ..decision }
     }
 
     /// Whether to call a quiet client back. Asked in each tick in which that would shorten its window.

@@ -32,9 +32,8 @@ impl Scene<'_> {
         let found = self.nearby.search(self.entities[client].position.xy(), radius, scratch);
         found.iter().map(|&index| self.nearby.members[index as usize].slot as usize).filter(
             move |&other| {
-                let entity = &self.entities[other];
-                other != client
-                    && (entity.kind != Kind::Still || self.interest.is_news(client, other, entity))
+                let is_still = self.entities[other].kind == Kind::Still;
+                other != client && (!is_still || self.interest.is_news(client, other))
             },
         )
     }
@@ -50,6 +49,7 @@ impl Scene<'_> {
 }
 
 /// The PVS, taking an unknown area to see everything.
+#[inline]
 pub(super) fn areas_may_see(world: &World, a: u32, b: u32) -> bool {
-    world.can_see(a, b) || a == NO_AREA || b == NO_AREA
+    a.max(b) == NO_AREA || world.can_see(a, b)
 }

@@ -262,9 +262,7 @@ impl Scheduler {
     /// # Errors
     /// If the id is unknown.
     pub fn relevant(&self, id: u32) -> Result<impl Iterator<Item = u32>> {
-        let set = self.interest.set(self.roster.slot(id)?);
-        let members = set.iter().map(|&slot| &self.roster.entities[slot as usize]);
-        Ok(members.filter(|entity| entity.life == Life::Placed).map(|entity| entity.id))
+        Ok(self.interest.relevant(self.roster.slot(id)?))
     }
 
     /// What entered and left a client's set in the last tick. A quiet client's changes wait, and

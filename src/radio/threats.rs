@@ -2,10 +2,13 @@
 
 use glam::Vec3Swizzles;
 
-use super::entity::{Entity, Kind, Life};
+use super::entity::{Kind, Life};
 use super::reach;
 use super::scene::Scene;
 use super::sight::{Ball, Sight};
+
+/// With this many in its PVS a client almost surely sees one, so no line is tested.
+const BUSY_COMPANY: u32 = 3;
 
 pub(super) struct Threats {
     pub sight: Sight,
@@ -71,11 +74,15 @@ impl Threats {
     }
 }
 
-/// The nearest entity in a client's set, if it is in plain sight. It spares most clients in a busy
-/// world any further thought.
-pub(super) fn in_plain_sight<'a>(scene: &Scene<'a>, slot: usize) -> Option<&'a Entity> {
-    let other = &scene.entities[scene.interest.nearest(slot)?];
-    let is_clear =
-        scene.world.line_is_clear(scene.entities[slot].position.xy(), other.position.xy());
-    (is_clear != Some(false)).then_some(other)
+/// The id of the nearest entity in a client's set, if the client is plainly in contact. This spares
+/// most clients in a busy world any further thought.
+pub(super) fn in_plain_sight(scene: &Scene, slot: usize) -> Option<u32> {
+    let company = scene.interest.company(slot);
+    let other = company.nearest as usize;
+    let is_clear = || {
+        let [from, to] = [slot, other].map(|slot| scene.entities[slot].position.xy());
+        scene.world.line_is_clear(from, to) != Some(false)
+    };
+    (company.count >= BUSY_COMPANY || (company.count > 0 && is_clear()))
+        .then(|| scene.interest.id_of(other))
 }

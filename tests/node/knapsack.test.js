@@ -4,7 +4,7 @@ import { test } from "node:test";
 
 import { init, knapsack } from "hexnap";
 
-import { seeded } from "../../benches/stream.js";
+import { seeded } from "../support/random.js";
 import { dataPath, needsData } from "../support/data.js";
 import { refuses } from "../support/refuses.js";
 

@@ -21,7 +21,7 @@ const start = (options) =>
   });
 
 test("a match's report agrees with an independent referee", () => {
-  for (const policy of ["paper-fps", "paper-mmorpg", "guaranteed"]) {
+  for (const policy of ["paper-fps", "paper-mmorpg", "guaranteed", "balanced"]) {
     const scheduler = { policy, maxSpeed: 6 };
     const match = start({ scheduler, movement: "erratic" });
     const frames = [];

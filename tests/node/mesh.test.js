@@ -9,7 +9,8 @@ import { MeshoptSimplifier } from "meshoptimizer";
 
 import { dataPath, needsData } from "../support/data.js";
 import { dragonPath, needsDragons } from "../support/mesh-dragons.js";
-import { errorAgainst, seeded, trianglesOf } from "../support/mesh-measures.js";
+import { errorAgainst, trianglesOf } from "../support/mesh-measures.js";
+import { seeded } from "../support/random.js";
 import {
   arm,
   bare,

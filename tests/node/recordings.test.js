@@ -20,12 +20,11 @@ describe("on the recorded Quake matches", needsData, () => {
     }
   });
 
-  function playAll(optionsFor, { wakesWhenFast = false } = {}) {
+  function playAll(optionsFor) {
     return matches.map(({ name, world, frames, contacts, oracle }) => {
       const options = optionsFor(frames);
       const scheduler = new Scheduler(world, options);
-      const jumpSpeed = wakesWhenFast ? options.maxSpeed : Infinity;
-      const ours = play(scheduler, frames, contacts, { ...options, jumpSpeed });
+      const ours = play(scheduler, frames, contacts, options);
       const { speedBreaches } = scheduler.stats;
       scheduler.free();
       assert.equal(ours.unlisted, 0, `${name}: contacts missing from the interest sets`);
@@ -51,6 +50,16 @@ describe("on the recorded Quake matches", needsData, () => {
         assert.equal(ours.unexcusedMisses, 0, name);
         assert.equal(speedBreaches, 0, name);
       }
+      assert.ok(pooled(results, "quietShare") > 0.6);
     }
+  });
+
+  test("balanced keeps its miss budget and delay limit in every match", () => {
+    const results = playAll(() => ({ policy: "balanced", maxSpeed: 400 }));
+    for (const { name, ours } of results) {
+      assert.ok(ours.missedShare <= 0.01, `${name}: ${ours.missedShare}`);
+      assert.ok(ours.worstDelayMs <= 300, `${name}: ${ours.worstDelayMs}`);
+    }
+    assert.ok(pooled(results, "quietShare") > 0.88);
   });
 });

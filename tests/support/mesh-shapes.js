@@ -1,6 +1,7 @@
 // Generated meshes for tests and benchmarks.
 
-import { normalOf, seeded, trianglesOf } from "./mesh-measures.js";
+import { normalOf, trianglesOf } from "./mesh-measures.js";
+import { seeded } from "./random.js";
 
 /**
  * A sheet of `columns` by `rows` cells. `at(u, v)`, with both from 0 to 1, gives a vertex's

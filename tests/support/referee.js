@@ -6,6 +6,14 @@ const MAX_TICKS = 20;
 
 const distance = (a, b) => Math.hypot(a.x - b.x, a.y - b.y, (a.z ?? 0) - (b.z ?? 0));
 
+/** In single precision, as the simulator's clients are: a bot can land exactly on its leash. */
+function isInside({ from, leash }, { x, y, z = 0 }) {
+  const squares = [x - from.x, y - from.y, z - from.z].map((d) => Math.fround(Math.fround(d) ** 2));
+  return (
+    Math.fround(Math.sqrt(squares.reduce((sum, square) => Math.fround(sum + square)))) <= leash
+  );
+}
+
 /** The largest step that is not marked as a jump, in units a second. */
 export function topSpeed(frames) {
   let longest = 0;
@@ -79,10 +87,10 @@ export function oracle(frames, contacts) {
 }
 
 /**
- * Plays a match with no round trip. A move faster than `jumpSpeed` wakes the mover, as a jump does.
+ * Plays a match with no round trip.
  * Also counts awake clients' contacts with awake players that `relevant` left out.
  */
-export function play(scheduler, frames, contacts, { wakeLatencyMs = 100, jumpSpeed = Infinity }) {
+export function play(scheduler, frames, contacts, { wakeLatencyMs = 100 }) {
   const ids = frames[0].map((_, id) => id);
   const windows = ids.map(() => undefined);
   const jumpedAt = ids.map(() => -Infinity);
@@ -92,11 +100,10 @@ export function play(scheduler, frames, contacts, { wakeLatencyMs = 100, jumpSpe
 
   const quiet = frames.map((frame, tick) => {
     const row = frame.map((sample, id) => {
-      const step = tick === 0 ? 0 : distance(sample, frames[tick - 1][id]);
-      const jumped = sample.jumped || step > (jumpSpeed * 1.001 * TICK_MS) / 1000;
+      const { jumped } = sample;
       if (jumped) jumpedAt[id] = tick;
       const open = windows[id];
-      if (!jumped && tick < open?.back && distance(sample, open.from) <= open.leash) return true;
+      if (!jumped && tick < open?.back && isInside(open, sample)) return true;
       windows[id] = undefined;
       scheduler.update(id, sample, tick * TICK_MS);
       return false;

@@ -19,8 +19,8 @@ use crate::world::World;
 use budget::Budget;
 use guess::Guesser;
 
-/// Each client's contacts are counted in one tick of this many, which keeps the count cheap.
-const COUNT_EVERY_TICKS: u32 = 8;
+/// About this many clients have their contacts counted in a tick, in turn, and stand for the rest.
+const COUNTED_CLIENTS: u32 = 256;
 /// At most this many members of a set are tested. A crowd then earns less, never more.
 const MOST_COUNTED: usize = 16;
 /// True misses over those that a replay finds, which cannot see a contact that came and went.
@@ -29,6 +29,8 @@ const MISSES_PER_ESTIMATE_ON_TILES: f32 = 1.2;
 const MISSES_PER_ESTIMATE_ON_AREAS: f32 = 1.5;
 /// The shortest leash, in ticks of the client's pace, with no daring and with all.
 const LEASH_TICKS: [f32; 2] = [7.0, 27.0];
+/// The share of the delay limit that the guard waits for when nothing is saved up.
+const CAUTIOUS_PATIENCE: f32 = 0.8;
 /// The guard allows for this share of the worst overspeed seen, since nobody keeps it up for long.
 const OVERSPEED_SHARE: f32 = 0.4;
 const MAX_GUARD_SPEEDUP: f32 = 1.6;
@@ -101,16 +103,23 @@ impl Balanced {
         threats.gather(&guarded, reach::while_quiet(&guarded, slot, ahead_ms), ahead_ms);
 
         // The guard: were it in contact ever since it first could be, how long would that last?
-        let own = reach::last_heard(&guarded, slot);
-        let is_suspect = threats
-            .others
-            .iter()
-            .any(|&other| threats.sight.may_meet(scene, own, reach::last_heard(&guarded, other)));
+        let own = reach::while_quiet(&guarded, slot, 0.0);
+        let mut slowest_leg = None;
+        for &other in &threats.others {
+            let leg = Some(scene.entities[other].leg_ticks);
+            let theirs = reach::of_other(&guarded, slot, other, 0.0);
+            if leg > slowest_leg && threats.sight.may_meet(scene, own, theirs) {
+                slowest_leg = leg;
+            }
+        }
         let suspect_ticks = &mut self.records[slot].suspect_ticks;
-        *suspect_ticks = if is_suspect { *suspect_ticks + 1 } else { 0 };
-        let patience =
-            (self.delay_ticks as f32 * (0.8 + 2.0 * self.budget.daring()).min(1.0)).round();
-        if is_suspect && *suspect_ticks + wake_ticks + 2 * client.leg_ticks > patience as u32 {
+        *suspect_ticks = slowest_leg.map_or(0, |_| *suspect_ticks + 1);
+        let share = (CAUTIOUS_PATIENCE + 2.0 * self.budget.daring()).min(1.0);
+        let patience = (self.delay_ticks as f32 * share).round() as u32;
+        // News of a jump takes one leg to arrive, and the wake call another.
+        if slowest_leg
+            .is_some_and(|leg| *suspect_ticks + leg + wake_ticks + client.leg_ticks > patience)
+        {
             return true;
         }
         let own = reach::while_quiet(scene, slot, ahead_ms);
@@ -123,7 +132,7 @@ impl Balanced {
         self.records[slot].suspect_ticks = 0;
         if let Some(other) = in_plain_sight(scene, slot) {
             self.settle_account(scene, slot, returned);
-            return Decision::awake(Rule::Contact, Some(other.id));
+            return Decision::awake(Rule::Contact, Some(other));
         }
 
         // The guard needs a wake call that lands inside the limit. Without one, no window may be
@@ -193,11 +202,12 @@ impl Balanced {
         let meets = |own, other: &Entity, place| {
             guess::in_contact(scene, client.range_to(other), own, place)
         };
-        if self.tick.wrapping_add(slot as u32).is_multiple_of(COUNT_EVERY_TICKS) {
+        let period = (scene.entities.len() as u32).div_ceil(COUNTED_CLIENTS);
+        if self.tick.wrapping_add(slot as u32).is_multiple_of(period) {
             let others = set.clone().map(|other| &scene.entities[other]);
             let own = (client.position, client.area);
             let seen = others.filter(|other| meets(own, other, (other.position, other.area)));
-            self.budget.earn(COUNT_EVERY_TICKS * seen.count() as u32);
+            self.budget.earn(period * seen.count() as u32);
         }
 
         // Replay the end of its window with everybody on straight lines, and count the contacts.

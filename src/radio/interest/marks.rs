@@ -3,40 +3,31 @@
 #[derive(Default)]
 pub(super) struct Marks {
     of_slot: Vec<u32>,
-    latest: u32,
-    /// For a second set while the first is still marked.
-    listed: Vec<bool>,
+    current: u32,
 }
 
 impl Marks {
     pub fn cover(&mut self, slot: usize) {
         self.of_slot.resize(slot + 1, 0);
-        self.listed.resize(slot + 1, false);
     }
 
-    pub fn set_all(&mut self, slots: &[u32]) -> u32 {
-        if self.latest == u32::MAX {
+    /// Makes these the set.
+    pub fn reset(&mut self, slots: &[u32]) {
+        if self.current == u32::MAX {
             self.of_slot.fill(0);
-            self.latest = 0;
+            self.current = 0;
         }
-        self.latest += 1;
+        self.current += 1;
         for &slot in slots {
-            self.of_slot[slot as usize] = self.latest;
+            self.insert(slot);
         }
-        self.latest
     }
 
-    pub fn has(&self, slot: u32, mark: u32) -> bool {
-        self.of_slot[slot as usize] == mark
+    pub fn insert(&mut self, slot: u32) {
+        self.of_slot[slot as usize] = self.current;
     }
 
-    pub fn extend_without_repeats(&mut self, members: &mut Vec<u32>, start: usize, extra: &[u32]) {
-        members[start..].iter().for_each(|&slot| self.listed[slot as usize] = true);
-        for &slot in extra {
-            if !std::mem::replace(&mut self.listed[slot as usize], true) {
-                members.push(slot);
-            }
-        }
-        members[start..].iter().for_each(|&slot| self.listed[slot as usize] = false);
+    pub fn has(&self, slot: u32) -> bool {
+        self.of_slot[slot as usize] == self.current
     }
 }

@@ -4,31 +4,33 @@
 //! the buffers have grown.
 
 mod changes;
-mod crowd;
 mod far_reaching;
 mod marks;
+mod sight;
 mod still;
 
-use glam::{Vec3, Vec3Swizzles};
-
 pub use changes::Changes;
+pub(super) use sight::Company;
 
 use super::entity::{Entity, Kind, Life};
 use super::nearby::{Member, Nearby};
 use super::options::SchedulerOptions;
 use super::roster::Roster;
-use super::scene::areas_may_see;
 use crate::world::World;
 use changes::ChangeLog;
 use far_reaching::FarReaching;
 use marks::Marks;
+use sight::Lookout;
 use still::StillMemory;
 
 /// Once the sets of one tick hold this many members, the rest are cut to [`OVERFLOW_SET_SIZE`].
 const MAX_MEMBERS: usize = 1 << 25;
 const OVERFLOW_SET_SIZE: usize = 16;
-/// Keeps an entity exactly at the edge of range inside it, whatever the rounding.
-const RANGE_ROUNDING: f32 = 1.000_01;
+
+/// How much farther off the members of a cut set may be a tick later.
+const CROWD_DRIFT: f32 = 1.3;
+/// Records lie in no order. Fetching this many together overlaps their cache misses.
+const BATCH: usize = 64;
 
 /// A run of the member buffer.
 #[derive(Clone, Copy, Default)]
@@ -48,68 +50,68 @@ struct Record {
     set: Span,
     /// While the client is quiet: the set that it last heard of.
     told: Option<Span>,
-    /// The nearest moving entity that the PVS lets it see.
-    nearest: Option<u32>,
+    company: Company,
+    /// If its set was cut: how far the next search need go.
+    cut_at: Option<f32>,
 }
 
+/// The little that sets need of their members. They read it in no order, so it is kept apart from
+/// the entities, small enough to stay in the cache.
+#[derive(Clone, Copy, Default)]
+struct Tag {
+    id: u32,
+    is_still: bool,
+    is_removed: bool,
+}
+
+#[derive(Default)]
 pub(super) struct Interest {
-    /// How far past its range a member may go, as a factor.
-    stretch: f32,
-    /// How far from a visible area a member may go.
-    edge_margin: f32,
     max_relevant: usize,
     records: Vec<Record>,
+    tags: Vec<Tag>,
     /// Slots, set after set.
     members: Vec<u32>,
     previous: Vec<u32>,
-    marks: Marks,
+    /// The set that the client in hand had, and the one that it has.
+    old_marks: Marks,
+    new_marks: Marks,
     /// For each slot, how many clients still have to hear that it is gone.
     holders: Vec<u32>,
     /// Slots of removed entities, and whether each was held when this tick began.
     retired: Vec<(u32, bool)>,
+    lookout: Lookout,
     far_reaching: FarReaching,
     still: StillMemory,
     log: ChangeLog,
-    found: Vec<u32>,
-    edge_areas: Vec<u32>,
     pub cut_sets: u64,
 }
 
 impl Interest {
     pub fn new(world: &World, options: &SchedulerOptions) -> Self {
-        let step = options.max_speed * (options.tick_ms / 1000.0) as f32;
         Self {
-            stretch: 1.0 + options.hysteresis,
-            edge_margin: options.hysteresis * world.tile_radius().map_or(20.0 * step, |r| 5.0 * r),
             max_relevant: options.max_relevant.map_or(usize::MAX, |most| most as usize),
-            records: Vec::new(),
-            members: Vec::new(),
-            previous: Vec::new(),
-            marks: Marks::default(),
-            holders: Vec::new(),
-            retired: Vec::new(),
-            far_reaching: FarReaching::default(),
-            still: StillMemory::default(),
-            log: ChangeLog::default(),
-            found: Vec::new(),
-            edge_areas: Vec::new(),
-            cut_sets: 0,
+            lookout: Lookout::new(world, options),
+            ..Self::default()
         }
     }
 
     /// The radius of the search for one set.
     pub fn search_radius(&self, vision_radius: f32) -> f32 {
-        vision_radius * self.stretch * RANGE_ROUNDING
+        self.lookout.search_radius(vision_radius)
     }
 
     /// Call when a slot is given to an entity.
     pub fn admit(&mut self, slot: usize, entity: &Entity, world: &World) {
         if slot >= self.records.len() {
             self.records.resize(slot + 1, Record::default());
+            self.tags.resize(slot + 1, Tag::default());
             self.holders.resize(slot + 1, 0);
-            self.marks.cover(slot);
+            self.old_marks.cover(slot);
+            self.new_marks.cover(slot);
         }
         self.records[slot] = Record::default();
+        let is_still = entity.kind == Kind::Still;
+        self.tags[slot] = Tag { id: entity.id, is_still, is_removed: false };
         self.log.forget(slot);
         self.far_reaching.admit(slot, entity, world);
     }
@@ -119,6 +121,7 @@ impl Interest {
         if let Some(told) = self.records[slot].told.take() {
             told.of(&self.members).iter().for_each(|&held| self.holders[held as usize] -= 1);
         }
+        self.tags[slot].is_removed = true;
         self.still.forget_client(slot, &mut self.holders);
         self.retired.push((slot as u32, false));
     }
@@ -133,8 +136,18 @@ impl Interest {
         self.records[client].set.of(&self.members)
     }
 
-    pub fn nearest(&self, client: usize) -> Option<usize> {
-        self.records[client].nearest.map(|slot| slot as usize)
+    /// The ids in a client's set that have not been removed since.
+    pub fn relevant(&self, client: usize) -> impl Iterator<Item = u32> {
+        let tags = self.set(client).iter().map(|&slot| self.tags[slot as usize]);
+        tags.filter(|tag| !tag.is_removed).map(|tag| tag.id)
+    }
+
+    pub fn company(&self, client: usize) -> Company {
+        self.records[client].company
+    }
+
+    pub fn id_of(&self, slot: usize) -> u32 {
+        self.tags[slot].id
     }
 
     pub fn changes(&self, client: usize) -> Changes<'_> {
@@ -146,8 +159,8 @@ impl Interest {
     }
 
     /// Whether a client has yet to hear of a still entity, or of its removal.
-    pub fn is_news(&self, client: usize, slot: usize, entity: &Entity) -> bool {
-        self.still.is_news(client, slot, entity)
+    pub fn is_news(&self, client: usize, slot: usize) -> bool {
+        self.still.is_news(client, slot as u32, &self.tags)
     }
 
     pub fn update(&mut self, world: &World, roster: &mut Roster, nearby: &Nearby) {
@@ -158,9 +171,14 @@ impl Interest {
             *was_held = self.holders[*slot as usize] > 0;
         }
         // In bucket order, so that neighbours' coordinates and PVS rows are still in the cache.
-        for (index, viewer) in nearby.members.iter().enumerate() {
-            if viewer.is_client {
-                self.update_client(world, roster, nearby, index);
+        for batch in nearby.members.chunks(BATCH) {
+            let mut records = [Record::default(); BATCH];
+            for (record, viewer) in records.iter_mut().zip(batch) {
+                *record = self.records[viewer.slot as usize];
+            }
+            for (before, viewer) in records.iter().zip(batch).filter(|(_, viewer)| viewer.is_client)
+            {
+                self.update_client(world, roster, nearby, viewer, *before);
             }
         }
         // A slot released in this tick is still in a set, so it waits one more.
@@ -175,22 +193,38 @@ impl Interest {
         self.far_reaching.drop_vacant(&roster.entities);
     }
 
-    fn update_client(&mut self, world: &World, roster: &Roster, nearby: &Nearby, index: usize) {
-        let viewer = &nearby.members[index];
+    fn update_client(
+        &mut self,
+        world: &World,
+        roster: &Roster,
+        nearby: &Nearby,
+        viewer: &Member,
+        before: Record,
+    ) {
         let client = viewer.slot as usize;
-        let before = self.records[client];
-        let was_member = self.marks.set_all(before.set.of(&self.previous));
+        self.old_marks.reset(before.set.of(&self.previous));
 
+        let is_news = |slot| self.still.is_news(client, slot, &self.tags);
         let start = self.members.len();
-        let nearest = self.collect_in_sight(world, &roster.entities, nearby, index, was_member);
-        let most = if start > MAX_MEMBERS { OVERFLOW_SET_SIZE } else { self.max_relevant };
-        if self.members.len() - start > most {
-            let stretch = |slot| if self.marks.has(slot, was_member) { self.stretch } else { 1.0 };
-            crowd::keep_nearest(&mut self.members, start, most, &roster.entities, client, stretch);
-            self.cut_sets += 1;
-        }
+        let overflow = if start > MAX_MEMBERS { OVERFLOW_SET_SIZE } else { usize::MAX };
+        let most = self.max_relevant.min(overflow);
+        // In a crowd the nearest are about as near as they were, so the search starts there.
+        let (mut within, mut cut_at) = (before.cut_at.unwrap_or(f32::INFINITY), None);
+        let company = loop {
+            let company =
+                self.lookout.look(world, nearby, viewer, within, &self.old_marks, is_news);
+            if self.lookout.slots().len() > most {
+                cut_at = Some(self.lookout.keep_nearest(most, &self.old_marks) * CROWD_DRIFT);
+                self.cut_sets += 1;
+            } else if within.is_finite() {
+                within = f32::INFINITY;
+                continue;
+            }
+            break company;
+        };
+        self.members.extend(self.lookout.slots().iter().copied());
         if !self.far_reaching.is_empty() {
-            self.collect_far_reaching(&roster.entities, client, start, was_member);
+            self.add_far_reaching(&roster.entities, client, start);
         }
         let set = Span { start: start as u32, end: self.members.len() as u32 };
 
@@ -206,140 +240,81 @@ impl Interest {
             told = Some(Span { start: set.end, end: self.members.len() as u32 });
         } else {
             let now = set.of(&self.members);
-            let unchanged = before.told.is_none()
-                && now.len() == before.set.of(&self.previous).len()
-                && now.iter().all(|&slot| self.marks.has(slot, was_member));
-            if !unchanged {
+            let stayed = now.iter().filter(|&&slot| self.old_marks.has(slot)).count();
+            let heard = before.set.of(&self.previous);
+            if before.told.is_some() || stayed != now.len() || stayed != heard.len() {
                 self.report(roster, client, before, set);
             }
         }
-        self.records[client] = Record { set, told, nearest };
-    }
-
-    /// Appends what is in range and in the PVS, and returns the nearest that moves.
-    fn collect_in_sight(
-        &mut self,
-        world: &World,
-        entities: &[Entity],
-        nearby: &Nearby,
-        index: usize,
-        was_member: u32,
-    ) -> Option<u32> {
-        let viewer = &nearby.members[index];
-        let eye = nearby.position(index);
-        let radius = self.search_radius(viewer.vision_radius);
-        let (mut nearest, mut nearest_squared) = (None, f32::INFINITY);
-        for &found in nearby.search(eye.xy(), radius, &mut self.found) {
-            let other = &nearby.members[found as usize];
-            let distance_squared = nearby.position(found as usize).distance_squared(eye);
-            let range = viewer.vision_radius.min(other.range) * RANGE_ROUNDING;
-            let in_pvs = areas_may_see(world, viewer.area, other.area);
-            let in_sight = in_pvs && distance_squared <= range * range;
-            if other.is_still {
-                let slot = other.slot as usize;
-                if in_sight && self.still.is_news(viewer.slot as usize, slot, &entities[slot]) {
-                    self.members.push(other.slot);
-                }
-                continue;
-            }
-            if found as usize == index {
-                continue;
-            }
-            if in_sight && distance_squared < nearest_squared {
-                (nearest, nearest_squared) = (Some(other.slot), distance_squared);
-            }
-            let stays = || {
-                let position = |member: &Member| entities[member.slot as usize].position;
-                self.marks.has(other.slot, was_member)
-                    && distance_squared <= (range * self.stretch).powi(2)
-                    && (in_pvs || {
-                        let ends = [position(viewer), position(other)];
-                        nearly_in_pvs(world, ends, self.edge_margin, &mut self.edge_areas)
-                    })
-            };
-            if in_sight || { stays }() {
-                self.members.push(other.slot);
-            }
-        }
-        nearest
+        self.records[client] = Record { set, told, company, cut_at };
     }
 
     /// Appends teammates, always-relevant entities and those with a long range.
-    fn collect_far_reaching(
-        &mut self,
-        entities: &[Entity],
-        client: usize,
-        start: usize,
-        was_member: u32,
-    ) {
-        self.found.clear();
+    fn add_far_reaching(&mut self, entities: &[Entity], client: usize, start: usize) {
+        self.new_marks.reset(&self.members[start..]);
+        self.new_marks.insert(client as u32);
         let viewer = &entities[client];
         for slot in self.far_reaching.candidates(viewer) {
             let other = &entities[slot as usize];
-            let stretch = if self.marks.has(slot, was_member) { self.stretch } else { 1.0 };
-            let wanted = if other.kind == Kind::Still {
-                self.still.is_news(client, slot as usize, other)
-            } else {
-                other.life == Life::Placed && slot as usize != client
+            let stretch = if self.old_marks.has(slot) { self.lookout.stretch } else { 1.0 };
+            let is_wanted = match (other.kind, other.life) {
+                (_, Life::Unplaced) => false,
+                (Kind::Still, _) => self.still.is_news(client, slot, &self.tags),
+                (_, life) => life == Life::Placed,
             };
-            if wanted && FarReaching::reaches(other, viewer, stretch) {
-                self.found.push(slot);
+            if is_wanted
+                && !self.new_marks.has(slot)
+                && FarReaching::reaches(other, viewer, stretch)
+            {
+                self.new_marks.insert(slot);
+                self.members.push(slot);
             }
         }
-        self.marks.extend_without_repeats(&mut self.members, start, &self.found);
     }
 
     /// Logs the difference between a client's set and the one that it last heard of.
     fn report(&mut self, roster: &Roster, client: usize, before: Record, set: Span) {
-        let entities = &roster.entities;
         let heard = before.told.unwrap_or(before.set).of(&self.previous);
         let now = set.of(&self.members);
-        let is_still = |slot: u32| entities[slot as usize].kind == Kind::Still;
+        if before.told.is_some() {
+            self.old_marks.reset(heard);
+            for &held in heard {
+                self.holders[held as usize] -= 1;
+            }
+        }
+        self.new_marks.reset(now);
+        for &slot in heard.iter().filter(|&&slot| !self.new_marks.has(slot)) {
+            let tag = self.tags[slot as usize];
+            if !tag.is_still {
+                self.log.leave(tag.id, tag.is_removed);
+            }
+        }
 
-        let was_heard = self.marks.set_all(heard);
+        let mut has_removed_stills = false;
         for &slot in now {
-            if !is_still(slot) && !self.marks.has(slot, was_heard) {
-                let id = entities[slot as usize].id;
+            let tag = self.tags[slot as usize];
+            if tag.is_removed {
+                has_removed_stills = true;
+            } else if tag.is_still {
+                self.still.learn(client, slot, tag.id, &mut self.holders);
+                self.log.enter(tag.id);
+            } else if !self.old_marks.has(slot) {
                 // The id may have belonged to a still entity that the client has not been back to.
-                if self.still.unlearn(client, id, &mut self.holders) {
-                    self.log.leave(id, true);
+                if self.still.unlearn(client, tag.id, &mut self.holders) {
+                    self.log.leave(tag.id, true);
                 }
-                self.log.enter(id);
+                self.log.enter(tag.id);
             }
         }
-        let is_member = self.marks.set_all(now);
-        for &slot in heard {
-            let entity = &entities[slot as usize];
-            if !is_still(slot) && !self.marks.has(slot, is_member) {
-                self.log.leave(entity.id, entity.life == Life::Removed);
-            }
-            self.holders[slot as usize] -= u32::from(before.told.is_some());
-        }
-        let stills = now.iter().filter(|&&slot| is_still(slot));
-        let stills = stills.map(|&slot| (slot, &entities[slot as usize]));
-        // New copies first: one that replaces an old copy makes the old one's removal no news.
-        for (slot, entity) in stills.clone().filter(|(_, entity)| entity.life == Life::Placed) {
-            self.still.learn(client, slot, entity.id, &mut self.holders);
-            self.log.enter(entity.id);
-        }
-        for (slot, entity) in stills {
-            if self.still.is_news(client, slot as usize, entity) {
-                self.still.unlearn(client, entity.id, &mut self.holders);
+        // Last, since a new copy that replaces an old one makes the old one's removal no news.
+        for &slot in if has_removed_stills { now } else { &[] } {
+            let tag = self.tags[slot as usize];
+            if tag.is_removed && self.still.is_news(client, slot, &self.tags) {
+                self.still.unlearn(client, tag.id, &mut self.holders);
                 // The id may live on elsewhere: moved, or added again.
-                self.log.leave(entity.id, roster.find(entity.id).is_none());
+                self.log.leave(tag.id, roster.find(tag.id).is_none());
             }
         }
-        self.log.close(client, entities[client].id);
+        self.log.close(client, self.tags[client].id);
     }
-}
-
-/// Whether moving each end by up to `margin` could bring them into each other's PVS.
-fn nearly_in_pvs(world: &World, ends: [Vec3; 2], margin: f32, areas: &mut Vec<u32>) -> bool {
-    areas.clear();
-    world.for_areas_within(ends[0], margin, |area, _| areas.push(area));
-    let mut sees = false;
-    world.for_areas_within(ends[1], margin, |area, _| {
-        sees = sees || areas.iter().any(|&own| world.can_see(own, area));
-    });
-    sees
 }

@@ -3,7 +3,7 @@
 //! A still entity that moves or changes gets a new slot. What a client knows is therefore a slot,
 //! and knowing a retired one means that its copy is out of date.
 
-use crate::radio::entity::{Entity, Life};
+use super::Tag;
 use crate::radio::roster::IdMap;
 
 #[derive(Default)]
@@ -13,14 +13,10 @@ pub(super) struct StillMemory {
 }
 
 impl StillMemory {
-    pub fn is_news(&self, client: usize, slot: usize, entity: &Entity) -> bool {
-        let sent = self.known.get(client).and_then(|known| known.get(&entity.id));
-        let is_known = sent == Some(&(slot as u32));
-        match entity.life {
-            Life::Placed => !is_known,
-            Life::Removed => is_known,
-            Life::Unplaced | Life::Vacant => false,
-        }
+    pub fn is_news(&self, client: usize, slot: u32, tags: &[Tag]) -> bool {
+        let tag = tags[slot as usize];
+        let is_known = self.known.get(client).and_then(|known| known.get(&tag.id)) == Some(&slot);
+        is_known == tag.is_removed
     }
 
     pub fn learn(&mut self, client: usize, slot: u32, id: u32, holders: &mut [u32]) {

@@ -221,3 +221,40 @@ fn lines_through(source: Disc, target: Disc) -> Option<Beam> {
     }
     Some(beam)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Never hides a sampled clear line, and seldom keeps a pair for which sampling finds none.
+    #[test]
+    fn agrees_with_sampled_lines() {
+        let mut random = fastrand::Rng::with_seed(1);
+        let (mut sweep, mut hidden, mut kept_in_vain) = (Sweep::default(), 0, 0);
+        for round in 0..60 {
+            let cell = [1.0, 0.3, 32.0][round % 3];
+            let blocked = (0..40 * 30).map(|_| (random.f32() < 0.18).into()).collect();
+            let grid = Grid::new(40, 30, blocked, cell).unwrap();
+            for _ in 0..150 {
+                let discs = [(); 2].map(|()| {
+                    let center = Vec2::new(random.f32() * 40.0, random.f32() * 30.0);
+                    // Half of them on the lattice, where lines graze corners.
+                    let center = if random.bool() { center.round() } else { center };
+                    (center * cell, random.f32().powi(2) * 2.0 * cell)
+                });
+                let is_clear = (0..300).any(|_| {
+                    let [a, b] = discs.map(|(center, radius)| {
+                        let way = Vec2::from_angle(random.f32() * std::f32::consts::TAU);
+                        center + way * radius * (random.f32() * 1.5).min(0.999)
+                    });
+                    grid.line_is_clear(a, b)
+                });
+                let may_see = sweep.discs_may_see(&grid, discs[0], discs[1]);
+                assert!(may_see || !is_clear, "round {round}: {discs:?}");
+                hidden += u32::from(!may_see);
+                kept_in_vain += u32::from(may_see && !is_clear);
+            }
+        }
+        assert!(kept_in_vain * 10 < hidden, "{kept_in_vain} kept in vain, {hidden} hidden");
+    }
+}

@@ -128,6 +128,11 @@ fn a_crowd_is_cut_to_the_nearest() {
     let line: Vec<_> = (0..40).map(|id| (id, at(30.0 - id as f32 * 0.4, 50.0))).collect();
     assert_eq!(game.tick(&line).relevant(0), (1..=5).collect());
     assert_eq!(game.scheduler.stats().cut_sets, 40);
+
+    for id in 1..30 {
+        game.scheduler.remove(id).unwrap();
+    }
+    assert_eq!(game.tick(&[]).relevant(0), (30..35).collect(), "the search widens again");
 }
 
 #[derive(Clone, Copy)]

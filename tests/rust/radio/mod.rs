@@ -1,5 +1,6 @@
 //! Tests of `hexnap::radio`.
 
+mod guarantee;
 mod interest;
 mod paper;
 mod windows;

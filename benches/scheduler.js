@@ -1,0 +1,144 @@
+// The cost of a tick, beside two ways of finding neighbours alone.
+// Run `npm run build`, then `node benches/scheduler.js`.
+
+import { Scheduler, World, init } from "hexnap";
+import { init as initImport } from "hexnap/import";
+import KDBush from "kdbush";
+
+import { seeded } from "../tests/support/random.js";
+import { readMap, tiled } from "./lib/maps.js";
+import { median, timeMs } from "./lib/timing.js";
+
+await Promise.all([init(), initImport()]);
+
+const [VISION, SPEED, TICK_MS] = [12, 6, 50];
+
+/** Players who run straight at top speed and turn at walls, inside a square of the map. */
+function runners(grid, count, [left, top, side] = [0, 0, grid.width]) {
+  const random = seeded(1);
+  const isFree = (x, y) =>
+    Math.min(x - left, y - top) >= 0 &&
+    Math.max(x - left, y - top) < side &&
+    !grid.blocked[Math.floor(y) * grid.width + Math.floor(x)];
+  const xy = new Float32Array(2 * count);
+  const headings = Float64Array.from({ length: count }, () => random() * 2 * Math.PI);
+  for (let i = 0; i < count; i++) {
+    do xy.set([left + random() * side, top + random() * side], 2 * i);
+    while (!isFree(xy[2 * i], xy[2 * i + 1]));
+  }
+  const step = (SPEED * TICK_MS) / 1000;
+  const advance = () =>
+    headings.forEach((heading, i) => {
+      const [x, y] = [
+        xy[2 * i] + step * Math.cos(heading),
+        xy[2 * i + 1] + step * Math.sin(heading),
+      ];
+      if (isFree(x, y)) xy.set([x, y], 2 * i);
+      else headings[i] = random() * 2 * Math.PI;
+    });
+  return { xy, advance };
+}
+
+function kdbushNeighbours(xy) {
+  const index = new KDBush(xy.length / 2, 16, Float32Array);
+  for (let i = 0; i < xy.length; i += 2) index.add(xy[i], xy[i + 1]);
+  index.finish();
+  let found = 0;
+  for (let i = 0; i < xy.length; i += 2) found += index.within(xy[i], xy[i + 1], VISION).length;
+  return found;
+}
+
+/** A counting sort into cells a radius wide, with every buffer reused. */
+function typedGrid(side, count) {
+  const columns = Math.ceil(side / VISION) + 2;
+  const starts = new Uint32Array(columns * columns + 1);
+  const [cells, ids] = [new Uint32Array(count), new Uint32Array(count)];
+  const [sorted, found] = [new Float32Array(2 * count), new Uint32Array(count * 2000)];
+  return (xy) => {
+    starts.fill(0);
+    for (let i = 0; i < count; i++) {
+      cells[i] = (((xy[2 * i + 1] / VISION) | 0) + 1) * columns + ((xy[2 * i] / VISION) | 0) + 1;
+      starts[cells[i]]++;
+    }
+    for (let cell = 1; cell < starts.length; cell++) starts[cell] += starts[cell - 1];
+    for (let i = 0; i < count; i++) {
+      const at = --starts[cells[i]];
+      ids[at] = i;
+      sorted[2 * at] = xy[2 * i];
+      sorted[2 * at + 1] = xy[2 * i + 1];
+    }
+    let total = 0;
+    for (let at = 0; at < count; at++) {
+      const x = sorted[2 * at];
+      const y = sorted[2 * at + 1];
+      const home = cells[ids[at]];
+      for (let cell = home - columns; cell <= home + columns; cell += columns) {
+        for (let other = starts[cell - 1], end = starts[cell + 2]; other < end; other++) {
+          const dx = sorted[2 * other] - x;
+          const dy = sorted[2 * other + 1] - y;
+          if (dx * dx + dy * dy <= VISION * VISION) found[total++] = ids[other];
+        }
+      }
+    }
+    return total;
+  };
+}
+
+/** Medians over 60 ticks, after 20 to warm up. Every client reports in every tick. */
+function measure(name, [grid, world], count, options, square) {
+  const { xy, advance } = runners(grid, count, square);
+  const ids = Uint32Array.from({ length: count }, (_, id) => id);
+  const scheduler = new Scheduler(world, { maxSpeed: SPEED, ...options });
+  ids.forEach((id) => scheduler.add(id));
+  const gridNeighbours = typedGrid(grid.width, count);
+  let [nowMs, members] = [0, 0];
+  const jobs = {
+    tickMs() {
+      scheduler.updateMany(ids, xy, nowMs);
+      scheduler.tick(nowMs);
+    },
+    readMs() {
+      members = 0;
+      for (let id = 0; id < count; id++) members += scheduler.relevant(id).length;
+    },
+    kdbushMs: () => kdbushNeighbours(xy),
+    gridMs: () => gridNeighbours(xy),
+  };
+  const times = Array.from({ length: 80 }, () => {
+    advance();
+    nowMs += TICK_MS;
+    return Object.values(jobs).map(timeMs);
+  }).slice(20);
+  scheduler.free();
+  const [tickMs, readMs, kdbushMs, gridMs] = [0, 1, 2, 3].map((job) =>
+    median(times.map((row) => row[job])),
+  );
+  const ratios = {
+    tickToKdbush: tickMs / kdbushMs,
+    readToKdbush: readMs / kdbushMs,
+    tickToGrid: tickMs / gridMs,
+  };
+  const figures = { setSize: members / count, tickMs, readMs, kdbushMs, ...ratios };
+  const rounded = Object.entries(figures).map(([key, value]) => [
+    key,
+    Number(value.toPrecision(3)),
+  ]);
+  return { name, ...Object.fromEntries(rounded) };
+}
+
+const withWorld = (grid) => [grid, World.fromGrid(grid, { visionRadius: VISION, tileRadius: 2 })];
+const berlin = withWorld(readMap("Berlin_0_1024"));
+const hall = withWorld({ width: 64, height: 64, blocked: new Uint8Array(64 * 64) });
+const rows = [
+  measure("10,000 guaranteed", berlin, 10_000),
+  measure("10,000 balanced", berlin, 10_000, { policy: "balanced" }),
+  measure("10,000 paper-fps", berlin, 10_000, { policy: "paper-fps" }),
+  measure("1,000, mostly alone", berlin, 1000),
+  measure("2,000 in one room", hall, 2000, {}, [20, 20, 16]),
+  measure("the same, maxRelevant 64", hall, 2000, { maxRelevant: 64 }, [20, 20, 16]),
+  measure("90,000 on 3 x 3", withWorld(tiled(berlin[0], 3)), 90_000),
+];
+console.table(rows);
+console.log(
+  `90,000 cost ${(rows.at(-1).tickMs / rows[0].tickMs).toFixed(1)} times as much as 10,000`,
+);

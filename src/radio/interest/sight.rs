@@ -1,0 +1,163 @@
+//! Finds what one client has in range and in its PVS. This is the hot loop of a tick.
+
+use glam::{Vec3, Vec3Swizzles};
+
+use super::marks::Marks;
+use crate::radio::nearby::{Member, Nearby};
+use crate::radio::options::SchedulerOptions;
+use crate::radio::scene::areas_may_see;
+use crate::world::World;
+
+/// Keeps an entity exactly at the edge of range inside it, whatever the rounding.
+const RANGE_ROUNDING: f32 = 1.000_01;
+/// An oversized set is ranked by band of distance, which needs no sort.
+const BANDS: usize = 256;
+
+/// The moving entities that the PVS lets a client see.
+#[derive(Clone, Copy, Default)]
+pub(in crate::radio) struct Company {
+    pub count: u32,
+    /// The slot of the nearest, if there is any.
+    pub nearest: u32,
+}
+
+#[derive(Default)]
+pub(super) struct Lookout {
+    /// How far past its range a member may go, as a factor.
+    pub stretch: f32,
+    /// How far from a visible area a member may go.
+    edge_margin: f32,
+    found: Vec<u32>,
+    /// Slots, with their squared distances. Only the first `kept` are meant.
+    slots: Vec<u32>,
+    distances: Vec<f32>,
+    kept: usize,
+    /// Indices of the candidates that need a second look.
+    doubtful: Vec<u32>,
+    edge_areas: Vec<u32>,
+}
+
+impl Lookout {
+    pub fn new(world: &World, options: &SchedulerOptions) -> Self {
+        // By default: half a tile, or on an engine's areas two ticks of travel.
+        let step = options.max_speed * (options.tick_ms / 1000.0) as f32;
+        let scale = world.tile_radius().map_or(20.0 * step, |radius| 5.0 * radius);
+        let hysteresis = options.hysteresis;
+        Self { stretch: 1.0 + hysteresis, edge_margin: hysteresis * scale, ..Self::default() }
+    }
+
+    pub fn search_radius(&self, vision_radius: f32) -> f32 {
+        vision_radius * self.stretch * RANGE_ROUNDING
+    }
+
+    /// The result of the last [`Self::look`].
+    pub fn slots(&self) -> &[u32] {
+        &self.slots[..self.kept]
+    }
+
+    /// Collects what is in sight, and members that have not yet gone far enough to leave. `members`
+    /// has the client's last set marked, and `is_news` picks the still entities that it needs.
+    pub fn look(
+        &mut self,
+        world: &World,
+        nearby: &Nearby,
+        viewer: &Member,
+        within: f32,
+        members: &Marks,
+        is_news: impl Fn(u32) -> bool,
+    ) -> Company {
+        let radius = self.search_radius(viewer.vision_radius).min(within);
+        let found = nearby.search(viewer.position.xy(), radius, &mut self.found);
+        if self.slots.len() < found.len() {
+            self.slots.resize(found.len(), 0);
+            self.distances.resize(found.len(), 0.0);
+            self.doubtful.resize(found.len(), 0);
+        }
+        let range_of = |other: &Member| {
+            let is_shorter = other.range < viewer.vision_radius;
+            RANGE_ROUNDING * if is_shorter { other.range } else { viewer.vision_radius }
+        };
+
+        // Each candidate is written to both lists and counted in at most one, since a branch on
+        // whether it is in sight would be mispredicted for most clients.
+        let (mut kept, mut doubts, mut nearest) = (0, 0, u64::MAX);
+        for &index in found {
+            let other = &nearby.members[index as usize];
+            let distance = other.position.distance_squared(viewer.position);
+            let in_sight = u32::from(areas_may_see(world, viewer.area, other.area))
+                & u32::from(distance <= range_of(other).powi(2))
+                & u32::from(other.slot != viewer.slot);
+            let is_still = u32::from(other.is_still);
+            let keep = in_sight & (is_still ^ 1);
+            (self.slots[kept], self.distances[kept]) = (other.slot, distance);
+            kept += keep as usize;
+            self.doubtful[doubts] = index;
+            let lingers = u32::from(members.has(other.slot)) & (in_sight ^ 1) & (is_still ^ 1);
+            doubts += (lingers | (in_sight & is_still)) as usize;
+            // The bits of a positive float sort as it does.
+            let rank = u64::from(distance.to_bits() | keep.wrapping_sub(1));
+            nearest = nearest.min(rank << 32 | u64::from(other.slot));
+        }
+        let company = Company { count: kept as u32, nearest: nearest as u32 };
+
+        for &index in &self.doubtful[..doubts] {
+            let other = &nearby.members[index as usize];
+            let distance = other.position.distance_squared(viewer.position);
+            let is_kept = if other.is_still {
+                is_news(other.slot)
+            } else {
+                let ends = [viewer.position, other.position];
+                distance <= (range_of(other) * self.stretch).powi(2)
+                    && (areas_may_see(world, viewer.area, other.area)
+                        || nearly_in_pvs(world, ends, self.edge_margin, &mut self.edge_areas))
+            };
+            (self.slots[kept], self.distances[kept]) = (other.slot, distance);
+            kept += usize::from(is_kept);
+        }
+        self.kept = kept;
+        company
+    }
+
+    /// Cuts the result down to its nearest. A member counts as nearer than it is, so that it is
+    /// not swapped for one barely nearer. Returns about how far away the cut was.
+    pub fn keep_nearest(&mut self, most: usize, members: &Marks) -> f32 {
+        let (slots, distances) = (&mut self.slots[..self.kept], &mut self.distances[..self.kept]);
+        let farthest = distances.iter().map(|distance| distance.to_bits()).max().unwrap_or(0);
+        let scale = (BANDS - 1) as f32 / f32::from_bits(farthest).sqrt();
+        let scales = [scale, scale / self.stretch];
+        // The list of doubts is spent, and holds each member's band from here.
+        let bands = &mut self.doubtful[..self.kept];
+        let mut room_in_band = [0_usize; BANDS];
+        for ((band, &slot), distance) in bands.iter_mut().zip(&*slots).zip(distances) {
+            *band = (distance.sqrt() * scales[usize::from(members.has(slot))]) as u32;
+            room_in_band[*band as usize % BANDS] += 1;
+        }
+        let (mut room, mut bands_used) = (most, 0);
+        for count in &mut room_in_band {
+            bands_used += usize::from(room > 0);
+            *count = room.min(*count);
+            room -= *count;
+        }
+        self.kept = 0;
+        for (index, &band) in bands.iter().enumerate() {
+            let room = &mut room_in_band[band as usize % BANDS];
+            if *room > 0 {
+                *room -= 1;
+                slots[self.kept] = slots[index];
+                self.kept += 1;
+            }
+        }
+        bands_used as f32 / scale
+    }
+}
+
+/// Whether moving each end by up to `margin` could bring them into each other's PVS.
+fn nearly_in_pvs(world: &World, ends: [Vec3; 2], margin: f32, areas: &mut Vec<u32>) -> bool {
+    areas.clear();
+    world.for_areas_within(ends[0], margin, |area, _| areas.push(area));
+    let mut sees = false;
+    world.for_areas_within(ends[1], margin, |area, _| {
+        sees = sees || areas.iter().any(|&own| world.can_see(own, area));
+    });
+    sees
+}
