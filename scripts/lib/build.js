@@ -1,4 +1,4 @@
-import { cpSync, rmSync } from "node:fs";
+import { chmodSync, cpSync, rmSync } from "node:fs";
 import { join } from "node:path";
 
 import { root, runTool } from "./shell.js";
@@ -13,6 +13,7 @@ export function buildPackage(entries = Object.keys(ENTRIES)) {
   const dist = join(root, "pkg", "dist");
   rmSync(dist, { recursive: true, force: true });
   runTool("typescript/bin/tsc", ["-p", "pkg"]);
+  chmodSync(join(dist, "cli", "main.js"), 0o755);
   cpSync(WASM_FOLDER, join(dist, "wasm"), {
     recursive: true,
     filter: (path) => !/\.(stamp|d\.ts)$/.test(path),

@@ -1,0 +1,50 @@
+import { accessSync, constants, readFileSync, statSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
+
+import { invalid } from "../check.js";
+
+const REASONS: Record<string, string> = {
+  ENOENT: "no such file or folder",
+  ENOTDIR: "part of the path is not a folder",
+  EISDIR: "it is a folder",
+  EACCES: "permission denied",
+};
+
+/** Puts `context` before the message of anything that `action` throws. */
+function explained<T>(context: string, action: () => T): T {
+  try {
+    return action();
+  } catch (error) {
+    const { code = "", message } = error as NodeJS.ErrnoException;
+    throw invalid(`${context}: ${REASONS[code] ?? message}`);
+  }
+}
+
+/** Reads and decodes a file. Any failure names it, as in `cannot read the map a.map: ...`. */
+export function readInput<T>(role: string, path: string, decode: (bytes: Buffer) => T): T {
+  return explained(`cannot read the ${role} ${path}`, () => decode(readFileSync(path)));
+}
+
+/** Call before long work. It creates nothing, and knows an input under any name or link. */
+export function checkOutput(path: string, inputs: string[]): void {
+  explained(`cannot write ${path}`, () => {
+    const existing = statSync(path, { throwIfNoEntry: false });
+    if (existing?.isDirectory() || /[/\\]$/.test(path)) throw invalid(REASONS.EISDIR);
+    if (!existing && !statSync(dirname(path)).isDirectory()) throw invalid(REASONS.ENOTDIR);
+    accessSync(existing ? path : dirname(path), constants.W_OK);
+    if (existing && inputs.some((input) => isSameFile(input, path))) {
+      throw invalid("it is one of the inputs; choose another name");
+    }
+  });
+}
+
+function isSameFile(a: string, b: string): boolean {
+  const [first, second] = [a, b].map((path) =>
+    statSync(path, { bigint: true, throwIfNoEntry: false }),
+  );
+  return first?.dev === second?.dev && first?.ino === second?.ino;
+}
+
+export function writeOutput(path: string, contents: string | Uint8Array): void {
+  explained(`cannot write ${path}`, () => writeFileSync(path, contents));
+}

@@ -1,0 +1,26 @@
+const BAR_COLUMNS = 24;
+const CLEAR_LINE = "\r\x1b[2K";
+
+/**
+ * Runs `work` under a progress bar on stderr, if that is a terminal, and erases the bar after it.
+ * `work` reports the share done, from 0 to 1.
+ */
+export function withProgress<T>(label: string, work: (report: (share: number) => void) => T): T {
+  const { stderr } = process;
+  if (!stderr.isTTY || process.env.TERM === "dumb") return work(() => {});
+  let shown = -1;
+  const report = (share: number): void => {
+    const percent = Math.floor(share * 100);
+    if (percent === shown) return;
+    shown = percent;
+    const bar = "#".repeat(Math.round(share * BAR_COLUMNS)).padEnd(BAR_COLUMNS, "-");
+    // A line that wrapped could not be erased.
+    stderr.write(CLEAR_LINE + `${label} [${bar}] ${percent}%`.slice(0, (stderr.columns || 80) - 1));
+  };
+  try {
+    report(0);
+    return work(report);
+  } finally {
+    stderr.write(CLEAR_LINE);
+  }
+}

@@ -1,0 +1,98 @@
+// One match under every policy.
+
+import { basename } from "node:path";
+
+import { invalid } from "../../check.js";
+import { readTrace } from "../../import/index.js";
+import { type RadioModel, modelledEnergyMj } from "../../index.js";
+import { type Outcome, type SimulationReport, simulate } from "../../sim/index.js";
+import { readInput } from "../files.js";
+import { refuseFlags } from "../flags.js";
+import { withProgress } from "../progress.js";
+import { type MapSettings, dungeonMap, readMap } from "./maps.js";
+import { BOT_SPEED, type BotSettings, type Limits } from "./settings.js";
+import { botSettings, checkBotsCanWalk, limitsFrom } from "./settings.js";
+import { type Options, POLICIES, RADIOS } from "./usage.js";
+
+export interface PlayedMatch {
+  settings: {
+    map: MapSettings;
+    trace?: string;
+    bots?: BotSettings;
+    speedFrom: "flag" | "trace" | "default";
+    limits: Limits;
+    radios: Record<string, RadioModel>;
+  };
+  /** Of the players. */
+  names: readonly string[];
+  result: SimulationReport;
+}
+
+export function playMatch(options: Options): PlayedMatch {
+  const { map: mapPath, trace: tracePath, speed, players: [players, ...more] = [8] } = options;
+  if (more.length > 0) throw invalid("--players takes a list only with --paper");
+  if (tracePath !== undefined) {
+    refuseFlags(options, ["players", "movement", "seconds", "seed"], "to a recorded match");
+    if (mapPath === undefined) {
+      throw invalid(
+        "--trace needs the map that it was played on: hexnap simulate MAP --trace FILE",
+      );
+    }
+  }
+  const radios = readRadios(options.radio ?? [...RADIOS]);
+  const trace = tracePath === undefined ? undefined : readInput("trace", tracePath, readTrace);
+  const limits = limitsFrom(options, trace?.tickMs);
+  const bots = botSettings(options);
+  const map = mapPath === undefined ? dungeonMap(bots.seed, options) : readMap(mapPath, options);
+  if (!trace) checkBotsCanWalk(map);
+
+  const result = withProgress("Playing the match", (onProgress) =>
+    simulate({
+      world: map.world,
+      ...(trace ? { trace } : { bots: { ...bots, players } }),
+      scheduler: { ...limits, maxSpeed: speed ?? (trace ? undefined : BOT_SPEED) },
+      policies: [...new Set(options.policies ?? POLICIES)],
+      radios,
+      onProgress,
+    }),
+  );
+  const speedFrom = speed !== undefined ? "flag" : trace ? "trace" : "default";
+  const source = tracePath === undefined ? { bots } : { trace: basename(tracePath) };
+  return {
+    settings: { map: map.settings, ...source, speedFrom, limits, radios },
+    names: trace?.names ?? Array.from({ length: players }, (_, index) => `bot ${index}`),
+    result,
+  };
+}
+
+/** A file's model is labelled with the file's name, so it cannot hide a built-in one. */
+function readRadios(given: string[]): Record<string, RadioModel> {
+  const unique = [...new Set(given)];
+  const entries = unique.map((each): [string, RadioModel] => {
+    const builtIn = RADIOS.find((name) => name === each);
+    if (builtIn) return [builtIn, builtIn];
+    const isAmbiguous = unique.some(
+      (other) => other !== each && basename(other) === basename(each),
+    );
+    return [isAmbiguous ? each : basename(each), readInput("radio model", each, decodeRadio)];
+  });
+  return Object.fromEntries(entries);
+}
+
+function decodeRadio(bytes: Buffer): RadioModel {
+  const model = JSON.parse(new TextDecoder().decode(bytes)) as RadioModel;
+  // Using it checks it, while the message can still name its file.
+  modelledEnergyMj(model, { sentMs: [], receivedMs: [], durationMs: 0 });
+  return model;
+}
+
+/** Every result has always-on and the oracle, and the policies that were asked for. */
+export function outcomeOf({ outcomes }: SimulationReport, name: string): Outcome {
+  return outcomes[outcomes.findIndex((outcome) => outcome.name === name)];
+}
+
+/** Timelines are for drawing, and would swamp the JSON. */
+export function withoutTimelines(result: SimulationReport): object {
+  const outcomes = result.outcomes.map((outcome) => ({ ...outcome, timelines: undefined }));
+  return { ...result, outcomes };
+}

@@ -1,0 +1,80 @@
+import { invalid } from "../../check.js";
+import type { Policy } from "../../index.js";
+import { type Parser, type Values, anyText, commaList, notNegative } from "../flags.js";
+import { numberWhere, oneOf, option, positive, repeatable, toggle, whole } from "../flags.js";
+import { OUTPUT_FLAGS } from "../report/publish.js";
+
+export const POLICIES: Policy[] = ["guaranteed", "balanced", "paper-fps", "paper-mmorpg"];
+export const RADIOS = ["paper-card", "wifi", "lte", "5g"] as const;
+
+const latency: Parser<number> = (text, flag) =>
+  text === "never" ? Infinity : numberWhere('0 or more, or "never"', (ms) => ms >= 0)(text, flag);
+
+const share: Parser<number> = (text, flag) => {
+  const wanted = "a share from 0 to 1, or a percentage such as 1%";
+  const most = text.endsWith("%") ? 100 : 1;
+  const parse = numberWhere(wanted, (value) => value >= 0 && value <= most);
+  return parse(text.replace(/%$/, ""), flag) / most;
+};
+
+const heights: Parser<[number, number]> = (text, flag) => {
+  const wanted = "one height, or the least and the most, as in -16,26";
+  const [least, most = least, ...extra] = commaList(numberWhere(wanted, () => true))(text, flag);
+  if (extra.length > 0 || least > most) throw invalid(`${flag} must be ${wanted}, got "${text}"`);
+  return [least, most];
+};
+
+/** A file's name may hold a comma, so only lists of built-in names are split. */
+const radios: Parser<string[]> = (text, flag) => {
+  if (/[./\\]/.test(text)) return [text];
+  const names = text.split(",");
+  if (names.every((name) => RADIOS.some((known) => known === name))) return names;
+  throw invalid(`${flag} must be one of ${RADIOS.join(", ")} or a .json file, got "${text}"`);
+};
+
+export const USAGE = {
+  synopsis: "hexnap simulate [MAP] [options]",
+  about:
+    "Plays one match under every sleep policy, beside always-on and the oracle, and says what " +
+    "each would save. MAP is a Moving AI .map, an engine's .areas.json or a baked world; without " +
+    "one, a dungeon is generated. Defaults are in brackets.",
+  flags: {
+    map: option("FILE", anyText, "The same as MAP"),
+    trace: option("FILE", anyText, "A recorded match to play instead of bots: CSV, or gzipped CSV"),
+    players: option("N", commaList(whole(1, 4096)), "Bots [8]; with --paper a list [2,4,8,16,32]"),
+    movement: option(
+      "KIND",
+      oneOf(["walkers", "erratic"] as const),
+      "walkers or erratic [walkers]",
+    ),
+    seconds: option("S", positive, "How long the bots play [120]"),
+    seed: option("N", whole(0, 2 ** 32 - 1), "Picks the bots' moves and the generated map [1]"),
+    speed: option("UNITS", positive, "Top speed, a second [6, or the trace's fastest step]"),
+    vision: option("UNITS", positive, "Vision radius [30 on a grid, unlimited on areas]"),
+    "tile-radius": option("UNITS", positive, "Of a grid's hex tiles [1]"),
+    "eye-height": option("LOW,HIGH", heights, "Of the eye above z, on areas [-16,26]"),
+    tick: option("MS", positive, "Time between updates [50, or the trace's]"),
+    "min-sleep": option("MS", notNegative, "Shortest quiet window [100]"),
+    "max-sleep": option("MS", notNegative, "Longest quiet window [1000]"),
+    "wake-latency": option("MS", latency, 'Time to wake a quiet client, or "never" [100]'),
+    "round-trip": option("MS", notNegative, "Network round trip [0]"),
+    "miss-budget": option("SHARE", share, "What balanced may miss, as 0.01 or 1% [1%]"),
+    "max-delay": option("MS", notNegative, "Longest that balanced may be late [300]"),
+    policies: repeatable("LIST", commaList(oneOf(POLICIES)), `${POLICIES.join(", ")} [all]`),
+    radio: repeatable(
+      "MODEL",
+      radios,
+      `${RADIOS.join(", ")} or a .json file; repeatable [all four]`,
+    ),
+    paper: toggle("Run the ARIVU paper's experiments instead"),
+    ...OUTPUT_FLAGS,
+  },
+  examples: [
+    "hexnap simulate",
+    "hexnap simulate level.map --players 16 --wake-latency never --html report.html",
+    "hexnap simulate arena.areas.json --trace match.csv.gz --speed 400 --json",
+    "hexnap simulate --paper --html paper.html",
+  ],
+};
+
+export type Options = Values<typeof USAGE.flags>;
