@@ -21,6 +21,7 @@ struct FileMap {
     spawns: Option<Vec<[f32; 3]>>,
     teleports: Option<Vec<FileTeleport>>,
     #[serde(flatten)]
+    #[expect(clippy::zero_sized_map_values, reason = "serde gathers other keys only into a map")]
     others: BTreeMap<String, IgnoredAny>,
 }
 

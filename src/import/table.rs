@@ -31,6 +31,8 @@ pub(super) struct Table<'a> {
     places: Vec<Option<usize>>,
     /// The header's cells up to its last name.
     width: usize,
+    /// The same with any empty ones after it.
+    header_length: usize,
     body: Rows<'a>,
     notation: Notation,
     row_count: usize,
@@ -64,6 +66,7 @@ impl<'a> Table<'a> {
             table.check_last_cell(row_count)?;
         }
         if table.body.delimiter == b',' {
+            table.check_spare_cells()?;
             notation.assume('.');
         }
         for (place, is_used) in table.places.iter_mut().zip(is_used) {
@@ -80,7 +83,7 @@ impl<'a> Table<'a> {
         self.places[column].is_some()
     }
 
-    /// Skips blank rows and `#` comments.
+    /// Skips blank rows, `#` comments, and the fence of a table pasted from Markdown.
     pub fn for_each_row(&self, mut visit: impl FnMut(&Row) -> Result<()>) -> Result<()> {
         let (mut rows, mut cells, width) = (self.body, Vec::new(), self.width);
         let mut first_length = None;
@@ -88,7 +91,7 @@ impl<'a> Table<'a> {
             let line = rows.line;
             rows.read(&mut cells)?;
             let filled = filled_width(&cells);
-            if filled == 0 || (filled == 1 && cells[0].starts_with('#')) {
+            if filled == 0 || (filled == 1 && (cells[0].starts_with('#') || cells[0] == "```")) {
                 continue;
             }
             let length = cells.len();
@@ -160,7 +163,19 @@ impl<'a> Table<'a> {
         let mut places = Vec::new();
         for column in columns {
             let mut found = (0..header.len()).filter(|&place| column.is_named(&header[place]));
-            places.push(found.next());
+            let place = found.next();
+            // Ignoring "heading (deg)" as some other column would lose it without a word.
+            let has_unit = |cell: &&Cow<str>| {
+                cell.split_once(['(', '[']).is_some_and(|(name, _)| column.is_named(name))
+            };
+            if let (None, Some(cell)) = (place, header.iter().find(has_unit)) {
+                return Err(bad_data(format!(
+                    "line {line}: the column \"{}\" has a unit; check the unit, and call it {}",
+                    excerpt(cell),
+                    column.names[0]
+                )));
+            }
+            places.push(place);
             ensure!(
                 found.next().is_none(),
                 BadData,
@@ -169,14 +184,45 @@ impl<'a> Table<'a> {
             );
         }
         let width = filled_width(header);
-        Ok(Self { columns, places, width, body, notation: Notation::default(), row_count: 0 })
+        let header_length = header.len();
+        Ok(Self {
+            columns,
+            places,
+            width,
+            header_length,
+            body,
+            notation: Notation::default(),
+            row_count: 0,
+        })
+    }
+
+    /// Rows that are longer than the header by empty cells either end with a comma, or have bare
+    /// decimal commas that push empty columns out. A decimal point anywhere settles it.
+    fn check_spare_cells(&self) -> Result<()> {
+        let ends_with_required = (self.columns.iter().zip(&self.places))
+            .any(|(column, &place)| column.is_required && place == Some(self.width - 1));
+        if ends_with_required || self.body.rest.contains('.') {
+            return Ok(());
+        }
+        self.for_each_row(|row| {
+            ensure!(
+                row.cells.len() <= self.header_length,
+                BadData,
+                "line {}: {} cells, but the header has {}; remove the comma that ends the row, \
+                 or put quotes around numbers with decimal commas",
+                row.line,
+                row.cells.len(),
+                self.header_length
+            );
+            Ok(())
+        })
     }
 
     /// With no final line break, the last cell may be cut off and still read as a number. That
     /// shows only if it is plainer than every cell above it.
     fn check_last_cell(&self, row_count: usize) -> Result<()> {
-        let last = self.places.iter().position(|&place| place == Some(self.width - 1));
-        let Some(column) = last.filter(|&column| self.columns[column].holds_numbers) else {
+        let at_end = self.places.iter().position(|&place| place == Some(self.width - 1));
+        let Some(column) = at_end.filter(|&column| self.columns[column].holds_numbers) else {
             return Ok(());
         };
         let (mut index, mut least, mut most) = (0, usize::MAX, 0);

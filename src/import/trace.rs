@@ -55,20 +55,16 @@ pub fn read_trace(file: &[u8]) -> Result<Trace> {
 
     let (mut entries, mut players) = (Vec::with_capacity(rows), BTreeMap::new());
     table.for_each_row(|row| {
-        let (time_ms, sample, name) = (row.number(TIME)?, read_sample(&table, row)?, row.text(ID));
+        let (time_ms, sample) = (row.number(TIME)?, read_sample(&table, row)?);
+        // Names that differ only in their kind of space look alike, and are meant alike.
+        let name = row.text(ID).split_whitespace().collect::<Vec<_>>().join(" ");
         if name.is_empty() {
             return Err(row.refuse(ID, "but every row needs a player's name or number"));
         }
-        if !players.contains_key(name) {
-            players.insert(name.to_owned(), players.len() as u32);
-        }
+        let next = players.len() as u32;
+        let player = *players.entry(name).or_insert(next);
         // Adding zero makes -0 sort with 0.
-        entries.push(Entry {
-            time_ms: time_ms + 0.0,
-            player: players[name],
-            line: row.line,
-            sample,
-        });
+        entries.push(Entry { time_ms: time_ms + 0.0, player, line: row.line, sample });
         Ok(())
     })?;
 

@@ -153,16 +153,15 @@ impl Tally {
     pub fn into_outcome(mut self, name: &'static str, energy: Vec<Energy>) -> Outcome {
         let (sent, received) = self.packets();
         let client_ticks = self.totals.client_ticks.max(1) as f64;
-        let [macro_share, micro_share] =
-            self.macro_and_micro_ticks.map(|ticks| ticks as f64 / client_ticks);
+        let shares = self.macro_and_micro_ticks.map(|ticks| ticks as f64 / client_ticks);
         self.timelines.iter_mut().for_each(|runs| runs.truncate(TIMELINE_RUNS));
         Outcome {
             name,
             score: self.score(),
             packets_per_second: (sent + received) / self.client_seconds(),
             energy,
-            macro_share,
-            micro_share,
+            macro_share: shares[0],
+            micro_share: shares[1],
             timelines: self.timelines,
         }
     }
