@@ -15,7 +15,11 @@ export function readAreas(file: Uint8Array | string): AreaMap {
   };
 }
 
-function records<T>(all: Float32Array, size: number, read: (all: Float32Array, at: number) => T) {
+function records<T>(
+  all: Float32Array,
+  size: number,
+  read: (all: Float32Array, at: number) => T,
+): T[] {
   return Array.from({ length: all.length / size }, (_, index) => read(all, index * size));
 }
 
