@@ -215,6 +215,7 @@ test("each mistake gets one clear line", () => {
     ["simulate --speed -3", /--speed must be a number above 0, got "-3"/],
     ["simulate --players 2.5", /--players must be a whole number/],
     ["simulate --players 2,4", /only with --paper/],
+    ["simulate room.map --seconds 0.001", /raise --seconds/],
     ["simulate --html --json", /--html needs a value/],
     ["simulate --json=no", /--json takes no value/],
     ["simulate --miss-budget 5", /--miss-budget must be a share/],

@@ -18,6 +18,7 @@ const FLAG_OF: Record<string, string> = {
   tileRadius: "--tile-radius",
   eyeHeight: "--eye-height",
   tickMs: "--tick",
+  durationMs: "--seconds",
   minSleepMs: "--min-sleep",
   maxSleepMs: "--max-sleep",
   roundTripMs: "--round-trip",
