@@ -63,7 +63,8 @@ function packagesAreInstalled() {
   /** @param {string[]} path */
   const read = (...path) => JSON.parse(readFileSync(join(root, ...path), "utf8"));
   const locked = read("package-lock.json").packages;
-  return Object.keys(read("package.json").devDependencies).every(
+  const { dependencies, devDependencies } = read("package.json");
+  return Object.keys({ ...dependencies, ...devDependencies }).every(
     (name) =>
       existsSync(join(root, "node_modules", name, "package.json")) &&
       read("node_modules", name, "package.json").version === locked[`node_modules/${name}`].version,
