@@ -62,6 +62,13 @@ impl History {
         &self.edited_rows[edit * self.stride..][..self.stride]
     }
 
+    /// Its lists' size, with every number as four bytes.
+    pub fn size_bytes(&self) -> usize {
+        let floats = self.rows.len() + self.edited_rows.len();
+        let whole = self.corners.len() + self.face_groups.len() + self.edited_vertices.len();
+        4 * (floats + whole) + size_of_val(&*self.splits) + size_of_val(&*self.corner_edits)
+    }
+
     /// The finest level with at most this many faces, or the coarsest.
     pub fn level_for(&self, faces: usize) -> usize {
         self.splits.partition_point(|split| split.faces as usize <= faces).max(1) - 1

@@ -20,6 +20,7 @@
 //! # Ok::<(), hexnap::Error>(())
 //! ```
 
+mod budget;
 mod build;
 mod changes;
 mod codec;
@@ -29,7 +30,9 @@ mod layout;
 mod morph;
 mod progressive;
 mod slots;
+mod transfer;
 
+pub use budget::{MeshView, Shares, TriangleBudget};
 pub use changes::Changes;
 pub use codec::{StreamLevel, StreamOptions, StreamTable};
 pub use data::{Attribute, AttributeFormat, BuildOptions, Group, MeshData, Scalar};

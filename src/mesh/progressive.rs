@@ -13,9 +13,9 @@ use crate::{Error, ErrorCode, Result};
 
 /// A mesh at any level of detail. Changing level costs only the change.
 pub struct ProgressiveMesh {
-    history: History,
+    pub(super) history: History,
     layout: Layout,
-    materials: Vec<u32>,
+    pub(super) materials: Vec<u32>,
     slots: Slots,
     morph: Morph,
     /// The level that `take_changes` last reported.
@@ -36,7 +36,7 @@ impl ProgressiveMesh {
         let (materials, face_groups) = mesh.materials()?;
         let face_groups = if materials.len() > 1 { face_groups } else { Vec::new() };
         let history = build(mesh, &layout, &face_groups, options)?;
-        Ok(Self::at_full_detail(history, layout, materials))
+        Ok(Self::at_level(history, layout, materials, usize::MAX))
     }
 
     /// Reads what [`to_bytes`](Self::to_bytes) wrote, or any prefix of it that holds the base
@@ -46,8 +46,8 @@ impl ProgressiveMesh {
     /// If the bytes are damaged, of another version, or too few.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
         let (decoder, history) = Decoder::start(bytes)?;
-        let mesh =
-            Self::at_full_detail(history, decoder.layout().clone(), decoder.materials().to_vec());
+        let (layout, materials) = (decoder.layout().clone(), decoder.materials().to_vec());
+        let mesh = Self::at_level(history, layout, materials, usize::MAX);
         Ok(Self { decoder: Some(decoder), ..mesh })
     }
 
@@ -79,7 +79,12 @@ impl ProgressiveMesh {
         encode(self.history.clone(), &self.layout, &self.materials, options)
     }
 
-    fn at_full_detail(history: History, layout: Layout, materials: Vec<u32>) -> Self {
+    pub(super) fn at_level(
+        history: History,
+        layout: Layout,
+        materials: Vec<u32>,
+        triangles: usize,
+    ) -> Self {
         let mut mesh = Self {
             history,
             layout,
@@ -92,7 +97,7 @@ impl ProgressiveMesh {
             decoder: None,
         };
         mesh.make_room();
-        mesh.set_triangles(usize::MAX);
+        mesh.set_triangles(triangles);
         mesh
     }
 

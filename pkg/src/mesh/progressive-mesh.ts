@@ -1,4 +1,4 @@
-import { checkArray, checkIndex, checkNumber, checkOptions, invalid } from "../check.js";
+import { checkArray, checkIndex, checkNumber, checkOptions, describe, invalid } from "../check.js";
 import { HexnapError } from "../errors.js";
 import { loader } from "../load.js";
 import { Owned } from "../owned.js";
@@ -28,14 +28,17 @@ const DEFAULT_MERGE_GAP = 4;
 
 /** More than any mesh within the limits needs, and refused before it is copied. */
 const MAX_STREAM_BYTES = 2 ** 29;
+/** The wasm must hold a transferable mesh twice while it reads it. */
+const MAX_TRANSFERABLE_BYTES = 2 ** 30;
 
-function checkBytes(bytes: Uint8Array): Uint8Array {
-  if (checkArray("bytes", bytes, Uint8Array).length <= MAX_STREAM_BYTES) return bytes;
-  const message = `a mesh stream may have ${MAX_STREAM_BYTES} bytes, got ${bytes.length}`;
+function checkBytes(bytes: Uint8Array, what = "mesh stream", limit = MAX_STREAM_BYTES): Uint8Array {
+  if (checkArray("bytes", bytes, Uint8Array).length <= limit) return bytes;
+  const message = `a ${what} may have ${limit} bytes, got ${bytes.length}`;
   throw new HexnapError("limit-exceeded", message);
 }
 
-function checkAmount(what: string, value: number): number {
+/** @internal */
+export function checkAmount(what: string, value: number): number {
   if (checkNumber(what, value) >= 0) return value;
   throw invalid(`${what} must be 0 or more, got ${value}`);
 }
@@ -64,6 +67,25 @@ export class ProgressiveMesh {
     return new ProgressiveMesh(RawMesh.from_bytes(checkBytes(bytes)));
   }
 
+  /**
+   * The mesh that `toTransferable` was called on, at the same level. It has no blend in force, and
+   * cannot `append`. A buffer that is damaged, or from another build of hexnap, is refused.
+   */
+  static fromTransferable(buffer: ArrayBuffer): ProgressiveMesh {
+    loader.assertReady();
+    if (checkArray("buffer", buffer, ArrayBuffer).byteLength === 0) {
+      throw new HexnapError("bad-data", "the buffer is empty, as one is after it is transferred");
+    }
+    const bytes = checkBytes(new Uint8Array(buffer), "transferable mesh", MAX_TRANSFERABLE_BYTES);
+    return new ProgressiveMesh(RawMesh.from_transferable(bytes));
+  }
+
+  /** @internal */
+  static rawOf(mesh: unknown): RawMesh {
+    if (mesh instanceof ProgressiveMesh) return mesh.#raw.get();
+    throw invalid(`mesh must be a ProgressiveMesh, got ${describe(mesh)}`);
+  }
+
   /** How long a prefix `fromBytes` needs. Given fewer than the first 16 bytes, it answers 16. */
   static bytesNeeded(prefix: Uint8Array): number {
     loader.assertReady();
@@ -87,6 +109,14 @@ export class ProgressiveMesh {
       options[key] === undefined ? undefined : checkIndex(key, options[key]),
     );
     return this.#raw.get().to_bytes(positionBits, attributeBits);
+  }
+
+  /**
+   * Every level at hand, exactly, to post from a Worker. It is not a storage format: only the same
+   * build of hexnap reads it. To store a mesh, use `toBytes`.
+   */
+  toTransferable(): ArrayBuffer {
+    return this.#raw.get().to_transferable().buffer as ArrayBuffer;
   }
 
   /** Takes the next bytes of the stream, cut anywhere. The level stays; returns `maxTriangles`. */

@@ -54,10 +54,24 @@ impl RawMeshData {
 #[wasm_bindgen]
 pub struct RawMesh(ProgressiveMesh);
 
+impl RawMesh {
+    pub(super) fn inner(&self) -> &ProgressiveMesh {
+        &self.0
+    }
+}
+
 #[wasm_bindgen]
 impl RawMesh {
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
         ProgressiveMesh::from_bytes(bytes).map(Self)
+    }
+
+    pub fn from_transferable(bytes: &[u8]) -> Result<Self> {
+        ProgressiveMesh::from_transferable(bytes).map(Self)
+    }
+
+    pub fn to_transferable(&self) -> Vec<u8> {
+        self.0.to_transferable()
     }
 
     /// Bytes, triangles and error for each level.

@@ -3,6 +3,7 @@
 mod energy;
 mod govern;
 mod mesh;
+mod mesh_budget;
 mod radio;
 mod stream;
 mod world;

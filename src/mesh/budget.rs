@@ -1,0 +1,247 @@
+//! Shares one triangle budget among many meshes, so that the worst error on screen is least.
+//!
+//! Lowering a threshold on that error only ever adds triangles, so a search finds the lowest one
+//! that the budget pays for. Each mesh keeps the range of levels still in question, and drops out
+//! once that is a single level.
+
+use super::ProgressiveMesh;
+use crate::error::ensure;
+use crate::{Error, ErrorCode, Result};
+
+/// Levels closer than this share, in both triangles and error, are not told apart. As much of the
+/// budget may be left, since handing out the last crumbs would make small meshes flicker.
+const GRAIN: f32 = 1.0 / 64.0;
+/// Each further round spends what a step too dear for the last one left over.
+const MAX_ROUNDS: usize = 16;
+/// About 3%, in the bits of an `f32`: how far the threshold is first thought to have moved.
+const FIRST_STRIDE: i32 = 1 << 18;
+
+#[derive(Clone, Copy)]
+struct Level {
+    triangles: u32,
+    error: f32,
+}
+
+/// One mesh as it is seen now.
+#[derive(Clone, Copy, Debug)]
+pub struct MeshView {
+    /// The id given to [`TriangleBudget::set`]. It may be in a view more than once.
+    pub id: u32,
+    /// How many pixels one of the mesh's own units covers; 0 if it is out of sight.
+    pub pixels_per_unit: f32,
+    /// How many times it is drawn.
+    pub copies: u32,
+}
+
+/// What each mesh should draw.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Shares {
+    /// For each mesh in the view, the exact count of one of its levels.
+    pub triangles: Vec<u32>,
+    /// Their sum, copies included.
+    pub total: u64,
+    /// The worst estimated error on screen.
+    pub error_px: f32,
+}
+
+/// Shares one triangle budget among many meshes by their error on screen.
+#[derive(Default)]
+pub struct TriangleBudget {
+    /// Ascending.
+    ids: Vec<u32>,
+    /// For each id, from coarsest to finest.
+    levels: Vec<Vec<Level>>,
+    /// Where the next search starts. It changes the time taken, never the answer.
+    last_threshold: i32,
+}
+
+impl TriangleBudget {
+    /// Adds a mesh under the caller's id, or reads its levels again.
+    pub fn set(&mut self, id: u32, mesh: &ProgressiveMesh) {
+        let levels = telling_levels(mesh);
+        match self.ids.binary_search(&id) {
+            Ok(place) => self.levels[place] = levels,
+            Err(place) => {
+                self.ids.insert(place, id);
+                self.levels.insert(place, levels);
+            }
+        }
+    }
+
+    /// Forgets a mesh.
+    ///
+    /// # Errors
+    /// If no mesh has this id.
+    pub fn remove(&mut self, id: u32) -> Result<()> {
+        let place = place_of(&self.ids, id)?;
+        self.ids.remove(place);
+        self.levels.remove(place);
+        Ok(())
+    }
+
+    /// Picks a level for each mesh in the view, within `triangles` in all unless the coarsest
+    /// levels alone are more. A `min_error_px` above 0 stops a mesh once its error is that small.
+    ///
+    /// # Errors
+    /// If an id is unknown, or a number is negative or NaN.
+    pub fn share(
+        &mut self,
+        triangles: u64,
+        view: &[MeshView],
+        min_error_px: f32,
+    ) -> Result<Shares> {
+        ensure!(min_error_px >= 0.0, InvalidArgument, "the least error must be 0 or more");
+        let mut claims = Vec::with_capacity(view.len());
+        let mut place = 0;
+        for &MeshView { id, pixels_per_unit, copies } in view {
+            ensure!(
+                pixels_per_unit >= 0.0,
+                InvalidArgument,
+                "pixels per unit must be 0 or more, but that of mesh {id} is not"
+            );
+            // Views tend to list ids in order.
+            place += 1;
+            if self.ids.get(place) != Some(&id) {
+                place = place_of(&self.ids, id)?;
+            }
+            claims.push(Claim::new(&self.levels[place], pixels_per_unit, copies, min_error_px));
+        }
+
+        let mut total = total_of(&claims);
+        let mut goal = triangles;
+        for round in 0..MAX_ROUNDS {
+            let start = self.last_threshold;
+            let Some(threshold) = spend(&mut claims, goal.saturating_sub(total), start) else {
+                break;
+            };
+            if round == 0 {
+                self.last_threshold = threshold;
+                goal -= (triangles as f32 * GRAIN) as u64;
+            }
+            total = total_of(&claims);
+        }
+        let error_px = |claim: &Claim| claim.levels[claim.granted].error * claim.pixels_per_unit;
+        Ok(Shares {
+            triangles: claims.iter().map(|claim| claim.levels[claim.granted].triangles).collect(),
+            total,
+            error_px: claims.iter().map(error_px).fold(0.0, f32::max),
+        })
+    }
+}
+
+fn place_of(ids: &[u32], id: u32) -> Result<usize> {
+    let unknown = |_| Error::new(ErrorCode::UnknownId, format!("the budget has no mesh {id}"));
+    ids.binary_search(&id).map_err(unknown)
+}
+
+/// The coarsest level, the finest, and a few hundred between.
+fn telling_levels(mesh: &ProgressiveMesh) -> Vec<Level> {
+    let splits = &mesh.history.splits;
+    let mut levels: Vec<Level> = Vec::new();
+    for (place, split) in splits.iter().enumerate() {
+        let next_faces = splits.get(place + 1).map_or(u32::MAX, |next| next.faces);
+        let tells = |last: &Level| {
+            next_faces as f32 > last.triangles as f32 * (1.0 + GRAIN)
+                || last.error > split.error * (1.0 + GRAIN)
+        };
+        if next_faces > split.faces && levels.last().is_none_or(tells) {
+            levels.push(Level { triangles: split.faces, error: split.error });
+        }
+    }
+    levels
+}
+
+/// One mesh's part in a sharing.
+struct Claim<'a> {
+    /// Those that are of any use now.
+    levels: &'a [Level],
+    pixels_per_unit: f32,
+    copies: u64,
+    /// The level that it is sure of, the one on trial, and the finest that it may still get.
+    granted: usize,
+    tried: usize,
+    hoped: usize,
+}
+
+impl<'a> Claim<'a> {
+    fn new(levels: &'a [Level], pixels_per_unit: f32, copies: u32, min_error_px: f32) -> Self {
+        // Infinity times an error of 0 would be NaN.
+        let pixels_per_unit = if copies == 0 { 0.0 } else { pixels_per_unit.min(f32::MAX) };
+        let (copies, hoped) = (copies.into(), levels.len() - 1);
+        let mut claim = Self { levels, pixels_per_unit, copies, granted: 0, tried: 0, hoped };
+        if min_error_px > 0.0 || pixels_per_unit == 0.0 {
+            claim.levels = &levels[..=claim.level_within(min_error_px)];
+        }
+        claim
+    }
+
+    /// The coarsest level in question whose error is at most this, or the finest.
+    fn level_within(&self, error_px: f32) -> usize {
+        let is_worse = |level: &Level| level.error * self.pixels_per_unit > error_px;
+        self.granted + self.levels[self.granted..self.hoped].partition_point(is_worse)
+    }
+
+    fn price_of(&self, level: Level) -> u64 {
+        u64::from(level.triangles - self.levels[self.granted].triangles) * self.copies
+    }
+
+    /// The finest level up to `limit` that `spare` more triangles pay for.
+    fn level_bought(&self, spare: u64, limit: usize) -> usize {
+        if self.price_of(self.levels[limit]) <= spare {
+            return limit;
+        }
+        let finer = &self.levels[self.granted + 1..limit];
+        self.granted + finer.partition_point(|&level| self.price_of(level) <= spare)
+    }
+}
+
+fn total_of(claims: &[Claim]) -> u64 {
+    let cost = |claim: &Claim| u64::from(claim.levels[claim.granted].triangles) * claim.copies;
+    claims.iter().map(cost).fold(0, u64::saturating_add)
+}
+
+/// Spends up to `spare` more triangles, worst error first, until a step is too dear. Returns the
+/// threshold reached, or nothing if no step fits. Thresholds are an `f32`'s bits, which sort alike.
+fn spend(claims: &mut [Claim], mut spare: u64, start: i32) -> Option<i32> {
+    let mut open = Vec::with_capacity(claims.len());
+    for claim in claims {
+        claim.hoped = claim.level_bought(spare, claim.levels.len() - 1);
+        if claim.granted < claim.hoped {
+            open.push(claim);
+        }
+    }
+    if open.is_empty() {
+        return None;
+    }
+    let (mut too_dear, mut paid) = (-1, f32::INFINITY.to_bits() as i32);
+    let (mut threshold, mut stride) = (start, FIRST_STRIDE);
+    while !open.is_empty() && paid - too_dear > 1 {
+        let mut price = 0u64;
+        for claim in &mut open {
+            claim.tried = claim.level_within(f32::from_bits(threshold as u32));
+            price = price.saturating_add(claim.price_of(claim.levels[claim.tried]));
+        }
+        let fits = price <= spare;
+        if fits {
+            (paid, spare) = (threshold, spare - price);
+        } else {
+            too_dear = threshold;
+        }
+        open.retain_mut(|claim| {
+            *(if fits { &mut claim.granted } else { &mut claim.hoped }) = claim.tried;
+            claim.granted < claim.hoped
+        });
+        // Strides grow until the answer is bracketed; then the bracket is halved.
+        let step = stride.min((paid - too_dear) / 2);
+        threshold += if fits { -step } else { step };
+        stride = stride.saturating_mul(4);
+    }
+    // Those left have the same error, so they are served in order.
+    for claim in open {
+        let level = claim.level_bought(spare, claim.hoped);
+        spare -= claim.price_of(claim.levels[level]);
+        claim.granted = level;
+    }
+    Some(threshold)
+}

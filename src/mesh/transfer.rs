@@ -1,0 +1,213 @@
+//! A built mesh as it lies in memory, to pass between threads. It is no storage format.
+//!
+//! After the magic and the build's mark come lists, each behind its length, then a checksum.
+
+use xxhash_rust::xxh32::xxh32;
+
+use super::ProgressiveMesh;
+use super::data::{AttributeFormat, Scalar};
+use super::history::{CornerEdit, History, NONE, Split};
+use super::layout::Layout;
+use crate::error::ensure;
+use crate::{Error, ErrorCode, Result};
+
+const MAGIC: &[u8] = b"HXPT";
+/// Follows the version and the code that gives the bytes their meaning, so nobody has to raise it.
+const BUILD_MARK: u32 = fingerprint(&[
+    env!("CARGO_PKG_VERSION"),
+    include_str!("transfer.rs"),
+    include_str!("history.rs"),
+    include_str!("layout.rs"),
+]);
+/// A row holds its point's number in an `f32`.
+const MAX_POINTS: u32 = 1 << 24;
+
+/// FNV-1a, which is simple enough to run while compiling.
+const fn fingerprint(mut texts: &[&str]) -> u32 {
+    let mut hash = 0x811c_9dc5_u32;
+    while let [text, later_texts @ ..] = texts {
+        let mut bytes = text.as_bytes();
+        while let [byte, later_bytes @ ..] = bytes {
+            hash = (hash ^ *byte as u32).wrapping_mul(0x0100_0193);
+            bytes = later_bytes;
+        }
+        texts = later_texts;
+    }
+    hash
+}
+
+impl ProgressiveMesh {
+    /// Every level at hand, exactly, for [`from_transferable`](Self::from_transferable) in the same
+    /// build of hexnap. To store a mesh, use [`to_bytes`](Self::to_bytes).
+    pub fn to_transferable(&self) -> Vec<u8> {
+        let history = &self.history;
+        let mut out = Writer([MAGIC, &BUILD_MARK.to_le_bytes()].concat());
+        out.word(self.formats().count() as u32);
+        for format in self.formats() {
+            let flags = [format.scalar as u8, format.normalized.into(), format.discrete.into(), 0];
+            out.word(u32::from_le_bytes(flags));
+            out.word(format.item_size as u32);
+            out.word(format.weight.to_bits());
+            out.list(format.name.len(), 1).copy_from_slice(format.name.as_bytes());
+        }
+        out.words(&self.materials);
+        out.word(history.level as u32);
+        // Growing as it goes would copy everything again. The rest is lengths and the checksum.
+        out.0.reserve_exact(history.size_bytes() + 64);
+        out.records(&history.splits, |split| {
+            let Split { parent, child, vertices, faces, vertex_edits, corner_edits, error } = split;
+            [parent, child, vertices, faces, vertex_edits, corner_edits, error.to_bits()]
+        });
+        out.floats(&history.rows);
+        out.floats(&history.edited_rows);
+        out.words(&history.corners);
+        out.words(&history.edited_vertices);
+        out.records(&history.corner_edits, |edit| [edit.corner, edit.vertex]);
+        out.records(&history.face_groups, |group| [group.into()]);
+        out.word(xxh32(&out.0, 0));
+        out.0
+    }
+
+    /// The mesh that [`to_transferable`](Self::to_transferable) was called on, at the same level.
+    /// It has no blend in force, and takes no more bytes of a stream.
+    ///
+    /// # Errors
+    /// If the bytes are damaged, or come from another build of hexnap.
+    pub fn from_transferable(bytes: &[u8]) -> Result<Self> {
+        ensure!(
+            bytes.starts_with(MAGIC),
+            BadData,
+            "this is not a transferable mesh, which starts with HXPT"
+        );
+        let mut input = Reader(&bytes[MAGIC.len()..]);
+        ensure!(
+            input.word().is_none_or(|mark| mark == BUILD_MARK),
+            Unsupported,
+            "this transferable mesh comes from another build of hexnap; store meshes as streams"
+        );
+        let is_intact = bytes
+            .split_last_chunk()
+            .is_some_and(|(contents, &stored)| xxh32(contents, 0) == u32::from_le_bytes(stored));
+        is_intact.then(|| read_mesh(&mut input)).flatten().ok_or_else(|| {
+            Error::new(ErrorCode::BadData, "this transferable mesh is damaged or cut short")
+        })
+    }
+}
+
+fn read_mesh(input: &mut Reader) -> Option<ProgressiveMesh> {
+    let mut formats = Vec::new();
+    for _ in 0..input.word()? {
+        let [scalar, normalized, discrete, _] = input.word()?.to_le_bytes();
+        let (item_size, weight) = (input.word()? as usize, f32::from_bits(input.word()?));
+        formats.push(AttributeFormat {
+            scalar: Scalar::from_code(scalar)?,
+            normalized: normalized != 0,
+            discrete: discrete != 0,
+            weight,
+            ..AttributeFormat::new(std::str::from_utf8(input.list(1)?).ok()?, item_size)
+        });
+    }
+    let layout = Layout::new(formats).ok()?;
+    let materials = input.words()?;
+    let history = History {
+        stride: layout.stride,
+        level: input.word()? as usize,
+        splits: input.records(|words| {
+            let [parent, child, vertices, faces, vertex_edits, corner_edits, error] = words;
+            let error = f32::from_bits(error);
+            Split { parent, child, vertices, faces, vertex_edits, corner_edits, error }
+        })?,
+        rows: input.floats()?,
+        edited_rows: input.floats()?,
+        corners: input.words()?,
+        edited_vertices: input.words()?,
+        corner_edits: input.records(|[corner, vertex]| CornerEdit { corner, vertex })?,
+        face_groups: input.records(|[group]| group as u16)?,
+    };
+    let triangles = history.splits.get(history.level)?.faces as usize;
+    is_in_bounds(&history, materials.len())
+        .then(|| ProgressiveMesh::at_level(history, layout, materials, triangles))
+}
+
+/// The checksum finds damage. This keeps even bytes that were made to pass it from causing a panic.
+fn is_in_bounds(history: &History, materials: usize) -> bool {
+    let counts =
+        |split: &Split| [split.vertices, split.faces, split.vertex_edits, split.corner_edits];
+    let [vertices, faces, vertex_edits, corner_edits] = counts(history.finest()).map(u64::from);
+    let follows = |pair: &[Split]| {
+        let Split { parent, child, .. } = pair[1];
+        (parent == NONE || parent.max(child) < MAX_POINTS)
+            && counts(&pair[0]).into_iter().zip(counts(&pair[1])).all(|(then, now)| then <= now)
+    };
+    let stride = history.stride as u64;
+    history.rows.len() as u64 == vertices * stride
+        && history.edited_rows.len() as u64 == vertex_edits * stride
+        && history.corners.len() as u64 == faces * 3
+        && history.edited_vertices.len() as u64 == vertex_edits
+        && history.corner_edits.len() as u64 == corner_edits
+        && (materials < 2 || history.face_groups.len() as u64 == faces)
+        && history.splits.windows(2).all(follows)
+        && history.edited_vertices.iter().all(|&vertex| u64::from(vertex) < vertices)
+        && history.corner_edits.iter().all(|edit| u64::from(edit.corner) < faces * 3)
+        && history.face_groups.iter().all(|&group| usize::from(group) < materials.max(1))
+}
+
+struct Writer(Vec<u8>);
+
+impl Writer {
+    #[inline(never)]
+    fn word(&mut self, word: u32) {
+        self.0.extend_from_slice(&word.to_le_bytes());
+    }
+
+    /// Room for a list.
+    #[inline(never)]
+    fn list(&mut self, length: usize, item_bytes: usize) -> &mut [u8] {
+        self.word(length as u32);
+        let start = self.0.len();
+        self.0.resize(start + length * item_bytes, 0);
+        &mut self.0[start..]
+    }
+
+    fn records<T: Copy, const N: usize>(&mut self, items: &[T], pack: impl Fn(T) -> [u32; N]) {
+        let slots = self.list(items.len(), 4 * N).as_chunks_mut().0.as_chunks_mut().0;
+        for (slot, &item) in slots.iter_mut().zip(items) {
+            *slot = pack(item).map(u32::to_le_bytes);
+        }
+    }
+
+    fn words(&mut self, words: &[u32]) {
+        self.records(words, |word| [word]);
+    }
+
+    fn floats(&mut self, floats: &[f32]) {
+        self.records(floats, |float| [float.to_bits()]);
+    }
+}
+
+struct Reader<'a>(&'a [u8]);
+
+impl<'a> Reader<'a> {
+    fn word(&mut self) -> Option<u32> {
+        self.0.split_off(..4)?.try_into().ok().map(u32::from_le_bytes)
+    }
+
+    #[inline(never)]
+    fn list(&mut self, item_bytes: usize) -> Option<&'a [u8]> {
+        let size = (self.word()? as usize).checked_mul(item_bytes)?;
+        self.0.split_off(..size)
+    }
+
+    fn records<T, const N: usize>(&mut self, unpack: impl Fn([u32; N]) -> T) -> Option<Vec<T>> {
+        let slots = self.list(4 * N)?.as_chunks().0.as_chunks().0;
+        Some(slots.iter().map(|slot| unpack(slot.map(u32::from_le_bytes))).collect())
+    }
+
+    fn words(&mut self) -> Option<Vec<u32>> {
+        self.records(|[word]| word)
+    }
+
+    fn floats(&mut self) -> Option<Vec<f32>> {
+        self.records(|[bits]| f32::from_bits(bits))
+    }
+}
