@@ -23,6 +23,44 @@ function shareOf({ data }, matches) {
 const isTeal = (red, green, blue) => green > red + 40 && blue > red + 40;
 const isGold = (red, green, blue) => red > green && green > blue + 40;
 
+/**
+ * Moves the detail slider and films the canvas, on a clock that gives each frame 25 ms however slow
+ * the machine is. Returns how much the picture changed with each frame, and in all.
+ */
+const filmChange = (page, detail) =>
+  page.evaluate(async (detail) => {
+    const [SETTLE_FRAMES, FILMED_FRAMES] = [9, 11];
+    const [canvas, slider] = ["#mesh", "#detail"].map((id) => document.querySelector(id));
+    const frames = () => Number(document.querySelector("#frame-rate").dataset.frames);
+    const film = new OffscreenCanvas(canvas.width, canvas.height).getContext("2d", {
+      willReadFrequently: true,
+    });
+    const [realRequest, firstFrame, pictures] = [requestAnimationFrame, frames(), []];
+    const startMs = (window.filmedUntilMs =
+      Math.max(window.filmedUntilMs ?? 0, performance.now()) + 100);
+    await new Promise((resolve) => {
+      window.requestAnimationFrame = (callback) =>
+        realRequest(() => {
+          const frame = frames() - firstFrame;
+          callback((window.filmedUntilMs = startMs + 25 * frame));
+          if (frames() - firstFrame === frame || frame < SETTLE_FRAMES) return;
+          // A canvas can be read only in the task that drew it.
+          film.drawImage(canvas, 0, 0);
+          pictures.push(film.getImageData(0, 0, canvas.width, canvas.height).data);
+          if (pictures.length === 1) {
+            slider.value = detail;
+            slider.dispatchEvent(new Event("input"));
+          }
+          if (pictures.length > FILMED_FRAMES) resolve();
+        });
+    });
+    window.requestAnimationFrame = realRequest;
+    const distance = (a, b) =>
+      a.reduce((sum, value, at) => sum + Math.abs(value - b[at]), 0) / a.length;
+    const steps = pictures.slice(1).map((picture, at) => distance(picture, pictures[at]));
+    return { steps, whole: distance(pictures[0], pictures.at(-1)) };
+  }, detail);
+
 for (const [backend, webgpu] of [
   [/with WebGPU/, true],
   [/fell back to WebGL2/, false],
@@ -113,6 +151,25 @@ for (const [backend, webgpu] of [
       assert.ok(shareChanged(still, dragged) > 0.1);
       await page.press("#mesh", "ArrowLeft");
       assert.ok(shareChanged(dragged, await picture()) > 0.1);
+    });
+
+    test("geomorphing spreads a change of level over frames; without it, it pops", async () => {
+      await page.selectOption("#target-fps", "120");
+      await setDetail(0.1);
+      await picture();
+      for (const detail of [0, 0.1]) {
+        const { steps, whole } = await filmChange(page, detail);
+        assert.ok(whole > 1, `the levels differ by ${whole}`);
+        assert.ok(steps.filter((step) => step > whole / 20).length >= 6, `${steps} of ${whole}`);
+        assert.ok(Math.max(...steps) < whole * 0.6, `${steps} of ${whole}`);
+      }
+      await page.uncheck("#geomorph");
+      const { steps, whole } = await filmChange(page, 0);
+      assert.deepEqual(
+        steps.filter((step) => step > 0),
+        [whole],
+      );
+      await page.check("#geomorph");
     });
 
     test("a damaged file is refused, and the mesh stays", async () => {

@@ -18,6 +18,6 @@ frames.catch((cause: unknown) => showProblem("The mesh could not start", cause))
 acceptFiles(
   new Map([
     [".map", async (file, onProgress) => (await map).loadMap(file, onProgress)],
-    [".ply", async (file) => (await frames).loadPly(file)],
+    [".ply", async (file) => (await frames).loadMesh(file)],
   ]),
 );

@@ -12,6 +12,7 @@ const input = (id: string): HTMLInputElement => find(`#${id}`, HTMLInputElement)
 export class Controls {
   controller: Controller;
   readonly wireframe = input("wireframe");
+  readonly geomorph = input("geomorph");
   readonly turn = input("turn");
   readonly #load = input("load");
   readonly #detail = input("detail");

@@ -1,10 +1,9 @@
 // The third panel: measured frames drive a controller, which sets a progressive mesh's detail.
 
-import { readPly } from "hexnap/import";
 import { Renderer } from "hexnap/render";
-import { generateShape } from "hexnap/sim";
 
 import { find, setText } from "../page/dom.js";
+import { buildMesh } from "./build.js";
 import { Controls } from "./controls.js";
 import "./frames.css";
 import { copiesAllowed } from "./load.js";
@@ -20,7 +19,7 @@ const MAX_PIXEL_RATIO = 2;
 
 export async function mountFrames(
   root: HTMLElement,
-): Promise<{ loadPly(file: File): Promise<void> }> {
+): Promise<{ loadMesh(file: File): Promise<void> }> {
   root.insertAdjacentHTML("beforeend", panel);
   const canvas = find("#mesh", HTMLCanvasElement);
   const backendLine = find("#backend", HTMLElement);
@@ -34,14 +33,13 @@ export async function mountFrames(
   const orbit = new Orbit(canvas);
   const readouts = new Readouts();
   const theme = watchTheme(canvas);
-  let model = new Model(renderer, generateShape());
+  let model = new Model(renderer, await buildMesh());
   let timeMs = 0;
   showName("a generated knot", model);
 
   const draw = (nowMs: number, elapsedMs: number): boolean => {
     setText(backendLine, describeBackend(renderer));
     const { controller, targetFps, copies: copiesWanted } = controls;
-    model.setDetail(controller.detail);
     const copies = copiesAllowed(copiesWanted, model.triangles, renderer.lastFrame);
     const drawn = renderer.draw({
       ...orbit.camera,
@@ -53,7 +51,9 @@ export async function mountFrames(
     if (!drawn) return false;
 
     const workMs = renderer.lastFrame?.workMs;
-    controller.frame(nowMs, workMs);
+    // The controller would take the cost of the old detail for that of the new.
+    if (!model.isBehind) controller.frame(nowMs, workMs);
+    model.approach(controller.detail, elapsedMs, controls.geomorph.checked);
     if (controls.turn.checked) orbit.turn(elapsedMs);
     timeMs += elapsedMs;
     const { band } = controller;
@@ -63,8 +63,8 @@ export async function mountFrames(
   runWhileVisible(root, () => controls.targetFps, draw);
 
   return {
-    async loadPly(file) {
-      const loaded = new Model(renderer, readPly(await file.arrayBuffer()));
+    async loadMesh(file) {
+      const loaded = new Model(renderer, await buildMesh(file));
       model.free();
       model = loaded;
       controls.restart(1);

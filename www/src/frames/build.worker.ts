@@ -1,0 +1,35 @@
+// Reads and builds a mesh away from the page, which keeps moving meanwhile.
+
+import { ProgressiveMesh, init } from "hexnap";
+import type { MeshData } from "hexnap";
+import { init as initImport, readPly } from "hexnap/import";
+import { generateShape, init as initSim } from "hexnap/sim";
+
+/** With no file, the generated knot. */
+export interface BuildRequest {
+  file?: File;
+}
+export type BuildReply = { buffer: ArrayBuffer } | { problem: string };
+
+async function read(file?: File): Promise<MeshData> {
+  await (file ? initImport() : initSim());
+  return file ? readPly(await file.arrayBuffer()) : generateShape();
+}
+
+async function build({ file }: BuildRequest): Promise<BuildReply> {
+  try {
+    const [{ positions, indices, attributes }] = await Promise.all([read(file), init()]);
+    // Triangles are lit by their own normals, so colour is the only attribute that shows.
+    const color = attributes?.color;
+    const mesh = ProgressiveMesh.build({ positions, indices, attributes: color && { color } });
+    return { buffer: mesh.toTransferable() };
+  } catch (cause) {
+    return { problem: cause instanceof Error ? cause.message : String(cause) };
+  }
+}
+
+addEventListener("message", (event: MessageEvent<BuildRequest>) => {
+  void build(event.data).then((reply) => {
+    postMessage(reply, { transfer: "buffer" in reply ? [reply.buffer] : [] });
+  });
+});
