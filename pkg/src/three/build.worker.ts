@@ -1,0 +1,41 @@
+// Builds meshes off the page's thread. It must not import three: a Worker sees no import map.
+
+import { HexnapError } from "../errors.js";
+import { loader } from "../load.js";
+import { type MeshBuildOptions, type MeshData, ProgressiveMesh } from "../mesh/index.js";
+
+export interface BuildRequest {
+  data: MeshData;
+  options: MeshBuildOptions;
+}
+
+export type BuildReply =
+  | { kind: "built"; buffer: ArrayBuffer }
+  /** The mesh is at fault. Without a code the wasm trapped, and the Worker is of no more use. */
+  | { kind: "failed"; code?: string; message: string }
+  | { kind: "not-started" };
+
+async function answer({ data, options }: BuildRequest): Promise<BuildReply> {
+  try {
+    await loader.load();
+  } catch {
+    return { kind: "not-started" };
+  }
+  try {
+    const mesh = ProgressiveMesh.build(data, options);
+    const buffer = mesh.toTransferable();
+    mesh.free();
+    return { kind: "built", buffer };
+  } catch (error) {
+    if (error instanceof HexnapError) {
+      return { kind: "failed", code: error.code, message: error.message };
+    }
+    return { kind: "failed", message: String(error) };
+  }
+}
+
+// Listening starts before anything is awaited, or the first request would be lost.
+self.onmessage = async ({ data }: MessageEvent<BuildRequest>) => {
+  const reply = await answer(data);
+  self.postMessage(reply, { transfer: reply.kind === "built" ? [reply.buffer] : [] });
+};

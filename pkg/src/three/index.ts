@@ -1,0 +1,10 @@
+export { SceneLod, wrapScene } from "./scene-lod.js";
+export type {
+  AddOptions,
+  SceneLodOptions,
+  SkippedObject,
+  SkipReason,
+  Viewport,
+  WrapOptions,
+  WrapProgress,
+} from "./types.js";

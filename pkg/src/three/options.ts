@@ -1,0 +1,48 @@
+// Checks what the caller of the adapter passes.
+
+import type { Object3D } from "three";
+
+import { checkNumber, checkOptions, describe, invalid, type Shape } from "../check.js";
+import type { SceneLodOptions, Viewport } from "./types.js";
+
+export const LOD_SHAPE: Shape = {
+  triangles: "number?",
+  minErrorPx: "number?",
+  geomorphMs: "number?",
+  filter: "function?",
+  worker: "boolean?",
+  lockBorder: "boolean?",
+  changeTopology: "boolean?",
+  attributeWeights: "object?",
+};
+export const ADD_SHAPE: Shape = { signal: "object?", onProgress: "function?" };
+
+const MAX_ATTRIBUTE_WEIGHT = 1e6;
+
+export function checkUpTo(what: string, value: number, most: number): number {
+  if (checkNumber(what, value) >= 0 && value <= most) return value;
+  const range = most === Infinity ? "0 or more" : `from 0 to ${most}`;
+  throw invalid(`${what} must be ${range}, got ${value}`);
+}
+
+export function checkLodOptions(options: SceneLodOptions): void {
+  checkOptions("SceneLod", options, LOD_SHAPE);
+  checkUpTo("geomorphMs", options.geomorphMs ?? 0, 60_000);
+  // Left to the builds, a bad weight would only list every mesh as failed.
+  for (const [name, weight] of Object.entries(options.attributeWeights ?? {})) {
+    checkUpTo(`attributeWeights.${name}`, weight, MAX_ATTRIBUTE_WEIGHT);
+  }
+}
+
+export function checkObject(what: string, object: Object3D): void {
+  if (object?.isObject3D) return;
+  const hint = (object as { scene?: Object3D } | null)?.scene ? "; pass its .scene" : "";
+  throw invalid(`${what} needs a three.js Object3D, got ${describe(object)}${hint}`);
+}
+
+export function heightOf(viewport: Viewport): number {
+  const given = viewport as { domElement?: { height?: number }; height?: number } | undefined;
+  const heightPx = given?.domElement?.height ?? given?.height;
+  if (typeof heightPx === "number" && heightPx >= 0 && heightPx < Infinity) return heightPx;
+  throw invalid(`update needs a renderer, or { height } in pixels, got ${describe(viewport)}`);
+}

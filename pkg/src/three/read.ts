@@ -1,0 +1,202 @@
+// Decides whether an object can be wrapped, and copies its geometry into plain mesh data.
+
+import {
+  type BufferAttribute,
+  type BufferGeometry,
+  type InterleavedBufferAttribute,
+  type Material,
+  type Mesh,
+  type Object3D,
+  StaticDrawUsage,
+  type TypedArray,
+} from "three";
+
+import type { MeshAttribute, MeshData, MeshGroup } from "../mesh/index.js";
+import type { SkippedObject } from "./types.js";
+
+type Attribute = BufferAttribute | InterleavedBufferAttribute;
+export type Refusal = Omit<SkippedObject, "object">;
+
+/** Below this a mesh costs more to manage than to draw. */
+const MIN_TRIANGLES = 64;
+
+/** The morph targets that three draws, and the stem of their names in a `ProgressiveMesh`. */
+export const MORPH_KINDS = [
+  ["position", "morphPosition"],
+  ["normal", "morphNormal"],
+  ["color", "morphColor"],
+] as const;
+
+/** three marks its classes with flags, which hold across copies of three as `instanceof` does not. */
+export function hasFlag(value: object, flag: `is${string}`): boolean {
+  return (value as Record<string, unknown>)[flag] === true;
+}
+
+function bufferOf(attribute: Attribute): { usage: number; version: number } {
+  return "data" in attribute ? attribute.data : attribute;
+}
+
+export function isPerInstance(attribute: Attribute): boolean {
+  return "meshPerAttribute" in bufferOf(attribute);
+}
+
+function vertexAttributes(geometry: BufferGeometry): [string, Attribute][] {
+  return Object.entries(geometry.attributes).filter(([, attribute]) => !isPerInstance(attribute));
+}
+
+function buffersOf(geometry: BufferGeometry): Attribute[] {
+  const attributes = vertexAttributes(geometry).map(([, attribute]) => attribute);
+  return geometry.index ? [...attributes, geometry.index] : attributes;
+}
+
+/** Rises whenever the geometry's owner edits it. */
+export function editCount(geometry: BufferGeometry): number {
+  return buffersOf(geometry).reduce((sum, attribute) => sum + bufferOf(attribute).version, 0);
+}
+
+/** The runs of corners that three draws of a mesh. */
+export interface Drawn {
+  runs: MeshGroup[];
+  /** `whole` and `grouped` suit any material; `partial` has gaps, which only a list of them skips. */
+  kind: "whole" | "grouped" | "partial" | "overlapping";
+}
+
+export function drawnBy({ geometry, material }: Mesh): Drawn {
+  const { drawRange } = geometry;
+  const corners = (geometry.index ?? geometry.attributes.position).count;
+  const clip = ({ start, count, materialIndex }: MeshGroup): MeshGroup => {
+    const first = Math.max(start, drawRange.start, 0);
+    const end = Math.min(start + count, drawRange.start + drawRange.count, corners);
+    return { start: first, count: Math.floor(Math.max(end - first, 0) / 3) * 3, materialIndex };
+  };
+  const whole = clip({ start: 0, count: Infinity });
+  const runs = geometry.groups.map(clip).filter(({ count }) => count > 0);
+
+  let [end, hasGap] = [whole.start, false];
+  let overlaps = false;
+  for (const { start, count } of runs.toSorted((a, b) => a.start - b.start)) {
+    hasGap ||= start > end;
+    overlaps ||= start < end;
+    end = start + count;
+  }
+  hasGap ||= end < whole.start + whole.count;
+  if (!hasGap && !overlaps) return { runs, kind: "grouped" };
+  if (!Array.isArray(material)) return { runs: [whole], kind: "whole" };
+  return { runs, kind: overlaps ? "overlapping" : "partial" };
+}
+
+function whyUnsupported(object: Object3D): string | undefined {
+  if (!hasFlag(object, "isMesh")) return "points, lines and sprites have no surface to simplify";
+  if (hasFlag(object, "isBatchedMesh")) return "a BatchedMesh manages its own buffers";
+  const { geometry, material } = object as Mesh;
+  if (hasFlag(geometry, "isInstancedBufferGeometry")) {
+    return "only its shader knows where an InstancedBufferGeometry is drawn; use an InstancedMesh";
+  }
+  if (!geometry.hasAttribute("position") || geometry.attributes.position.itemSize !== 3) {
+    return "it has no position attribute of three numbers";
+  }
+  if (buffersOf(geometry).some(({ array }) => !array)) return "its data is only on the GPU";
+  const isDisplaced = (each: Material & { displacementMap?: unknown }): unknown =>
+    each?.displacementMap;
+  if ([material].flat().some(isDisplaced)) return "a displacement map needs every vertex";
+  if (drawnBy(object as Mesh).kind === "overlapping") return "its material groups overlap";
+  return undefined;
+}
+
+/** Why an object with a geometry is better left alone, if it is. */
+export function refusalOf(object: Object3D): Refusal | undefined {
+  const message = whyUnsupported(object);
+  if (message) return { reason: "unsupported", message };
+  const mesh = object as Mesh;
+  if (buffersOf(mesh.geometry).some((attribute) => bufferOf(attribute).usage !== StaticDrawUsage)) {
+    return { reason: "dynamic", message: "its buffers' usage says that they will be rewritten" };
+  }
+  const triangles = drawnBy(mesh).runs.reduce((sum, { count }) => sum + count, 0) / 3;
+  if (triangles >= MIN_TRIANGLES) return undefined;
+  return {
+    reason: "too-small",
+    message: `it draws ${triangles} triangles, fewer than ${MIN_TRIANGLES}`,
+  };
+}
+
+/** The numbers as they are stored, without any interleaving. */
+function readStored(attribute: Attribute, vertices: number): TypedArray {
+  const { array, itemSize } = attribute;
+  if (!("data" in attribute)) return array.slice(0, vertices * itemSize);
+  const count = Math.min(vertices, attribute.count);
+  const packed = new (array.constructor as new (length: number) => TypedArray)(count * itemSize);
+  for (let vertex = 0, to = 0; vertex < count; vertex++) {
+    const from = vertex * attribute.data.stride + attribute.offset;
+    for (let part = 0; part < itemSize; part++) packed[to++] = array[from + part];
+  }
+  return packed;
+}
+
+const GETTERS = ["getX", "getY", "getZ", "getW"] as const;
+
+/** The numbers as a shader sees them. */
+function readFloats(attribute: Attribute, vertices: number): Float32Array {
+  const { itemSize } = attribute;
+  if (attribute.array instanceof Float32Array) {
+    return readStored(attribute, vertices) as Float32Array;
+  }
+  const count = Math.min(vertices, attribute.count);
+  const floats = new Float32Array(count * itemSize);
+  GETTERS.slice(0, itemSize).forEach((getter, part) => {
+    for (let vertex = 0; vertex < count; vertex++) {
+      floats[vertex * itemSize + part] = attribute[getter](vertex);
+    }
+  });
+  return floats;
+}
+
+function readAttribute(attribute: Attribute, vertices: number): MeshAttribute {
+  const { itemSize, normalized } = attribute;
+  const isHalf =
+    hasFlag(attribute, "isFloat16BufferAttribute") ||
+    attribute.array.constructor.name === "Float16Array";
+  if (isHalf) return { array: readFloats(attribute, vertices), itemSize };
+  return { array: readStored(attribute, vertices), itemSize, normalized };
+}
+
+function readMorphs(geometry: BufferGeometry, vertices: number): [string, MeshAttribute][] {
+  return MORPH_KINDS.flatMap(([kind, stem]) => {
+    const targets = geometry.morphAttributes[kind] ?? [];
+    const base = geometry.attributes[kind];
+    const isAbsolute = targets.length > 0 && base && !geometry.morphTargetsRelative;
+    const origin = isAbsolute ? readFloats(base, vertices) : undefined;
+    return targets.map((target, place): [string, MeshAttribute] => {
+      const { itemSize } = target;
+      const array = readFloats(target, vertices);
+      for (let at = 0; origin && at < array.length; at++) {
+        const part = at % itemSize;
+        array[at] -=
+          part < base.itemSize ? origin[((at - part) / itemSize) * base.itemSize + part] : 1;
+      }
+      return [stem + place, { array, itemSize }];
+    });
+  });
+}
+
+/** A copy of what is drawn. No two of its arrays share a buffer, so all can be transferred. */
+export function readGeometry(geometry: BufferGeometry, { runs, kind }: Drawn): MeshData {
+  const { position } = geometry.attributes;
+  const indices = new Uint32Array(runs.reduce((sum, { count }) => sum + count, 0));
+  const source = geometry.index?.array;
+  let end = 0;
+  const groups = runs.map(({ start, count, materialIndex = 0 }) => {
+    for (let corner = start; corner < start + count; corner++) {
+      indices[end++] = source ? source[corner] : corner;
+    }
+    return { start: end - count, count, materialIndex };
+  });
+  const attributes = vertexAttributes(geometry)
+    .filter(([name]) => name !== "position")
+    .map(([name, attribute]) => [name, readAttribute(attribute, position.count)] as const);
+  return {
+    positions: readFloats(position, position.count),
+    indices,
+    attributes: Object.fromEntries([...attributes, ...readMorphs(geometry, position.count)]),
+    groups: kind === "whole" ? undefined : groups,
+  };
+}

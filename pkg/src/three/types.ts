@@ -1,0 +1,47 @@
+import type { Mesh, Object3D } from "three";
+
+import type { MeshBuildOptions } from "../mesh/index.js";
+
+export interface SceneLodOptions extends MeshBuildOptions {
+  /** The most triangles that the wrapped meshes in view may have together. No limit by default. */
+  triangles?: number;
+  /** Detail stops where a mesh's RMS error on screen is this small, whatever the budget. */
+  minErrorPx?: number;
+  /** How long a change of level takes; 250 by default, and 0 for no geomorph. */
+  geomorphMs?: number;
+  /** Return false to leave a mesh alone. */
+  filter?: (mesh: Mesh) => boolean;
+  /** False builds on the calling thread. */
+  worker?: boolean;
+  /** True by default here, since a model's parts and a level's tiles are separate meshes that meet. */
+  lockBorder?: boolean;
+}
+
+/** Counts geometries, not the meshes that share them. */
+export interface WrapProgress {
+  done: number;
+  total: number;
+}
+
+export interface AddOptions {
+  /** Aborting puts back what this call had wrapped, and rejects with the signal's reason. */
+  signal?: AbortSignal;
+  /** Called after each geometry is built. */
+  onProgress?: (progress: WrapProgress) => void;
+}
+
+export interface WrapOptions extends SceneLodOptions, AddOptions {}
+
+/** A three.js renderer, or the height of the picture in pixels. */
+export type Viewport = { domElement: { height: number } } | { height: number };
+
+export type SkipReason =
+  "filtered" | "too-small" | "dynamic" | "unsupported" | "already-wrapped" | "build-failed";
+
+/** Something drawable that keeps its own geometry. */
+export interface SkippedObject {
+  object: Object3D;
+  reason: SkipReason;
+  /** The reason in words. */
+  message: string;
+}
