@@ -6,7 +6,7 @@ import { test } from "node:test";
 import { Scheduler, World, init } from "hexnap";
 import { QuietLink, grantAt } from "hexnap/client";
 
-import { seeded } from "../support/mesh-measures.js";
+import { seeded } from "../support/random.js";
 
 await init();
 

@@ -4,7 +4,7 @@ import { test } from "node:test";
 import { Scheduler, World, init } from "hexnap";
 import { modelledEnergyMj, radioFigures, shortestUsefulSleepMs } from "hexnap";
 
-import { seeded } from "../support/mesh-measures.js";
+import { seeded } from "../support/random.js";
 import { refuses } from "../support/refuses.js";
 
 const NAMES = ["paper-card", "wifi", "lte", "5g"];
