@@ -1,19 +1,21 @@
 //! Reads the grid maps of the Moving AI benchmarks (Sturtevant, 2012): a header of `type`,
 //! `height` and `width`, a line that says `map`, then a character for each cell.
 
-use super::text::{decode, excerpt};
+use super::text::{decode, excerpt, numbered_lines, unpack};
 use crate::error::ensure;
 use crate::world::Grid;
 use crate::{Error, ErrorCode, Result};
 
 /// Reads a `.map` file. `.`, `G` and `S` are free; `@`, `O`, `T` and `W` are blocked.
 ///
-/// It takes UTF-8 or UTF-16, any line ending, any order and case in the header, and blank lines.
+/// It takes gzip, UTF-8 or UTF-16, any line ending, any order and case in the header, and blank
+/// lines.
 ///
 /// # Errors
 /// If the file is not such a map, with the line and the cause; or if it is past [`Grid`]'s limits.
 pub fn read_moving_ai(file: &[u8]) -> Result<Grid> {
-    let text = decode(file);
+    let file = unpack(file)?;
+    let text = decode(&file);
     let mut lines = numbered_lines(&text);
     let (width, height) = read_header(&mut lines)?;
     let mut blocked = Vec::with_capacity(Grid::check_size(width, height)?.min(file.len()));
@@ -59,16 +61,6 @@ fn unknown_cell(line: u32, column: u32, cell: char) -> Error {
         u32::from(cell)
     );
     Error::new(ErrorCode::BadData, message)
-}
-
-/// The lines that are not blank, trimmed.
-fn numbered_lines(text: &str) -> impl Iterator<Item = (u32, &str)> {
-    let lines = text.split('\n').flat_map(|line| line.trim_end_matches('\r').split('\r'));
-    // Old DOS tools end a file with Ctrl-Z.
-    let is_blank = |c: char| c.is_whitespace() || matches!(c, '\u{feff}' | '\u{1a}');
-    (1..)
-        .zip(lines.map(move |line| line.trim_matches(is_blank)))
-        .filter(|(_, line)| !line.is_empty())
 }
 
 fn read_header<'a>(lines: &mut impl Iterator<Item = (u32, &'a str)>) -> Result<(u32, u32)> {

@@ -6,18 +6,14 @@
 mod body;
 mod faces;
 mod header;
-mod polygon;
 
 use self::body::Body;
 use self::faces::Faces;
 use self::header::{Element, Header};
+use super::mesh_file::{MAX_ROWS, MeshFile, finite_or_zero, unpack_mesh};
+use super::text::{decode, is_utf16};
 use crate::Result;
 use crate::error::ensure;
-
-/// The largest file that is read: 512 MiB.
-const MAX_FILE_BYTES: usize = 1 << 29;
-/// The most rows in one element, and the most triangles in a mesh.
-const MAX_ROWS: usize = 30_000_000;
 
 const POSITION_NAMES: &[[&str; 3]] = &[["x", "y", "z"]];
 const NORMAL_NAMES: &[[&str; 3]] = &[["nx", "ny", "nz"], ["normal_x", "normal_y", "normal_z"]];
@@ -26,36 +22,19 @@ const COLOR_NAMES: &[[&str; 3]] =
 const UV_NAMES: &[[&str; 2]] =
     &[["s", "t"], ["u", "v"], ["texture_u", "texture_v"], ["texture_s", "texture_t"]];
 
-/// The triangles of a PLY file.
-#[derive(Clone, Debug, Default, PartialEq)]
-#[non_exhaustive]
-pub struct PlyMesh {
-    /// Three numbers for each vertex, in the file's order, unused vertices included.
-    pub positions: Vec<f32>,
-    /// Three vertices for each triangle.
-    pub indices: Vec<u32>,
-    /// Three numbers for each vertex, where the file has normals.
-    pub normals: Option<Vec<f32>>,
-    /// Red, green and blue from 0 to 1 for each vertex, in the file's colour space (usually sRGB).
-    pub colors: Option<Vec<f32>>,
-    /// Two numbers for each vertex. Where faces give a vertex several, copies of it are appended.
-    pub uvs: Option<Vec<f32>>,
-}
-
-/// Reads a PLY file. Polygons and strips become triangles; unknown properties and elements are
-/// skipped.
+/// Reads a PLY file, gzipped or not. Polygons and strips become triangles; unknown properties and
+/// elements are skipped.
 ///
 /// # Errors
 ///
 /// `BadData` for a damaged file or one without faces, and `LimitExceeded` past 512 MiB or 30
 /// million vertices or triangles.
-pub fn read_ply(bytes: &[u8]) -> Result<PlyMesh> {
-    ensure!(
-        bytes.len() <= MAX_FILE_BYTES,
-        LimitExceeded,
-        "a PLY file may have at most {MAX_FILE_BYTES} bytes, got {}",
-        bytes.len()
-    );
+pub fn read_ply(file: &[u8]) -> Result<MeshFile> {
+    let bytes = unpack_mesh(file)?;
+    if is_utf16(&bytes) { read_bytes(decode(&bytes).as_bytes()) } else { read_bytes(&bytes) }
+}
+
+fn read_bytes(bytes: &[u8]) -> Result<MeshFile> {
     let header = Header::read(bytes)?;
     ensure!(
         header.elements.iter().any(|element| element.name == "vertex" && element.rows > 0),
@@ -69,7 +48,7 @@ pub fn read_ply(bytes: &[u8]) -> Result<PlyMesh> {
     );
 
     let mut body = Body::new(bytes, &header);
-    let mut mesh = PlyMesh::default();
+    let mut mesh = MeshFile::default();
     let mut faces = Faces::default();
     for element in header.elements.iter().filter(|element| element.rows > 0) {
         body.check_room_for(element)?;
@@ -100,14 +79,12 @@ impl Channel {
         Some(Self { columns, values: Vec::with_capacity(element.rows * N) })
     }
 
-    /// Scanners write NaN for a normal that they could not estimate; that need not cost the mesh.
-    fn finite_values(mut self) -> Vec<f32> {
-        self.values.iter_mut().filter(|value| !value.is_finite()).for_each(|value| *value = 0.0);
-        self.values
+    fn finite_values(self) -> Vec<f32> {
+        self.values.into_iter().map(finite_or_zero).collect()
     }
 }
 
-fn read_vertices(body: &mut Body, element: &Element) -> Result<PlyMesh> {
+fn read_vertices(body: &mut Body, element: &Element) -> Result<MeshFile> {
     let mut channels = [
         Channel::find(element, POSITION_NAMES),
         Channel::find(element, NORMAL_NAMES),
@@ -131,12 +108,13 @@ fn read_vertices(body: &mut Body, element: &Element) -> Result<PlyMesh> {
         "PLY vertex {} has a position that is not a finite 32-bit number",
         finite / 3
     );
-    Ok(PlyMesh {
+    Ok(MeshFile {
+        stored_vertex_count: positions.len() / 3,
         positions,
-        indices: Vec::new(),
         normals: normals.map(Channel::finite_values),
         colors: colors.map(|channel| unit_colors(channel, element)),
         uvs: uvs.map(Channel::finite_values),
+        ..MeshFile::default()
     })
 }
 

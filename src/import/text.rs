@@ -20,25 +20,29 @@ pub(super) fn bad_data(message: impl Into<String>) -> Error {
 
 /// Undoes gzip, if the file has it.
 pub(super) fn unpack(file: &[u8]) -> Result<Cow<'_, [u8]>> {
+    unpack_up_to(file, MAX_TEXT_BYTES)
+}
+
+pub(super) fn unpack_up_to(file: &[u8], max_bytes: usize) -> Result<Cow<'_, [u8]>> {
     let mut bytes = Cow::from(file);
     if file.starts_with(&[0x1f, 0x8b]) {
         let mut inflated = Vec::new();
-        let mut reader = MultiGzDecoder::new(file).take(MAX_TEXT_BYTES as u64 + 1);
+        let mut reader = MultiGzDecoder::new(file).take(max_bytes as u64 + 1);
         reader.read_to_end(&mut inflated).map_err(|cause| {
             bad_data(format!("the gzip file is damaged or cut short ({cause}); copy it again"))
         })?;
         bytes = inflated.into();
     }
     ensure!(
-        bytes.len() <= MAX_TEXT_BYTES,
+        bytes.len() <= max_bytes,
         LimitExceeded,
-        "a file may hold at most {} MiB of text, after decompression",
-        MAX_TEXT_BYTES >> 20
+        "a file may hold at most {} MiB, after decompression",
+        max_bytes >> 20
     );
     ensure!(
         !bytes.starts_with(b"PK\x03\x04") && !bytes.starts_with(&[0xd0, 0xcf, 0x11, 0xe0]),
         BadData,
-        "this is a zip archive or a spreadsheet; unpack it, or save it as CSV"
+        "this is a zip archive or a spreadsheet; unpack it, or save a table as CSV"
     );
     Ok(bytes)
 }
@@ -46,20 +50,54 @@ pub(super) fn unpack(file: &[u8]) -> Result<Cow<'_, [u8]>> {
 /// Reads UTF-8 or UTF-16, and Windows-1252 where it is neither. Drops a byte-order mark, and the
 /// Ctrl-Z with which old DOS tools end a file.
 pub(super) fn decode(file: &[u8]) -> Cow<'_, str> {
-    // Our files start with ASCII, so a zero in the first two bytes means UTF-16 even with no mark.
-    let unit = match file {
-        [0xff, 0xfe, ..] | [1..=0x7f, 0, ..] => u16::from_le_bytes,
-        [0xfe, 0xff, ..] | [0, 1..=0x7f, ..] => u16::from_be_bytes,
-        _ => {
-            let file = file.strip_prefix(b"\xef\xbb\xbf").unwrap_or(file);
-            return match str::from_utf8(file) {
-                Ok(text) => strip_marks(text).into(),
-                Err(_) => strip_marks(&from_windows_1252(file)).to_owned().into(),
-            };
-        }
+    let Some(unit) = utf16_unit(file) else {
+        let file = file.strip_prefix(b"\xef\xbb\xbf").unwrap_or(file);
+        return match str::from_utf8(file) {
+            Ok(text) => strip_marks(text).into(),
+            Err(_) => strip_marks(&from_windows_1252(file)).to_owned().into(),
+        };
     };
     let units: Vec<u16> = file.as_chunks().0.iter().map(|&pair| unit(pair)).collect();
     strip_marks(&String::from_utf16_lossy(&units)).to_owned().into()
+}
+
+/// Our files start with ASCII, so a zero in the first two bytes means UTF-16 even with no mark.
+fn utf16_unit(file: &[u8]) -> Option<fn([u8; 2]) -> u16> {
+    match file {
+        [0xff, 0xfe, ..] | [1..=0x7f, 0, ..] => Some(u16::from_le_bytes),
+        [0xfe, 0xff, ..] | [0, 1..=0x7f, ..] => Some(u16::from_be_bytes),
+        _ => None,
+    }
+}
+
+pub(super) fn is_utf16(file: &[u8]) -> bool {
+    utf16_unit(file).is_some()
+}
+
+/// Enough of a file's text to tell its format.
+pub(super) fn decode_start(file: &[u8]) -> Cow<'_, str> {
+    let start = &file[..file.len().min(4096)];
+    // A cut through a character would make all of it look like Windows-1252.
+    match str::from_utf8(start) {
+        Err(fault) if fault.error_len().is_none() => decode(&start[..fault.valid_up_to()]),
+        _ => decode(start),
+    }
+}
+
+/// Binary numbers are full of zeros and other control characters, which text has only as padding.
+pub(super) fn is_text(file: &[u8]) -> bool {
+    let start = decode_start(file);
+    !start.trim_end_matches('\0').contains(|c| matches!(c, '\0'..='\u{8}' | '\u{e}'..='\u{19}'))
+}
+
+/// The lines that are not blank, trimmed.
+pub(super) fn numbered_lines(text: &str) -> impl Iterator<Item = (u32, &str)> {
+    let lines = text.split('\n').flat_map(|line| line.trim_end_matches('\r').split('\r'));
+    // Files that were joined or padded have marks and zeros inside them.
+    let is_blank = |c: char| c.is_whitespace() || matches!(c, '\u{feff}' | '\u{1a}' | '\0');
+    (1..)
+        .zip(lines.map(move |line| line.trim_matches(is_blank)))
+        .filter(|(_, line)| !line.is_empty())
 }
 
 fn strip_marks(text: &str) -> &str {

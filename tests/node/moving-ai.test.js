@@ -21,7 +21,7 @@ test("text, bytes and UTF-16 give the same grid", () => {
 test("what is not a map is refused with the cause", () => {
   refuses(() => readMovingAi(text.replace("@", "#")), "bad-data", /line 5, column 2/);
   refuses(() => readMovingAi('{ "tiles": [] }'), "bad-data", /line 1: .*Moving AI/);
-  refuses(() => readMovingAi(undefined), "invalid-argument", /Uint8Array or String/);
+  refuses(() => readMovingAi(undefined), "invalid-argument", /Uint8Array or ArrayBuffer or String/);
 });
 
 test("every benchmark map has its walls where the file does", needsData, () => {

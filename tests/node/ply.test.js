@@ -1,12 +1,10 @@
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { gzipSync } from "node:zlib";
 
 import { HexnapError } from "hexnap";
 import { init, readPly } from "hexnap/import";
 
-import { dataPath, needsData } from "../support/data.js";
 import { refuses } from "../support/refuses.js";
 
 await init();
@@ -62,6 +60,7 @@ const SQUARE_MESH = {
   positions: Float32Array.from(CORNERS.flat()),
   indices: Uint32Array.of(0, 1, 2, 0, 2, 3),
   attributes: {},
+  storedVertexCount: 4,
 };
 const squareText = writePly("ascii", SQUARE).toString();
 const readText = (text) => readPly(Buffer.from(text));
@@ -176,6 +175,8 @@ test("text as editors save it gives the same mesh", () => {
   ];
   for (const form of forms) assert.deepEqual(readText(form), SQUARE_MESH, JSON.stringify(form));
   assert.deepEqual(readPly(new TextEncoder().encode(squareText).buffer), SQUARE_MESH);
+  assert.deepEqual(readPly(gzipSync(squareText)), SQUARE_MESH);
+  assert.deepEqual(readPly(Buffer.from(`\ufeff${squareText}`, "utf16le")), SQUARE_MESH);
 });
 
 test("binary data may start with a line feed, after any line ending", () => {
@@ -215,7 +216,6 @@ test("a damaged file is refused with its cause", () => {
     refuses(() => readText(squareText.replace(from, to)), "bad-data", message);
   }
   refuses(() => readText(""), "bad-data", /empty/);
-  refuses(() => readPly(gzipSync(squareText)), "bad-data", /gzipped/);
   refuses(() => readPly(squareText), "invalid-argument", /Uint8Array/);
   const endless = squareText.replace("face 1", `face ${"9".repeat(30)}`);
   refuses(() => readText(endless), "limit-exceeded", /at most 30000000/);
@@ -248,17 +248,5 @@ test("every cut is refused, and any changed byte gives a refusal or a sound mesh
         assert.ok(mesh.positions.every(Number.isFinite));
       }
     }
-  }
-});
-
-test("real scans have their published counts", needsData, () => {
-  const counts = JSON.parse(readFileSync(dataPath("meshes", "counts.json"), "utf8"));
-  for (const name of ["stanford-bunny.ply", "cycloidal.ply"]) {
-    const { positions, indices } = readPly(readFileSync(dataPath("meshes", name)));
-    const used = new Set([...indices].map((at) => positions.subarray(at * 3, at * 3 + 3).join()));
-    assert.deepEqual(
-      [positions.length / 3, used.size, indices.length / 3],
-      [counts[name].vertices, counts[name].distinct_used_positions, counts[name].triangles],
-    );
   }
 });

@@ -5,7 +5,7 @@ import { fileBytes } from "./file.js";
 type Arrays = [Float32Array, Uint8Array, Float32Array, Float32Array];
 
 /** Reads a `<map>.areas.json` file, gzipped or not, for `World.fromAreas`. */
-export function readAreas(file: Uint8Array | string): AreaMap {
+export function readAreas(file: Uint8Array | ArrayBuffer | string): AreaMap {
   const [areas, visible, spawns, teleports] = read_areas(fileBytes(file)) as Arrays;
   return {
     areas: records(areas, 6, box),

@@ -6,12 +6,14 @@ import { loader } from "./load.js";
 const MAX_TEXT_BYTES = 2 ** 28;
 
 /** Checks a text file, and that the wasm is ready to read it. */
-export function fileBytes(file: Uint8Array | string): Uint8Array {
-  checkArray("file", file, Uint8Array, String);
+export function fileBytes(file: Uint8Array | ArrayBuffer | string): Uint8Array {
+  checkArray("file", file, Uint8Array, ArrayBuffer, String);
   loader.assertReady();
-  if (file.length > MAX_TEXT_BYTES) {
-    const message = `a file may hold at most 256 MiB of text, got ${file.length} bytes`;
+  const length = typeof file === "string" ? file.length : file.byteLength;
+  if (length > MAX_TEXT_BYTES) {
+    const message = `a file may hold at most 256 MiB of text, got ${length} bytes`;
     throw new HexnapError("limit-exceeded", message);
   }
-  return typeof file === "string" ? new TextEncoder().encode(file) : file;
+  if (typeof file === "string") return new TextEncoder().encode(file);
+  return ArrayBuffer.isView(file) ? file : new Uint8Array(file);
 }

@@ -19,7 +19,7 @@ export interface Trace {
  * Reads a CSV file, gzipped or not, with the columns `t_ms`, `id`, `x` and `y`, and perhaps `z`,
  * `heading`, `area` and `jump`. `docs/files.md` has the details.
  */
-export function readTrace(file: Uint8Array | string): Trace {
+export function readTrace(file: Uint8Array | ArrayBuffer | string): Trace {
   const raw = new RawTrace(fileBytes(file));
   try {
     const [heading, area, jumped] = [raw.heading(), raw.area(), raw.jumped()];

@@ -1,6 +1,6 @@
 //! What `import "hexnap/import"` loads.
 
 mod areas;
+mod mesh;
 mod moving_ai;
-mod ply;
 mod trace;

@@ -1,22 +1,16 @@
 //! Collects a PLY file's polygons and strips. They become triangles last, since a file may list
 //! them before its vertices.
 
-use std::collections::HashMap;
-
-use glam::Vec3;
-
 use super::body::Body;
 use super::header::Element;
-use super::polygon::Triangulator;
-use super::{MAX_ROWS, PlyMesh};
 use crate::error::ensure;
+use crate::import::faces::Polygons;
+use crate::import::mesh_file::{MeshFile, finite_or_zero};
 use crate::{Error, ErrorCode, Result};
 
 #[derive(Default)]
 pub struct Faces {
-    /// The vertices of every polygon, one polygon after another.
-    corners: Vec<u32>,
-    sizes: Vec<u32>,
+    polygons: Polygons,
     /// One for each corner, where faces carry a `texcoord` list.
     corner_uvs: Vec<[f32; 2]>,
 }
@@ -41,10 +35,10 @@ impl Faces {
     }
 
     fn add_polygon(&mut self, corners: &[f64], uvs: &[f64]) -> Result<()> {
-        let face = self.sizes.len();
+        let face = self.polygons.len();
         if uvs.len() == corners.len() * 2 {
-            let finite = |value: f64| Some(value as f32).filter(|it| it.is_finite()).unwrap_or(0.0);
-            self.corner_uvs.resize(self.corners.len(), [0.0; 2]);
+            let finite = |value: f64| finite_or_zero(value as f32);
+            self.corner_uvs.resize(self.polygons.corners.len(), [0.0; 2]);
             self.corner_uvs.extend(uvs.chunks_exact(2).map(|uv| [finite(uv[0]), finite(uv[1])]));
         }
         for &vertex in corners {
@@ -53,15 +47,9 @@ impl Faces {
                 BadData,
                 "PLY face {face} uses vertex {vertex}; vertices are whole numbers from 0"
             );
-            self.corners.push(vertex as u32);
+            self.polygons.corners.push(vertex as u32);
         }
-        self.sizes.push(corners.len() as u32);
-        ensure!(
-            self.corners.len() <= MAX_ROWS * 3,
-            LimitExceeded,
-            "a PLY mesh may have at most {MAX_ROWS} triangles"
-        );
-        Ok(())
+        self.polygons.close(corners.len())
     }
 
     /// -1 starts a new strip, and a repeated vertex turns a corner without a triangle.
@@ -76,34 +64,22 @@ impl Faces {
         Ok(())
     }
 
-    pub fn add_to(mut self, mesh: &mut PlyMesh) -> Result<()> {
+    pub fn add_to(mut self, mesh: &mut MeshFile) -> Result<()> {
         self.check_corners(mesh.positions.len() / 3)?;
-        let triangles: usize = self.sizes.iter().map(|&size| size.saturating_sub(2) as usize).sum();
-        ensure!(triangles > 0, BadData, "this PLY file has no face with three or more corners");
         ensure!(
-            triangles <= MAX_ROWS,
-            LimitExceeded,
-            "a PLY mesh may have at most {MAX_ROWS} triangles, got {triangles}"
+            self.polygons.triangle_count > 0,
+            BadData,
+            "this PLY file has no face with three or more corners"
         );
         if !self.corner_uvs.is_empty() {
-            self.split_uv_seams(mesh);
+            mesh.uvs = Some(self.polygons.split_seams(mesh, self.corner_uvs.into_iter())?);
         }
-        mesh.indices.reserve_exact(triangles * 3);
-        let mut triangulator = Triangulator::default();
-        let position = |vertex: u32| Vec3::from_slice(&mesh.positions[vertex as usize * 3..]);
-        for polygon in self.polygons() {
-            triangulator.triangulate(polygon, position, &mut mesh.indices)?;
-        }
+        mesh.indices = self.polygons.triangulate(mesh)?;
         Ok(())
     }
 
-    fn polygons(&self) -> impl Iterator<Item = &[u32]> {
-        let mut rest = &self.corners[..];
-        self.sizes.iter().filter_map(move |&size| rest.split_off(..size as usize))
-    }
-
     fn check_corners(&self, vertex_count: usize) -> Result<()> {
-        for (face, polygon) in self.polygons().enumerate() {
+        for (face, polygon) in self.polygons.iter().enumerate() {
             for &vertex in polygon {
                 ensure!(
                     (vertex as usize) < vertex_count,
@@ -114,30 +90,5 @@ impl Faces {
             }
         }
         Ok(())
-    }
-
-    /// A vertex keeps the first coordinates that a face gives it; each other pair gets a copy.
-    fn split_uv_seams(&mut self, mesh: &mut PlyMesh) {
-        let vertex_count = mesh.positions.len() / 3;
-        let mut uvs = vec![[0.0; 2]; vertex_count];
-        let mut claimed = vec![false; vertex_count];
-        let mut copies = HashMap::new();
-        for (corner, &uv) in self.corners.iter_mut().zip(&self.corner_uvs) {
-            let vertex = *corner as usize;
-            if !std::mem::replace(&mut claimed[vertex], true) {
-                uvs[vertex] = uv;
-            } else if uvs[vertex] != uv {
-                *corner = *copies.entry((vertex, uv.map(f32::to_bits))).or_insert_with(|| {
-                    let triples =
-                        [Some(&mut mesh.positions), mesh.normals.as_mut(), mesh.colors.as_mut()];
-                    for values in triples.into_iter().flatten() {
-                        values.extend_from_within(vertex * 3..vertex * 3 + 3);
-                    }
-                    uvs.push(uv);
-                    uvs.len() as u32 - 1
-                });
-            }
-        }
-        mesh.uvs = Some(uvs.into_flattened());
     }
 }

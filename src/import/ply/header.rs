@@ -132,12 +132,6 @@ impl Header {
 }
 
 fn after_magic(bytes: &[u8]) -> Result<&[u8]> {
-    ensure!(!bytes.starts_with(&[0x1f, 0x8b]), BadData, "this file is gzipped: unpack it first");
-    ensure!(
-        !bytes.starts_with(&[0xff, 0xfe]) && !bytes.starts_with(&[0xfe, 0xff]),
-        BadData,
-        "this file is UTF-16 text: save the PLY file as UTF-8 or ASCII"
-    );
     let text = bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes).trim_ascii_start();
     ensure!(!text.is_empty(), BadData, "the PLY file is empty");
     ensure!(

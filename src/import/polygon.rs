@@ -1,7 +1,7 @@
 //! Cuts polygons into triangles: a fan where they are convex, and otherwise by clipping ears
 //! (Meisters, 1975), since a fan would cover a concave polygon's notches.
 
-use glam::{Vec2, Vec3};
+use glam::{DVec2, DVec3, Vec3};
 
 use crate::Result;
 use crate::error::ensure;
@@ -12,7 +12,7 @@ const MAX_EAR_TESTS: usize = 200_000_000;
 #[derive(Default)]
 pub struct Triangulator {
     /// The corners not yet clipped, in the polygon's plane and anticlockwise.
-    outline: Vec<(u32, Vec2)>,
+    outline: Vec<(u32, DVec2)>,
     ear_tests: usize,
 }
 
@@ -32,7 +32,8 @@ impl Triangulator {
             }
             _ => self.flatten(polygon, position),
         }
-        if (0..polygon.len()).any(|corner| turn(self.corner(corner).map(|it| it.1)) < 0.0) {
+        // A fan would also make a triangle of no area at a straight corner.
+        if (0..polygon.len()).any(|corner| turn(self.corner(corner).map(|it| it.1)) <= 0.0) {
             self.clip_ears(indices)?;
         }
         for pair in self.outline[1..].windows(2) {
@@ -42,19 +43,18 @@ impl Triangulator {
     }
 
     fn flatten(&mut self, polygon: &[u32], position: impl Fn(u32) -> Vec3) {
-        let origin = position(polygon[0]);
-        let offset = |vertex: u32| position(vertex) - origin;
-        let area: Vec3 = polygon.windows(2).map(|it| offset(it[0]).cross(offset(it[1]))).sum();
-        let normal = area.normalize_or(Vec3::Z);
+        let origin = position(polygon[0]).as_dvec3();
+        let offset = |vertex: u32| position(vertex).as_dvec3() - origin;
+        let normal = polygon_normal(polygon, &position).as_dvec3();
         let right = normal.any_orthonormal_vector();
         let up = normal.cross(right);
-        let project = |point: Vec3| Vec2::new(point.dot(right), point.dot(up));
+        let project = |point: DVec3| DVec2::new(point.dot(right), point.dot(up));
         self.outline.clear();
         self.outline.extend(polygon.iter().map(|&vertex| (vertex, project(offset(vertex)))));
     }
 
     /// A corner between its two neighbours.
-    fn corner(&self, index: usize) -> [(u32, Vec2); 3] {
+    fn corner(&self, index: usize) -> [(u32, DVec2); 3] {
         let count = self.outline.len();
         [index + count - 1, index, index + 1].map(|at| self.outline[at % count])
     }
@@ -67,7 +67,7 @@ impl Triangulator {
             ensure!(
                 self.ear_tests <= MAX_EAR_TESTS,
                 LimitExceeded,
-                "this PLY file's concave faces have too many corners: export it as triangles"
+                "this file's concave faces have too many corners: export it as triangles"
             );
             index %= self.outline.len();
             let corner = self.corner(index);
@@ -83,8 +83,8 @@ impl Triangulator {
         Ok(())
     }
 
-    fn is_ear(&self, [a, b, c]: [Vec2; 3]) -> bool {
-        let covers = |point: Vec2| {
+    fn is_ear(&self, [a, b, c]: [DVec2; 3]) -> bool {
+        let covers = |point: DVec2| {
             ![a, b, c].contains(&point)
                 && [[a, b, point], [b, c, point], [c, a, point]].iter().all(|&it| turn(it) >= 0.0)
         };
@@ -92,7 +92,15 @@ impl Triangulator {
     }
 }
 
+/// Of unit length, on the side from which the corners run anticlockwise; +z if there is no area.
+pub fn polygon_normal(polygon: &[u32], position: impl Fn(u32) -> Vec3) -> Vec3 {
+    // In 64 bits, so that the products neither vanish in a tiny model nor overflow in a huge one.
+    let offset = |vertex: u32| position(vertex).as_dvec3() - position(polygon[0]).as_dvec3();
+    let area: DVec3 = polygon.windows(2).map(|it| offset(it[0]).cross(offset(it[1]))).sum();
+    area.normalize_or(DVec3::Z).as_vec3()
+}
+
 /// Positive for a left turn.
-fn turn([a, b, c]: [Vec2; 3]) -> f32 {
+fn turn([a, b, c]: [DVec2; 3]) -> f64 {
     (b - a).perp_dot(c - b)
 }

@@ -1,0 +1,100 @@
+import { checkArray, checkOptions } from "../check.js";
+import { HexnapError } from "../errors.js";
+import { read_mesh } from "../wasm/import.js";
+import { loader } from "./load.js";
+
+/** The triangles of a PLY, OBJ or STL file, ready for `ProgressiveMesh.build`. */
+export interface MeshFile {
+  /** The file's vertices in its order, then copies of those that have several UVs or normals. */
+  positions: Float32Array;
+  indices: Uint32Array;
+  /** Those of `normal`, `color` (0 to 1, usually sRGB) and `uv` (v upward) that the file has. */
+  attributes: Record<string, { array: Float32Array; itemSize: number }>;
+  /** The number of vertices before the copies. */
+  storedVertexCount: number;
+  /** One run of `indices` for each material, if the file uses any. */
+  groups?: { start: number; count: number; materialIndex: number }[];
+  /** Names by `materialIndex`; `""` for faces that have no material. */
+  materials?: string[];
+  /** The MTL files that an OBJ file names, for `readMtl`. */
+  materialFiles?: string[];
+}
+
+export interface ReadMeshOptions {
+  /** The file's name. It starts each error message, and its ending decides a doubtful format. */
+  name?: string;
+}
+
+// The Rust readers have the same limit, but would see the file only after it was copied.
+const MAX_FILE_BYTES = 2 ** 29;
+
+type Parts = [
+  positions: Float32Array,
+  indices: Uint32Array,
+  normals: Float32Array | undefined,
+  colors: Float32Array | undefined,
+  uvs: Float32Array | undefined,
+  storedVertexCount: number,
+  groups: [material: string, start: number, count: number][],
+  materialFiles: string[],
+];
+
+/** Reads a PLY, OBJ or STL file of up to 512 MiB, gzipped or not, told apart by its content. */
+export function readMesh(bytes: Uint8Array | ArrayBuffer, options?: ReadMeshOptions): MeshFile {
+  return read("readMesh", "any", bytes, options);
+}
+
+/** Reads an ASCII or binary PLY file. Unknown properties and elements are skipped. */
+export function readPly(bytes: Uint8Array | ArrayBuffer, options?: ReadMeshOptions): MeshFile {
+  return read("readPly", "ply", bytes, options);
+}
+
+/** Reads an OBJ file as one mesh, with a group for each material. Points and lines are skipped. */
+export function readObj(bytes: Uint8Array | ArrayBuffer, options?: ReadMeshOptions): MeshFile {
+  return read("readObj", "obj", bytes, options);
+}
+
+/** Reads an ASCII or binary STL file. Each triangle has its own vertices and a flat normal. */
+export function readStl(bytes: Uint8Array | ArrayBuffer, options?: ReadMeshOptions): MeshFile {
+  return read("readStl", "stl", bytes, options);
+}
+
+function read(
+  caller: string,
+  format: "any" | "ply" | "obj" | "stl",
+  bytes: Uint8Array | ArrayBuffer,
+  options: ReadMeshOptions = {},
+): MeshFile {
+  loader.assertReady();
+  checkArray(`${caller}: bytes`, bytes, Uint8Array, ArrayBuffer);
+  checkOptions(`${caller}: options`, options, { name: "string?" });
+  try {
+    if (bytes.byteLength > MAX_FILE_BYTES) {
+      const message = `a mesh file may hold at most 512 MiB, got ${bytes.byteLength} bytes`;
+      throw new HexnapError("limit-exceeded", message);
+    }
+    const view = ArrayBuffer.isView(bytes) ? bytes : new Uint8Array(bytes);
+    return assemble(read_mesh(view, format, options.name) as Parts);
+  } catch (error) {
+    if (!options.name || !(error instanceof HexnapError)) throw error;
+    throw new HexnapError(error.code, `${options.name}: ${error.message}`);
+  }
+}
+
+function assemble(parts: Parts): MeshFile {
+  const [positions, indices, normals, colors, uvs, storedVertexCount, groups, files] = parts;
+  const mesh: MeshFile = { positions, indices, attributes: {}, storedVertexCount };
+  if (normals) mesh.attributes.normal = { array: normals, itemSize: 3 };
+  if (colors) mesh.attributes.color = { array: colors, itemSize: 3 };
+  if (uvs) mesh.attributes.uv = { array: uvs, itemSize: 2 };
+  if (groups.length > 0) {
+    mesh.groups = groups.map(([, start, count], materialIndex) => ({
+      start,
+      count,
+      materialIndex,
+    }));
+    mesh.materials = groups.map(([material]) => material);
+  }
+  if (files.length > 0) mesh.materialFiles = files;
+  return mesh;
+}

@@ -1,0 +1,84 @@
+//! What every mesh reader gives, and the limits that they share.
+
+use std::borrow::Cow;
+
+use glam::Vec3;
+
+use super::text::unpack_up_to;
+use crate::Result;
+use crate::error::ensure;
+
+/// The largest file that is read, after decompression: 512 MiB.
+const MAX_FILE_BYTES: usize = 1 << 29;
+/// The most vertices, and the most triangles, in a mesh.
+pub(super) const MAX_ROWS: usize = 30_000_000;
+
+/// The triangles of a PLY, OBJ or STL file.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct MeshFile {
+    /// Three numbers for each vertex: the file's own in its order, unused ones included, and then
+    /// copies of those to which faces give several UVs or normals.
+    pub positions: Vec<f32>,
+    /// The number of vertices before the copies.
+    pub stored_vertex_count: usize,
+    /// Three vertices for each triangle.
+    pub indices: Vec<u32>,
+    /// Three numbers for each vertex, where the file has normals.
+    pub normals: Option<Vec<f32>>,
+    /// Red, green and blue from 0 to 1 for each vertex, in the file's colour space (usually sRGB).
+    pub colors: Option<Vec<f32>>,
+    /// Two numbers for each vertex. v runs upward from the bottom of the image.
+    pub uvs: Option<Vec<f32>>,
+    /// One for each material that faces use, in order of first use; empty if the file names none.
+    pub groups: Vec<MaterialGroup>,
+    /// The MTL files that an OBJ file names.
+    pub material_files: Vec<String>,
+}
+
+/// The run of [`MeshFile::indices`] that one material covers.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct MaterialGroup {
+    /// The material's name; empty for faces that have none.
+    pub material: String,
+    /// Where the run starts, in indices.
+    pub start: usize,
+    /// Its length, in indices.
+    pub count: usize,
+}
+
+impl MeshFile {
+    pub(super) fn position(&self, vertex: u32) -> Vec3 {
+        Vec3::from_slice(&self.positions[vertex as usize * 3..])
+    }
+
+    pub(super) fn append_copy_of(&mut self, vertex: usize) {
+        let channels = [
+            (Some(&mut self.positions), 3),
+            (self.normals.as_mut(), 3),
+            (self.colors.as_mut(), 3),
+            (self.uvs.as_mut(), 2),
+        ];
+        for (values, size) in channels {
+            if let Some(values) = values {
+                values.extend_from_within(vertex * size..(vertex + 1) * size);
+            }
+        }
+    }
+}
+
+/// Undoes gzip, and refuses a file that is too large.
+pub(super) fn unpack_mesh(file: &[u8]) -> Result<Cow<'_, [u8]>> {
+    unpack_up_to(file, MAX_FILE_BYTES)
+}
+
+pub(super) fn check_count(count: usize, what: &str) -> Result<()> {
+    ensure!(count <= MAX_ROWS, LimitExceeded, "a mesh may have at most {MAX_ROWS} {what}");
+    Ok(())
+}
+
+/// Exporters write NaN for a normal or UV that they could not work out; that need not cost the mesh.
+pub(super) fn finite_or_zero(value: f32) -> f32 {
+    if value.is_finite() { value } else { 0.0 }
+}
