@@ -44,8 +44,15 @@ struct FileTeleport {
 /// # Errors
 /// If it is not such a file, with the place and the cause; or if it has over 256 MiB of text.
 pub fn read_areas(file: &[u8]) -> Result<AreaMap> {
-    let FileMap { areas, visible, spawns, teleports, others } =
-        serde_json::from_str(&decode(&unpack(file)?)).map_err(|cause| {
+    let bytes = unpack(file)?;
+    let text = decode(&bytes);
+    ensure!(
+        !text.trim().is_empty(),
+        BadData,
+        "the file is empty; it must be JSON with areas and visible"
+    );
+    let FileMap { areas, visible, spawns, teleports, others } = serde_json::from_str(&text)
+        .map_err(|cause| {
             let cause = cause.to_string();
             let fix = "it must be plain JSON with areas and visible, and three numbers to a point";
             bad_data(format!("not a map of areas: {cause}; {fix}"))

@@ -12,6 +12,8 @@ use crate::error::ensure;
 const MAX_FILE_BYTES: usize = 1 << 29;
 /// The most vertices, and the most triangles, in a mesh.
 pub(super) const MAX_ROWS: usize = 30_000_000;
+/// The most materials, and the most files of them. It bounds the memory that names can ask for.
+const MAX_MATERIALS: usize = 1 << 16;
 
 /// The triangles of a PLY, OBJ or STL file.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -78,7 +80,16 @@ pub(super) fn check_count(count: usize, what: &str) -> Result<()> {
     Ok(())
 }
 
-/// Exporters write NaN for a normal or UV that they could not work out; that need not cost the mesh.
+pub(super) fn check_material_count(count: usize) -> Result<()> {
+    ensure!(
+        count <= MAX_MATERIALS,
+        LimitExceeded,
+        "a file may name at most {MAX_MATERIALS} materials, or files of them"
+    );
+    Ok(())
+}
+
+/// Exporters write NaN for a normal or UV that they could not find; that need not cost the mesh.
 pub(super) fn finite_or_zero(value: f32) -> f32 {
     if value.is_finite() { value } else { 0.0 }
 }

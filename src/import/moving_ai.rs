@@ -16,6 +16,7 @@ use crate::{Error, ErrorCode, Result};
 pub fn read_moving_ai(file: &[u8]) -> Result<Grid> {
     let file = unpack(file)?;
     let text = decode(&file);
+    ensure!(!text.trim().is_empty(), BadData, "the file is empty: no line says \"map\"");
     let mut lines = numbered_lines(&text);
     let (width, height) = read_header(&mut lines)?;
     let mut blocked = Vec::with_capacity(Grid::check_size(width, height)?.min(file.len()));

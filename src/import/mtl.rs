@@ -4,13 +4,10 @@ use std::collections::HashMap;
 
 use serde::Serialize;
 
+use super::mesh_file::check_material_count;
 use super::statements::{Numbers, Statement, split_word, statements, unquoted};
 use super::text::{decode, excerpt, unpack};
 use crate::Result;
-use crate::error::ensure;
-
-/// Far more than a mesh can use; it bounds the memory that a file can ask for.
-const MAX_MATERIALS: usize = 1 << 16;
 
 /// One material. Colours are as the file has them, and textures are paths with forward slashes.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -71,13 +68,12 @@ pub fn read_mtl(file: &[u8]) -> Result<Vec<Material>> {
     let mut current = None;
     for statement in statements(&text) {
         if statement.keyword() == "newmtl" {
-            let name = unquoted(statement.name());
-            let slot = *slots.entry(name.to_owned()).or_insert(drafts.len());
-            ensure!(slot < MAX_MATERIALS, LimitExceeded, "more than {MAX_MATERIALS} materials");
+            let name = statement.material_name();
+            let slot = *slots.entry(name.clone()).or_insert(drafts.len());
+            check_material_count(slots.len())?;
             drafts.resize_with(slots.len(), Draft::default);
             drafts[slot] = Draft::default();
-            drafts[slot].material =
-                Material { name: name.into(), color: [1.0; 3], ..<_>::default() };
+            drafts[slot].material = Material { name, color: [1.0; 3], ..<_>::default() };
             current = Some(slot);
         } else if let Some(slot) = current {
             drafts[slot].read(&statement, &mut numbers)?;
@@ -178,6 +174,10 @@ impl Map {
         while !rest.is_empty() {
             let (word, after) = split_word(rest);
             if !is_option(word) {
+                if word.starts_with('-') && !after.is_empty() {
+                    let word = excerpt(word);
+                    return Err(statement.fault(format!("unknown texture option \"{word}\"")));
+                }
                 // Some exporters put the options after the path.
                 let mut dashes = rest.match_indices(" -").map(|(at, _)| at);
                 let end = dashes.find(|&at| starts_with_option(&rest[at + 1..]));

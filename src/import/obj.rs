@@ -1,9 +1,11 @@
 //! Reads the polygons of Wavefront OBJ files.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::faces::Polygons;
-use super::mesh_file::{MaterialGroup, MeshFile, check_count, finite_or_zero, unpack_mesh};
+use super::mesh_file::{
+    MaterialGroup, MeshFile, check_count, check_material_count, finite_or_zero, unpack_mesh,
+};
 use super::polygon::polygon_normal;
 use super::statements::{Numbers, Statement, checked_position, statements, unquoted};
 use super::text::{decode, excerpt};
@@ -45,6 +47,7 @@ struct Reader {
     highest: [(u32, u32); 3],
     /// Each `usemtl`, with the number of triangles before it.
     material_changes: Vec<(usize, String)>,
+    material_files: HashSet<String>,
 }
 
 impl Reader {
@@ -63,15 +66,23 @@ impl Reader {
             "usemtl" => {
                 let triangles = self.polygons.triangle_count;
                 self.material_changes.pop_if(|change| change.0 == triangles);
-                self.material_changes.push((triangles, unquoted(statement.name()).into()));
+                self.material_changes.push((triangles, statement.material_name()));
             }
-            "mtllib" => self.mesh.material_files.extend(file_names(statement.name())),
+            "mtllib" => {
+                for name in file_names(statement.name()) {
+                    if self.material_files.insert(name.clone()) {
+                        self.mesh.material_files.push(name);
+                        check_material_count(self.material_files.len())?;
+                    }
+                }
+            }
             "surf" => {
                 return Err(statement.fault("free-form surfaces are not read; export polygons"));
             }
             "o" | "g" | "s" | "l" | "p" | "vp" | "vc" | "mg" | "sp" | "curv2" => {}
             // Exporters add words of their own. Anything else may be a damaged vertex or face.
-            word if word.len() > 2 && word.chars().all(|c| c.is_alphabetic() || c == '_') => {}
+            word if word.len() > 2 && word.chars().all(|c| c.is_ascii_alphabetic() || c == '_') => {
+            }
             _ => {
                 let text = excerpt(statement.text());
                 return Err(statement.fault(format!(
@@ -213,10 +224,8 @@ impl Reader {
         }
         mesh.indices = polygons.triangulate(&mesh)?;
         if !self.material_changes.is_empty() {
-            gather_materials(&mut mesh, &self.material_changes);
+            gather_materials(&mut mesh, &self.material_changes)?;
         }
-        let mut seen = std::collections::HashSet::new();
-        mesh.material_files.retain(|name| seen.insert(name.clone()));
         Ok(mesh)
     }
 }
@@ -257,7 +266,7 @@ fn unit_colors(mut colors: Vec<f32>, length: usize) -> Option<Vec<f32>> {
 }
 
 /// Puts each material's triangles together, so that it costs one draw call.
-fn gather_materials(mesh: &mut MeshFile, changes: &[(usize, String)]) {
+fn gather_materials(mesh: &mut MeshFile, changes: &[(usize, String)]) -> Result<()> {
     let starts = changes.iter().map(|(triangles, name)| (triangles * 3, name.as_str()));
     let ends = starts.clone().map(|(start, _)| start).chain([mesh.indices.len()]);
     let mut slots = HashMap::new();
@@ -268,6 +277,7 @@ fn gather_materials(mesh: &mut MeshFile, changes: &[(usize, String)]) {
                 materials.push((name, Vec::new()));
                 materials.len() - 1
             });
+            check_material_count(materials.len())?;
             materials[slot].1.extend_from_slice(&mesh.indices[start..end]);
         }
     }
@@ -277,20 +287,19 @@ fn gather_materials(mesh: &mut MeshFile, changes: &[(usize, String)]) {
         mesh.groups.push(MaterialGroup { material: name.into(), start, count });
         mesh.indices.extend(indices);
     }
+    Ok(())
 }
 
 /// Spaces part the names by the standard, but exporters also leave spaces in them. So a name ends
 /// at `.mtl`.
-fn file_names(list: &str) -> Vec<String> {
-    let mut names = Vec::new();
+fn file_names(list: &str) -> impl Iterator<Item = String> {
     let (mut start, mut end) = (0, 0);
-    for word in list.split_inclusive(char::is_whitespace) {
+    list.split_inclusive(char::is_whitespace).filter_map(move |word| {
         end += word.len();
         let word = word.trim_end().trim_end_matches('"').to_ascii_lowercase();
-        if word.strip_suffix(".mtl").is_some() || end == list.len() {
-            names.push(unquoted(list[start..end].trim()).replace('\\', "/"));
-            start = end;
-        }
-    }
-    names
+        (word.strip_suffix(".mtl").is_some() || end == list.len()).then(|| {
+            let name = &list[std::mem::replace(&mut start, end)..end];
+            unquoted(name.trim()).replace('\\', "/")
+        })
+    })
 }

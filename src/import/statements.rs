@@ -1,4 +1,4 @@
-//! The lines and numbers of OBJ, MTL and text STL files.
+//! The lines and numbers of OBJ, MTL and text STL files. Text PLY shares the numbers.
 
 use std::borrow::Cow;
 use std::fmt::Display;
@@ -79,6 +79,11 @@ impl Statement<'_> {
         rest[..comment.unwrap_or(rest.len())].trim_end()
     }
 
+    /// The name by which OBJ and MTL files match a material. Pasting makes no-break spaces.
+    pub fn material_name(&self) -> String {
+        unquoted(self.name()).replace('\u{a0}', " ")
+    }
+
     pub fn fault(&self, cause: impl Display) -> Error {
         let hint = if self.is_unterminated { "; the file may be cut short" } else { "" };
         bad_data(format!("line {}: {cause}{hint}", self.line))
@@ -98,8 +103,9 @@ pub struct Numbers {
 }
 
 impl Numbers {
-    /// NaN and the infinities pass, in the spellings of C libraries too.
-    pub fn read(&mut self, word: &str, statement: &Statement) -> Result<f64, Error> {
+    /// NaN and the infinities pass, in the spellings of C libraries too. An error is the cause,
+    /// worded to follow a line's number.
+    pub fn read(&mut self, word: &str) -> Result<f64, String> {
         let value = if let Ok(value) = word.parse() {
             self.has_point = self.has_point || word.contains('.');
             value
@@ -107,16 +113,15 @@ impl Numbers {
             f64::NAN
         } else {
             self.has_comma |= word.contains(',');
-            word.replace(',', ".").replace('\u{2212}', "-").parse().map_err(|_| {
-                statement
-                    .fault(format!("expected a number such as -1.5, got \"{}\"", excerpt(word)))
-            })?
+            let plain = word.replace(',', ".").replace('\u{2212}', "-");
+            let cause = |_| format!("expected a number such as -1.5, got \"{}\"", excerpt(word));
+            plain.parse().map_err(cause)?
         };
         if self.has_point && self.has_comma {
-            let word = excerpt(word);
-            return Err(statement.fault(format!(
-                "\"{word}\" mixes commas and points with the numbers before it; use decimal points"
-            )));
+            return Err(format!(
+                "\"{}\" mixes commas and points with the numbers before it; use decimal points",
+                excerpt(word)
+            ));
         }
         Ok(value)
     }
@@ -129,7 +134,7 @@ impl Numbers {
     ) -> Result<([f64; N], usize), Error> {
         let (mut values, mut count) = ([0.0; N], 0);
         for word in words {
-            let value = self.read(word, statement)?;
+            let value = self.read(word).map_err(|cause| statement.fault(cause))?;
             if let Some(slot) = values.get_mut(count) {
                 *slot = value;
             }

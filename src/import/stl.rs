@@ -1,5 +1,7 @@
 //! Reads STL meshes, in text or binary.
 
+use std::cell::LazyCell;
+
 use glam::Vec3;
 
 use super::faces::Polygons;
@@ -178,6 +180,7 @@ impl TextReader {
     /// Goes word by word, since some writers put a whole facet on one line.
     fn read(&mut self, statement: &Statement) -> Result<()> {
         let mut words = statement.text().split_whitespace().peekable();
+        let has_facets = LazyCell::new(|| statement.text().contains(" facet normal "));
         while let Some(mut word) = words.next() {
             let is_end = word.eq_ignore_ascii_case("end");
             if is_end {
@@ -193,8 +196,9 @@ impl TextReader {
                     let numbers = self.read_triple(&mut words, statement)?;
                     self.add_corner(checked_position(numbers, statement)?)?;
                 }
-                Some(_) if is("outer") || is("loop") => {}
-                Some(_) if is("normal") => {
+                // A second loop means that lines are missing between two facets.
+                Some(_) if (is("outer") || is("loop")) && is_end == (self.facet_size > 0) => {}
+                Some(_) if is("normal") && self.facet_size == 0 => {
                     let numbers = self.read_triple(&mut words, statement)?;
                     self.facet_normal = Some(numbers.map(|number| number as f32).into());
                 }
@@ -203,7 +207,7 @@ impl TextReader {
                 None if is("solid") || is("color") => {
                     self.is_in_solid = !is_end;
                     // A name may be any words, so only "facet normal" ends it before the line does.
-                    if !statement.text().contains(" facet normal ") {
+                    if !*has_facets {
                         break;
                     }
                     while words.next_if(|&word| word != "facet").is_some() {}

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { readFileSync, readdirSync } from "node:fs";
 import { test } from "node:test";
+import { gzipSync } from "node:zlib";
 
 import { init, readMovingAi } from "hexnap/import";
 
@@ -31,4 +32,9 @@ test("every benchmark map has its walls where the file does", needsData, () => {
     const blocked = Uint8Array.from(rows.join(""), (cell) => "@OTW".includes(cell));
     assert.deepEqual(readMovingAi(file), { width: rows[0].length, height: rows.length, blocked });
   }
+});
+
+test("a gzipped map in an ArrayBuffer gives the same grid", () => {
+  const text = "type octile\nheight 1\nwidth 2\nmap\n.@\n";
+  assert.deepEqual([...readMovingAi(new Uint8Array(gzipSync(text)).buffer).blocked], [0, 1]);
 });

@@ -49,6 +49,7 @@ test("exporters' habits give the same mesh", () => {
     ["4/4/1", "4/4/1 # the top"],
     ["4/4/1", "4/4/1\nl 1 2 3\np 1\nf 1 2\nvp 0.5\ncstype bezier"],
     ["#25", "#25 # brown"],
+    [" #25", "\u00a0#25"],
     ["o Flat square", "# from C:\\models\\"],
     ["o Flat square", "g C:\\models\\"],
     ["v 2.5 1 0", "V\t+2.5e+000 1. .0 1.0#note"],
@@ -99,6 +100,18 @@ test("a concave quad is cut along its inner diagonal at any scale", () => {
     const triangles = [indices.slice(0, 3), indices.slice(3)].map((it) => it.sort().join(""));
     assert.deepEqual(triangles.sort(), ["013", "123"], scale);
   }
+});
+
+test("a straight corner makes no triangle without area", () => {
+  const { indices } = read("v 0 0 0\nv 1 0 0\nv 2 0 0\nv 1 1 0\nf 1 2 3 4\n");
+  assert.ok(indices.subarray(0, 3).includes(3) && indices.subarray(3).includes(3));
+});
+
+test("too many materials are refused", () => {
+  const many = (line) => Array.from({ length: 65_537 }, (_, index) => line(index)).join("\n");
+  refuses(() => read(CORNERS + many((it) => `usemtl ${it}\nf 1 2 3`)), "limit-exceeded", /65536/);
+  refuses(() => read(many((it) => `mtllib ${it}.mtl`)), "limit-exceeded", /65536/);
+  refuses(() => readMtl(many((it) => `newmtl ${it}`)), "limit-exceeded", /65536/);
 });
 
 test("each material gets one group, and faces before any get an unnamed one", () => {
@@ -170,6 +183,7 @@ test("materials come out in glTF's terms", () => {
 test("a damaged material is refused with its line and cause", () => {
   refuses(() => readMtl(MTL.replace("0.25 1", "0.25")), "bad-data", /line 4: .*red, green/);
   refuses(() => readMtl(MTL.replace("-s 2", "-s x")), "bad-data", /line 9: .*number, got "x"/);
+  refuses(() => readMtl(MTL.replace("-mm", "-xy")), "bad-data", /line 9: unknown .*"-xy"/);
   refuses(() => readMtl("<!doctype html>"), "bad-data", /line 1: .*starts with newmtl/);
 });
 

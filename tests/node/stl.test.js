@@ -106,6 +106,7 @@ test("a damaged file is refused with its place and cause", () => {
     [TEXT.replace("2.5 0 0", "2.5 0 0 1"), /line 5: expected vertex/],
     [TEXT.replace("2.5", "nan"), /line 5: .*finite/],
     [TEXT.replace("endfacet\n", ""), /line 8: expected vertex, endloop or endfacet/],
+    [TEXT.replace(/endfacet\n.*\n/, ""), /line 8: expected vertex.* "outer loop"/],
     [TEXT.replace(/endsolid.*/, ""), /line 15 with no endsolid/],
   ];
   for (const [file, message] of cases)

@@ -116,7 +116,7 @@ test("what cannot be read with certainty is refused, by line and value", () => {
     [atTimes(0, 0.05, 0.1), /milliseconds/],
     [atTimes(0), /two times/],
     [gzipSync(CLEAN).subarray(0, -3), /gzip.*cut short/],
-    ["PK\x03\x04", /save it as CSV/],
+    ["PK\x03\x04", /save a table as CSV/],
   ]) {
     refuses(() => readTrace(file), "bad-data", message);
   }

@@ -77,7 +77,8 @@ function read(
     return assemble(read_mesh(view, format, options.name) as Parts);
   } catch (error) {
     if (!options.name || !(error instanceof HexnapError)) throw error;
-    throw new HexnapError(error.code, `${options.name}: ${error.message}`);
+    const name = options.name.replace(/\p{Cc}/gu, "?");
+    throw new HexnapError(error.code, `${name}: ${error.message}`);
   }
 }
 

@@ -1,8 +1,8 @@
 //! The rows that follow a PLY header, in text or binary.
 
-use super::excerpt;
 use super::header::{Element, Format, Header, Scalar, split_line};
 use crate::error::ensure;
+use crate::import::statements::Numbers;
 use crate::{Error, ErrorCode, Result};
 
 /// One row's values, by property.
@@ -27,12 +27,19 @@ pub struct Body<'a> {
     /// value cannot shift all that follow.
     line: &'a [u8],
     line_number: usize,
+    numbers: Numbers,
 }
 
 impl<'a> Body<'a> {
     pub fn new(bytes: &'a [u8], header: &Header) -> Self {
         let rest = &bytes[header.size_bytes..];
-        Self { format: header.format, rest, line: &[], line_number: header.line_count }
+        Self {
+            format: header.format,
+            rest,
+            line: &[],
+            line_number: header.line_count,
+            numbers: Numbers::default(),
+        }
     }
 
     /// Refuses an element whose rows could not fit in the rest of the file.
@@ -137,10 +144,8 @@ impl<'a> Body<'a> {
         let length = self.line.iter().position(u8::is_ascii_whitespace).unwrap_or(self.line.len());
         let (word, rest) = self.line.split_at(length);
         self.line = rest.trim_ascii_start();
-        str::from_utf8(word).ok().and_then(|word| word.parse().ok()).ok_or_else(|| {
-            let (line, word) = (self.line_number, excerpt(word));
-            let message =
-                format!("line {line} of the PLY file needs a number such as -1.5, got \"{word}\"");
+        self.numbers.read(&String::from_utf8_lossy(word)).map_err(|cause| {
+            let message = format!("line {} of the PLY file: {cause}", self.line_number);
             Error::new(ErrorCode::BadData, message)
         })
     }

@@ -103,7 +103,7 @@ impl Header {
             rest = after;
             line_count += 1;
             let text = String::from_utf8_lossy(&line[..line.len().min(256)]).to_ascii_lowercase();
-            let words: Vec<&str> = text.split_ascii_whitespace().collect();
+            let words: Vec<&str> = text.split_whitespace().collect();
             let understood = match words[..] {
                 ["end_header"] => break,
                 [] | ["comment" | "obj_info", ..] => true,
