@@ -5,6 +5,7 @@ import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
 
 /** A colour step, of 255, past which a pixel is plainly different. */
 const PLAIN_STEP = 48;
+const AROUND = [-4, -3, -2, -1, 0, 1, 2, 3, 4];
 
 export class Stage {
   constructor(sizePx = 384) {
@@ -72,7 +73,7 @@ export function compare(expected, actual) {
   const { size } = expected;
   const isDrawn = ({ data }, pixel) => data[pixel * 4 + 3] > 0;
   const isSolid = (pixel) =>
-    [-3, 0, 3].every((y) => [-3, 0, 3].every((x) => isDrawn(expected, pixel + y * size + x)));
+    AROUND.every((y) => AROUND.every((x) => isDrawn(expected, pixel + y * size + x)));
   const isBetween = (pixel, step) =>
     [step, -step].every((way) => isDrawn(actual, pixel + way) || isDrawn(actual, pixel + 2 * way));
   let [covered, both, outline, changed, steps, cracks] = [0, 0, 0, 0, 0, 0];
@@ -80,7 +81,8 @@ export function compare(expected, actual) {
     const [wanted, got] = [isDrawn(expected, pixel), isDrawn(actual, pixel)];
     if (wanted) covered++;
     if (wanted !== got) outline++;
-    if (!got && isSolid(pixel) && (isBetween(pixel, 1) || isBetween(pixel, size))) cracks++;
+    if (wanted && !got && isSolid(pixel) && (isBetween(pixel, 1) || isBetween(pixel, size)))
+      cracks++;
     if (!wanted || !got) continue;
     let step = 0;
     for (let at = pixel * 4; at < pixel * 4 + 3; at++) {

@@ -16,6 +16,11 @@ export class LiveGeometry {
   triangles = 0;
   /** Morph targets of every kind. */
   readonly morphCount: number;
+  /**
+   * A geomorph slides vertices along the surface but blends only their positions, so it would drag
+   * a texture, a colour or a skin's weights with them, which shows more than the pop that it hides.
+   */
+  readonly canGeomorph: boolean;
   /** Told how far the bounds have spread, in the geometry's units. */
   onGrow: (distance: number) => void = () => {};
   readonly #target: MeshTarget;
@@ -58,6 +63,7 @@ export class LiveGeometry {
     }
     this.#plain = [...buffers.values()];
     this.morphCount = Object.keys(attributes).length - buffers.size;
+    this.canGeomorph = Object.keys(attributes).every((name) => name === "normal");
     geometry.setIndex(this.#index).setAttribute("position", this.#position);
     for (const [name, attribute] of buffers) geometry.setAttribute(name, attribute);
     if (original) this.#inherit(original);

@@ -6,11 +6,13 @@ import type { ProgressiveMesh } from "../mesh/index.js";
 import { LiveGeometry } from "./live-geometry.js";
 import { Placement, type View } from "./view.js";
 
-/** A geomorph under way. The buffers hold the finer level throughout. */
+/** A change of level under way. */
 export interface Blend {
   coarse: number;
   fine: number;
   isRefining: boolean;
+  /** Otherwise a ramp, which passes through the levels between. */
+  isGeomorph: boolean;
   /** From 0 to 1. */
   progress: number;
 }

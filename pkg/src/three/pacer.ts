@@ -1,18 +1,26 @@
 // Brings models to their targets: smoothly, without dithering, and a bounded amount each frame.
 
-import type { Model } from "./model.js";
+import type { Blend, Model } from "./model.js";
 
 /** Triangles that may be appearing or leaving in one frame, over all meshes. */
 const WORK_PER_UPDATE = 40_000;
+/** A ramp is booked as if it took this many frames, so that those begun together keep time. */
+const RAMP_FRAMES = 8;
 /** What touching a mesh at all counts as. */
 const WORK_PER_MESH = 200;
+/** What uploading one vertex of one morph target again counts as. */
+const WORK_PER_MORPH_VERTEX = 1 / 8;
 /** A target nearer than this share of the level is not worth a change. */
 const HYSTERESIS = 0.1;
+/** Fewer triangles than this may not reach the next level. */
+const MIN_STEP = 16;
 /** With morph targets a change uploads the whole mesh, so it is made more rarely. */
 const MORPH_HYSTERESIS = 0.25;
-/** A jump between levels this good cannot be seen, and needs no geomorph. */
+/** For the same reason it is spread over only this many steps. */
+const MORPH_STEPS = 3;
+/** A jump between levels this good cannot be seen, and needs no smoothing. */
 const UNSEEN_ERROR_PX = 0.01;
-/** After a stall or a hidden tab a geomorph goes on from where it was. */
+/** After a stall or a hidden tab a change goes on from where it was. */
 const MAX_FRAME_MS = 100;
 
 function isFarFrom({ live }: Model, level: number): boolean {
@@ -39,6 +47,23 @@ export function trianglesInView(models: Iterable<Model>): number {
   return triangles;
 }
 
+/** Triangles in view once every refinement under way has ended. */
+function trianglesReserved(models: Model[]): number {
+  let triangles = 0;
+  for (const { blend, copiesInView, live } of models) {
+    triangles += copiesInView * (blend?.isRefining ? blend.fine : live.triangles);
+  }
+  return triangles;
+}
+
+/** The level that a ramp should have reached. */
+function rampLevel({ live }: Model, { coarse, fine, isRefining, progress }: Blend): number {
+  if (progress >= 1) return isRefining ? fine : coarse;
+  const done = live.morphCount > 0 ? Math.floor(progress * MORPH_STEPS) / MORPH_STEPS : progress;
+  // By ratio, since each of a coarse mesh's splits shows more.
+  return Math.round(coarse * (fine / coarse) ** (isRefining ? done : 1 - done));
+}
+
 export class Pacer {
   readonly #geomorphMs: number;
   #lastMs = 0;
@@ -57,12 +82,15 @@ export class Pacer {
     this.#hasChanged = false;
     for (const model of models) {
       if (model.isNew) this.#place(model);
-      else if (model.blend) this.#advance(model, elapsedMs);
+      else if (model.blend?.isGeomorph) this.#geomorph(model, model.blend, elapsedMs);
+    }
+    for (const model of models) {
+      if (model.blend?.isGeomorph === false) this.#ramp(model, model.blend, elapsedMs);
       if (model.target === model.live.triangles && !model.blend) model.isDue = false;
     }
     const refining = models.filter(wantsMore);
     this.#coarsen(models, refining, budget);
-    this.#refine(refining, budget - trianglesInView(models));
+    this.#refine(refining, budget - trianglesReserved(models));
     return this.#hasChanged;
   }
 
@@ -73,28 +101,50 @@ export class Pacer {
     this.#hasChanged = true;
   }
 
-  #advance(model: Model, elapsedMs: number): void {
-    const { live } = model;
-    const blend = model.blend!;
-    blend.progress += model.isWatched ? elapsedMs / this.#geomorphMs : 1;
-    this.#workLeft -= blend.fine - blend.coarse + WORK_PER_MESH;
+  #progress(model: Model, blend: Blend, elapsedMs: number): void {
+    const isTimed = model.isWatched && this.#geomorphMs > 0;
+    blend.progress += isTimed ? elapsedMs / this.#geomorphMs : 1;
     this.#hasChanged = true;
-    if (blend.progress < 1) {
-      live.blendToward(blend.coarse, blend.isRefining ? 1 - blend.progress : blend.progress);
-      return;
-    }
-    live.setTriangles(blend.isRefining ? blend.fine : blend.coarse);
+  }
+
+  #geomorph(model: Model, blend: Blend, elapsedMs: number): void {
+    this.#progress(model, blend, elapsedMs);
+    const { coarse, fine, isRefining, progress } = blend;
+    this.#workLeft -= fine - coarse + WORK_PER_MESH;
+    if (progress < 1) return model.live.blendToward(coarse, isRefining ? 1 - progress : progress);
+    model.live.setTriangles(isRefining ? fine : coarse);
     model.blend = undefined;
+  }
+
+  #ramp(model: Model, blend: Blend, elapsedMs: number): void {
+    if (this.#workLeft <= 0) return;
+    this.#progress(model, blend, elapsedMs);
+    const hasArrived = this.#stepToward(model, rampLevel(model, blend));
+    if (hasArrived && blend.progress >= 1) model.blend = undefined;
+  }
+
+  /** Goes as far as the frame's work allows, and returns whether that was all the way. */
+  #stepToward({ live }: Model, goal: number): boolean {
+    const from = live.triangles;
+    const most = Math.ceil(this.#workLeft);
+    const to = Math.min(Math.max(goal, from - most), from + most);
+    live.setTriangles(to);
+    // One level may be a longer step than a frame's work.
+    const isStuck = live.triangles === from;
+    if (isStuck && to !== goal && most === WORK_PER_UPDATE) live.setTriangles(goal);
+    const reupload = isStuck ? 0 : live.morphCount * live.mesh.fullVertices * WORK_PER_MORPH_VERTEX;
+    this.#workLeft -= Math.abs(live.triangles - from) + WORK_PER_MESH + reupload;
+    return to === goal;
   }
 
   /** Hysteresis gives way where a mesh holds triangles that the budget or another mesh needs. */
   #coarsen(models: Model[], refining: Model[], budget: number): void {
     const surplus = (model: Model): number =>
       model.copiesInView * (model.live.triangles - model.target);
-    let excess = trianglesInView(models) - budget;
+    let excess = trianglesReserved(models) - budget;
     for (const model of refining) excess -= surplus(model);
-    for (const { blend, copiesInView } of models) {
-      if (blend && !blend.isRefining) excess -= copiesInView * (blend.fine - blend.coarse);
+    for (const { blend, copiesInView, live } of models) {
+      if (blend && !blend.isRefining) excess -= copiesInView * (live.triangles - blend.coarse);
     }
     const above = models.filter((model) => !model.blend && model.target < model.live.triangles);
     for (const model of sortedBy(above, surplus)) {
@@ -105,39 +155,39 @@ export class Pacer {
     }
   }
 
-  /** New triangles are drawn at once, so they wait until those that make room have gone. */
+  /** New triangles wait until those that make room have gone. */
   #refine(models: Model[], room: number): void {
     const errorPx = ({ live, pixelsPerUnit }: Model): number => live.mesh.error * pixelsPerUnit;
     for (const model of sortedBy(models, errorPx)) {
       const { copiesInView, target, live } = model;
       const before = live.triangles;
       const most = copiesInView > 0 ? before + Math.floor(room / copiesInView) : Infinity;
-      if (most < target && (most <= before || !isFarFrom(model, most))) continue;
+      const isWorthIt = most >= before + MIN_STEP && isFarFrom(model, most);
+      if (most < target && !isWorthIt) continue;
       this.#move(model, Math.min(target, most));
-      room -= copiesInView * (live.triangles - before);
+      room -= copiesInView * ((model.blend?.fine ?? live.triangles) - before);
     }
   }
 
-  #move(model: Model, goal: number): void {
+  #move(model: Model, to: number): void {
+    if (this.#workLeft <= 0) return;
     const { live } = model;
     const from = live.triangles;
-    const distance = Math.abs(goal - from);
-    if (this.#workLeft < Math.min(distance, WORK_PER_UPDATE / 4)) return;
-    const step = Math.min(distance, this.#workLeft);
-    const isRefining = goal > from;
-    const to = isRefining ? from + step : from - step;
+    const [coarse, fine] = [Math.min(from, to), Math.max(from, to)];
+    const isRefining = to > from;
+    // Cut short by the budget, it goes on when there is room.
     model.isDue = to !== model.target;
+    this.#hasChanged = true;
 
-    const coarse = Math.min(from, to);
     const wouldShow =
       this.#geomorphMs > 0 &&
       model.isWatched &&
       live.mesh.errorAt(coarse) * model.pixelsPerUnit > UNSEEN_ERROR_PX;
-    if (!wouldShow) live.setTriangles(to);
-    else if (isRefining) live.split(to);
-    if (isRefining && live.triangles === from) return;
-    if (wouldShow) model.blend = { coarse, fine: live.triangles, isRefining, progress: 0 };
-    this.#workLeft -= step + WORK_PER_MESH + (live.morphCount * live.mesh.fullVertices) / 8;
-    this.#hasChanged = true;
+    if (!wouldShow && this.#stepToward(model, to)) return;
+    // A geomorph rewrites the whole change in every frame, and a ramp only that frame's part.
+    const isGeomorph = wouldShow && live.canGeomorph && fine - coarse <= this.#workLeft;
+    model.blend = { coarse, fine, isRefining, isGeomorph, progress: wouldShow ? 0 : 1 };
+    if (isGeomorph && isRefining) live.split(to);
+    this.#workLeft -= (fine - coarse) / (isGeomorph ? 1 : RAMP_FRAMES) + WORK_PER_MESH;
   }
 }

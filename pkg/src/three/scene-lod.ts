@@ -133,6 +133,9 @@ export class SceneLod {
     checkObject("add", object);
     checkOptions("add", options, ADD_SHAPE);
     const { signal, onProgress } = options;
+    if (signal && typeof signal.throwIfAborted !== "function") {
+      throw invalid(`signal must be an AbortSignal, got ${describe(signal)}`);
+    }
     signal?.throwIfAborted();
 
     const found: Mesh[] = [];

@@ -7,7 +7,7 @@ export interface SceneLodOptions extends MeshBuildOptions {
   triangles?: number;
   /** Detail stops where a mesh's RMS error on screen is this small, whatever the budget. */
   minErrorPx?: number;
-  /** How long a change of level takes; 250 by default, and 0 for no geomorph. */
+  /** How long a change of level takes; 250 by default, and 0 to change at once. */
   geomorphMs?: number;
   /** Return false to leave a mesh alone. */
   filter?: (mesh: Mesh) => boolean;
