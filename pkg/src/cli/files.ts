@@ -1,5 +1,6 @@
-import { accessSync, constants, readFileSync, statSync, writeFileSync } from "node:fs";
-import { dirname } from "node:path";
+import { randomUUID } from "node:crypto";
+import * as fs from "node:fs";
+import { dirname, join } from "node:path";
 
 import { invalid } from "../check.js";
 
@@ -11,7 +12,7 @@ const REASONS: Record<string, string> = {
 };
 
 /** Puts `context` before the message of anything that `action` throws. */
-function explained<T>(context: string, action: () => T): T {
+export function explained<T>(context: string, action: () => T): T {
   try {
     return action();
   } catch (error) {
@@ -22,16 +23,16 @@ function explained<T>(context: string, action: () => T): T {
 
 /** Reads and decodes a file. Any failure names it, as in `cannot read the map a.map: ...`. */
 export function readInput<T>(role: string, path: string, decode: (bytes: Buffer) => T): T {
-  return explained(`cannot read the ${role} ${path}`, () => decode(readFileSync(path)));
+  return explained(`cannot read the ${role} ${path}`, () => decode(fs.readFileSync(path)));
 }
 
 /** Call before long work. It creates nothing, and knows an input under any name or link. */
 export function checkOutput(path: string, inputs: string[]): void {
   explained(`cannot write ${path}`, () => {
-    const existing = statSync(path, { throwIfNoEntry: false });
+    const existing = fs.statSync(path, { throwIfNoEntry: false });
     if (existing?.isDirectory() || /[/\\]$/.test(path)) throw invalid(REASONS.EISDIR);
-    if (!existing && !statSync(dirname(path)).isDirectory()) throw invalid(REASONS.ENOTDIR);
-    accessSync(existing ? path : dirname(path), constants.W_OK);
+    if (!existing && !fs.statSync(dirname(path)).isDirectory()) throw invalid(REASONS.ENOTDIR);
+    fs.accessSync(existing ? path : dirname(path), fs.constants.W_OK);
     if (existing && inputs.some((input) => isSameFile(input, path))) {
       throw invalid("it is one of the inputs; choose another name");
     }
@@ -40,11 +41,24 @@ export function checkOutput(path: string, inputs: string[]): void {
 
 function isSameFile(a: string, b: string): boolean {
   const [first, second] = [a, b].map((path) =>
-    statSync(path, { bigint: true, throwIfNoEntry: false }),
+    fs.statSync(path, { bigint: true, throwIfNoEntry: false }),
   );
   return first?.dev === second?.dev && first?.ino === second?.ino;
 }
 
+/** A file is replaced in one step, so that a failure leaves the old one and no half of the new. */
 export function writeOutput(path: string, contents: string | Uint8Array): void {
-  explained(`cannot write ${path}`, () => writeFileSync(path, contents));
+  explained(`cannot write ${path}`, () => {
+    const existing = fs.statSync(path, { throwIfNoEntry: false });
+    // A pipe or a device must stay one.
+    if (existing && !existing.isFile()) return fs.writeFileSync(path, contents);
+    const target = existing ? fs.realpathSync(path) : path;
+    const draft = join(dirname(target), `.hexnap-${randomUUID()}`);
+    try {
+      fs.writeFileSync(draft, contents, { mode: existing?.mode });
+      fs.renameSync(draft, target);
+    } finally {
+      fs.rmSync(draft, { force: true });
+    }
+  });
 }

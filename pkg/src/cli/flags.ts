@@ -12,6 +12,8 @@ export interface Flag<T> {
   help: string;
   /** The value's name in the help, such as `FILE`. A switch has none. */
   placeholder?: string;
+  /** A letter that may stand for the flag, after one dash. */
+  short?: string;
   /** Gets the text of every use, in order. */
   parse: (texts: string[], flag: string) => T;
 }
@@ -83,9 +85,9 @@ export function parseFlags<F extends Flags>(
   }
   const flags: Flags = usage.flags;
   const options = Object.fromEntries(
-    Object.entries(flags).map(([name, { placeholder }]) => [
+    Object.entries(flags).map(([name, { placeholder, short }]) => [
       name,
-      { type: placeholder ? "string" : "boolean" } as const,
+      { type: placeholder ? "string" : "boolean", ...(short && { short }) } as const,
     ]),
   );
   // Strict mode would refuse a negative number as a value, so its checks are made here.
@@ -120,8 +122,8 @@ export function refuseFlags<V extends object>(
 }
 
 function helpFor({ synopsis, about, flags, examples }: Usage<Flags>): string {
-  const rows = Object.entries(flags).map(([name, { placeholder = "", help }]) => [
-    `--${name} ${placeholder}`,
+  const rows = Object.entries(flags).map(([name, { placeholder = "", short, help }]) => [
+    `${short ? `-${short}, ` : ""}--${name} ${placeholder}`,
     help,
   ]);
   return [

@@ -12,6 +12,7 @@ interface Command {
 }
 
 const COMMANDS: Record<string, Command> = {
+  bake: { summary: "Make a model that streams", load: () => import("./bake/index.js") },
   simulate: { summary: "What would my game save?", load: () => import("./simulate/index.js") },
 };
 

@@ -1,3 +1,4 @@
+export * from "./scene/index.js";
 export { SceneLod, wrapScene } from "./scene-lod.js";
 export type {
   AddOptions,

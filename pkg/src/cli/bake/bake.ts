@@ -1,0 +1,176 @@
+// One model in, one baked scene out.
+
+import { deflateSync } from "node:zlib";
+
+import type { Binding, SceneLevel } from "../../scene/format.js";
+import { readSceneTable } from "../../scene/index.js";
+import { writeScene } from "../../scene/write.js";
+import { bundlesOf } from "./bundles.js";
+import { textureSlots } from "./gltf/materials.js";
+import { type Placement, placementsOf } from "./gltf/placements.js";
+import { strippedGlb } from "./gltf/strip.js";
+import type { Gltf, Model } from "./gltf/types.js";
+import { previewOf } from "./images/preview.js";
+import { type Track, orderScene } from "./order.js";
+import { type Stream, type StreamSettings, buildStreams, trianglesIn } from "./streams.js";
+import { type Surface, areaOf, surfacesOf } from "./surfaces.js";
+import { diagonalOf } from "./touching.js";
+
+/** Black against white counts as this share of a mesh's diagonal, as a vertex colour does. */
+const COLOUR_WEIGHT = 0.03;
+
+export interface Settings extends StreamSettings {
+  /** The base's RMS error, as a share of the size of its meshes. */
+  baseShare: number;
+  /** Keeps whole images in the base. */
+  texturesFirst: boolean;
+}
+
+export interface MeshSummary {
+  name: string;
+  isBorderLocked: boolean;
+  /** In the mesh's own units, as its errors are. */
+  diagonal: number;
+  base: SceneLevel;
+  full: SceneLevel;
+}
+
+export interface Summary {
+  bytes: number;
+  /** Counting each of the model's meshes once. */
+  triangles: number;
+  /** Counting every instance. */
+  sceneTriangles: number;
+  /** The bytes of the GLB, previews included; of the meshes; and of the images that follow the base. */
+  parts: { sceneBytes: number; meshBytes: number; imageBytes: number };
+  meshes: MeshSummary[];
+  levels: SceneLevel[];
+}
+
+/** One use of a surface, summed over its instances. */
+interface Showing {
+  material?: number;
+  triangles: number;
+  area: number;
+  /** Times a squared error in the mesh's own units, gives a loss. */
+  weight: number;
+}
+
+function showingsOf(surface: Surface, placements: Placement[]): Showing[] {
+  const area = areaOf(surface) || 0;
+  return surface.uses.map(({ mesh, primitive }) => ({
+    material: primitive.material,
+    triangles: trianglesIn([surface]) * placements[mesh].matrices.length,
+    area: area * placements[mesh].sumOfSquares,
+    weight: area * placements[mesh].sumOfFourths,
+  }));
+}
+
+function sum<T>(items: T[], valueOf: (item: T) => number): number {
+  return items.reduce((total, item) => total + valueOf(item), 0);
+}
+
+/** The mesh's name, and the primitive's if the mesh is in several parts. */
+function nameOf(json: Gltf, surfaces: Surface[]): string {
+  const [{ mesh, primitive }] = surfaces[0].uses;
+  const { name, primitives } = json.meshes![mesh];
+  const label = `${name || `mesh ${mesh}`}`;
+  if (surfaces.length === primitives.length) return label;
+  return `${label}/${json.materials?.[primitive.material ?? -1]?.name || primitives.indexOf(primitive)}`;
+}
+
+function meshTrack({ surfaces, bytes, table }: Stream, index: number, shown: Showing[]): Track {
+  const copies = sum(shown, (each) => each.triangles) / trianglesIn(surfaces);
+  const weight = sum(shown, (each) => each.weight);
+  const stages = table.map((level) => ({
+    bytes: level.bytes,
+    triangles: Math.round(level.triangles * copies),
+    loss: weight * level.error ** 2,
+  }));
+  return { kind: "mesh", index, bytes, stages };
+}
+
+function imageTrack(bytes: Uint8Array, index: number, loss: number): Track {
+  const stages = [
+    { bytes: 0, triangles: 0, loss },
+    { bytes: bytes.length, triangles: 0, loss: 0 },
+  ];
+  return { kind: "image", index, bytes, stages };
+}
+
+export function bake(
+  model: Model,
+  settings: Settings,
+  onProgress: (share: number) => void,
+  warnings: string[],
+): { file: Uint8Array; summary: Summary } {
+  const { json } = model;
+  const placements = placementsOf(model);
+  const surfaces = surfacesOf(model);
+  let fixedTriangles = 0;
+  const bundles = bundlesOf(surfaces, placements);
+  const streams = buildStreams(bundles, settings, onProgress, (surface, reason) => {
+    warnings.push(`${nameOf(json, [surface])} is kept as it is, with no levels: ${reason}`);
+    fixedTriangles += sum(showingsOf(surface, placements), (each) => each.triangles);
+  });
+
+  const bindings = new Map<Surface, Binding>();
+  const diagonals = streams.map((stream) => diagonalOf(stream.surfaces));
+  /** The loss of an error as large as the mesh: over the scene, and where each image shows. */
+  let sizeLoss = 0;
+  const imageLosses = model.images.map(() => 0);
+  let area = 0;
+  const tracks = streams.map((stream, index) => {
+    stream.surfaces.forEach((surface, group) => bindings.set(surface, { stream: index, group }));
+    const shown = stream.surfaces.flatMap((surface) => showingsOf(surface, placements));
+    for (const showing of shown) {
+      const loss = showing.weight * diagonals[index] ** 2;
+      const slots = textureSlots(json, json.materials?.[showing.material ?? -1]);
+      for (const image of new Set(slots.flatMap(({ images }) => images)))
+        imageLosses[image] += loss;
+      sizeLoss += loss;
+      area += showing.area;
+    }
+    return meshTrack(stream, index, shown);
+  });
+  const baseImages = model.images.map((image, index) => {
+    const preview = settings.texturesFirst ? undefined : previewOf(image);
+    if (!preview) return image;
+    tracks.push(
+      imageTrack(image, index, imageLosses[index] * (COLOUR_WEIGHT * preview.error) ** 2),
+    );
+    json.images![index].mimeType = "image/png";
+    return preview.png;
+  });
+
+  const glb = deflateSync(strippedGlb(model, bindings, baseImages), { level: 9 });
+  const { levels, baseStages } = orderScene({
+    gltf: { kind: "gltf", index: 0, bytes: glb },
+    tracks,
+    area,
+    fixedTriangles,
+    baseError: settings.baseShare * Math.sqrt(sizeLoss / area || 0),
+  });
+  const file = writeScene(levels);
+  const bytesOfKind = (kind: Track["kind"]): number =>
+    sum(tracks, (track) => (track.kind === kind ? track.bytes.length : 0));
+  const summary = {
+    bytes: file.length,
+    triangles: sum(surfaces, (each) => trianglesIn([each]) * each.uses.length),
+    sceneTriangles: levels.at(-1)!.triangles,
+    parts: {
+      sceneBytes: glb.length,
+      meshBytes: bytesOfKind("mesh"),
+      imageBytes: bytesOfKind("image"),
+    },
+    meshes: streams.map(({ surfaces, table, isBorderLocked }, index) => ({
+      name: nameOf(json, surfaces),
+      isBorderLocked,
+      diagonal: diagonals[index],
+      base: table[baseStages[index]],
+      full: table.at(-1)!,
+    })),
+    levels: readSceneTable(file),
+  };
+  return { file, summary };
+}

@@ -1,0 +1,127 @@
+// Decides which surfaces are simplified as one mesh, and joins them.
+
+import type { MeshAttribute, MeshData } from "../../mesh/index.js";
+import { type NumbersType, toFloats } from "./gltf/accessors.js";
+import type { Placement } from "./gltf/placements.js";
+import type { Values } from "./gltf/types.js";
+import { type Surface, morphSemantic } from "./surfaces.js";
+import { forEachTouch, surfacesThatMeet } from "./touching.js";
+
+const THREE_NAMES = new Map(
+  Object.entries({
+    TEXCOORD_0: "uv",
+    TEXCOORD_1: "uv1",
+    TEXCOORD_2: "uv2",
+    TEXCOORD_3: "uv3",
+    COLOR_0: "color",
+    JOINTS_0: "skinIndex",
+    WEIGHTS_0: "skinWeight",
+  }),
+);
+
+/** For vertices that lack an attribute of their neighbours. Only a colour's alpha is ever drawn. */
+const FILLERS = new Map(
+  Object.entries({
+    NORMAL: [0, 0, 1],
+    COLOR_0: [1, 1, 1, 1],
+    WEIGHTS_0: [1, 0, 0, 0],
+  }),
+);
+
+function attributeName(key: string): string {
+  const [semantic, target] = morphSemantic(key);
+  const name = THREE_NAMES.get(semantic) ?? semantic.toLowerCase();
+  return target === undefined ? name : `morph${name[0].toUpperCase()}${name.slice(1)}${target}`;
+}
+
+function groupBy<T, K>(items: T[], keysOf: (item: T) => K[]): T[][] {
+  const groups = new Map<K, T[]>();
+  for (const item of items) {
+    for (const key of keysOf(item)) {
+      if (groups.has(key)) groups.get(key)!.push(item);
+      else groups.set(key, [item]);
+    }
+  }
+  return [...groups.values()];
+}
+
+export interface Bundle {
+  surfaces: Surface[];
+  /** It meets another bundle or a copy of itself, so its border must stay where it is. */
+  hasNeighbour: boolean;
+}
+
+/**
+ * Surfaces of one mesh that touch are bundled, so that they cannot crack apart. Each surface is in
+ * exactly one bundle, and so is stored once.
+ */
+export function bundlesOf(surfaces: Surface[], placements: Placement[]): Bundle[] {
+  const parents = new Map<Surface, Surface>();
+  const rootOf = (surface: Surface): Surface => {
+    while (parents.has(surface)) surface = parents.get(surface)!;
+    return surface;
+  };
+  const meshesOf = ({ uses }: Surface): number[] => uses.map(({ mesh }) => mesh);
+  // A bundle is drawn whole. Its materials ignore attributes that they lack, but for tangents.
+  const kinds = new Map(
+    surfaces.map((each) => [each, `${meshesOf(each).join()} ${each.columns.has("TANGENT")}`]),
+  );
+  const locked = surfacesThatMeet(surfaces, placements);
+  for (const siblings of groupBy(surfaces, (surface) => [...new Set(meshesOf(surface))])) {
+    if (siblings.length === 1) continue;
+    forEachTouch(siblings, (a, b) => {
+      if (kinds.get(a) !== kinds.get(b)) locked.add(a).add(b);
+      else if (rootOf(a) !== rootOf(b)) parents.set(rootOf(b), rootOf(a));
+    });
+  }
+  return groupBy(surfaces, (surface) => [rootOf(surface)]).map((members) => ({
+    surfaces: members,
+    hasNeighbour: members.some((surface) => locked.has(surface)),
+  }));
+}
+
+function joinColumn(bundle: Surface[], key: string): Values {
+  const present = bundle.flatMap(({ columns }) => columns.get(key) ?? []);
+  const [{ array: first, normalized }] = present;
+  const isUniform = present.every(
+    (each) => each.array.constructor === first.constructor && each.normalized === normalized,
+  );
+  const itemSize = Math.max(...present.map((each) => each.itemSize));
+  const isPadded = present.length < bundle.length || present.some((c) => c.itemSize < itemSize);
+  const keepsType = isUniform && !(isPadded && normalized);
+  const Type = keepsType ? (first.constructor as NumbersType) : Float32Array;
+  const vertices = bundle.reduce((sum, { positions }) => sum + positions.length / 3, 0);
+  const array = new Type(vertices * itemSize);
+  const filler = FILLERS.get(key) ?? [];
+
+  let to = 0;
+  for (const { columns, positions } of bundle) {
+    const column = columns.get(key);
+    const source = column && (keepsType ? column.array : toFloats(column));
+    const size = column?.itemSize ?? 0;
+    for (let vertex = 0; vertex < positions.length / 3; vertex++) {
+      for (let item = 0; item < itemSize; item++) {
+        array[to++] = item < size ? source![vertex * size + item] : (filler[item] ?? 0);
+      }
+    }
+  }
+  return { array, itemSize, normalized: keepsType && normalized };
+}
+
+/** One mesh, with a group for each surface and every attribute that any of them has. */
+export function joinBundle(bundle: Surface[]): MeshData {
+  const attributes: Record<string, MeshAttribute> = {};
+  for (const key of new Set(bundle.flatMap(({ columns }) => [...columns.keys()]))) {
+    if (key !== "POSITION") attributes[attributeName(key)] = joinColumn(bundle, key);
+  }
+  const indices = new Uint32Array(bundle.reduce((sum, each) => sum + each.indices.length, 0));
+  let [start, firstVertex] = [0, 0];
+  const groups = bundle.map((surface) => {
+    const group = { start, count: surface.indices.length };
+    for (const vertex of surface.indices) indices[start++] = firstVertex + vertex;
+    firstVertex += surface.positions.length / 3;
+    return group;
+  });
+  const positions = joinColumn(bundle, "POSITION").array as Float32Array;
+  return { positions, indices, attributes, ...(groups.length > 1 && { groups }) };
+}

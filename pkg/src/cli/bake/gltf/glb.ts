@@ -1,0 +1,66 @@
+import { viewOf } from "../../../scene/format.js";
+import { badData, cut } from "./accessors.js";
+import type { Gltf } from "./types.js";
+
+const MAGIC = 0x46546c67;
+const JSON_CHUNK = 0x4e4f534a;
+const BINARY_CHUNK = 0x004e4942;
+const HEADER_BYTES = 12;
+
+export function isGlb(bytes: Uint8Array): boolean {
+  return bytes.length >= HEADER_BYTES && viewOf(bytes).getUint32(0, true) === MAGIC;
+}
+
+function parseJson(bytes: Uint8Array): Gltf {
+  let json: Gltf | null;
+  try {
+    // Some exporters pad with zeros.
+    json = JSON.parse(new TextDecoder().decode(bytes).replace(/\0+$/, "")) as Gltf | null;
+  } catch (error) {
+    throw badData(`its glTF is not JSON: ${(error as Error).message}`);
+  }
+  const version = json?.asset?.version;
+  if (json && String(version).startsWith("2")) return json;
+  throw badData(version ? `it is glTF ${version}; convert it to 2.0` : "it has no asset.version");
+}
+
+/** Takes a `.glb` or a `.gltf`. */
+export function splitGltf(bytes: Uint8Array): { json: Gltf; binary?: Uint8Array } {
+  if (!isGlb(bytes)) return { json: parseJson(bytes) };
+  const version = viewOf(bytes).getUint32(4, true);
+  if (version !== 2) throw badData(`it is glTF ${version}; convert it to 2.0`);
+  const end = cut("the GLB", bytes, 0, viewOf(bytes).getUint32(8, true)).length;
+  const chunks = new Map<number, Uint8Array>();
+  for (let at = HEADER_BYTES; at + 8 <= end;) {
+    const [length, type] = [at, at + 4].map((offset) => viewOf(bytes).getUint32(offset, true));
+    chunks.set(type, cut("a GLB chunk", bytes, at + 8, length));
+    at += 8 + length;
+  }
+  const text = chunks.get(JSON_CHUNK);
+  if (!text) throw badData("the GLB has no JSON chunk");
+  return { json: parseJson(text), binary: chunks.get(BINARY_CHUNK) };
+}
+
+const aligned = (length: number): number => Math.ceil(length / 4) * 4;
+
+/** Lays `views` end to end as the one buffer, and points the JSON's buffer views at them. */
+export function joinGlb(json: Gltf, views: Uint8Array[]): Uint8Array {
+  let binaryBytes = 0;
+  json.bufferViews?.forEach((view, index) => {
+    Object.assign(view, { buffer: 0, byteOffset: binaryBytes, byteLength: views[index].length });
+    binaryBytes += aligned(view.byteLength);
+  });
+  json.buffers = binaryBytes > 0 ? [{ byteLength: binaryBytes }] : undefined;
+  const text = new TextEncoder().encode(JSON.stringify(json));
+  const textEnd = HEADER_BYTES + 8 + aligned(text.length);
+
+  const glb = new Uint8Array(textEnd + (binaryBytes > 0 ? 8 + binaryBytes : 0));
+  const putWords = (start: number, words: number[]): void =>
+    words.forEach((word, at) => viewOf(glb).setUint32(start + 4 * at, word, true));
+  putWords(0, [MAGIC, 2, glb.length, aligned(text.length), JSON_CHUNK]);
+  glb.fill(0x20, HEADER_BYTES + 8, textEnd).set(text, HEADER_BYTES + 8);
+  if (binaryBytes === 0) return glb;
+  putWords(textEnd, [binaryBytes, BINARY_CHUNK]);
+  json.bufferViews?.forEach((view, index) => glb.set(views[index], textEnd + 8 + view.byteOffset!));
+  return glb;
+}

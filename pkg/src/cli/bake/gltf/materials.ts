@@ -1,0 +1,23 @@
+import type { Gltf } from "./types.js";
+
+export interface TextureSlot {
+  /** The images that could fill it: extensions offer other encodings of the same picture. */
+  images: number[];
+  remove: () => void;
+}
+
+/** Finds a material's textures by the naming rule that every extension follows. */
+export function textureSlots(json: Gltf, material: unknown): TextureSlot[] {
+  if (typeof material !== "object" || material === null) return [];
+  const owner = material as Record<string, { index?: number } | undefined>;
+  return Object.entries(owner).flatMap(([key, value]) => {
+    if (key === "extras") return [];
+    const texture = key.endsWith("Texture") ? json.textures?.[value?.index ?? -1] : undefined;
+    if (!texture) return textureSlots(json, value);
+    const choices = [texture, ...Object.values(texture.extensions ?? {})] as { source?: number }[];
+    return {
+      images: choices.flatMap(({ source }) => source ?? []),
+      remove: () => delete owner[key],
+    };
+  });
+}

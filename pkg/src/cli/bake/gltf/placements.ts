@@ -1,0 +1,82 @@
+// Where each mesh is drawn, which sets what its errors are worth and what it meets.
+
+import { badData, lookUp, readAccessor, toFloats } from "./accessors.js";
+import { type Matrix, compose, multiply, scaleOf } from "./matrix.js";
+import type { Attributes, Model, Node } from "./types.js";
+
+export interface Placement {
+  /** From the mesh to the world, for each instance. */
+  matrices: Matrix[];
+  /** The sum of the instances' squared scales, which multiplies an area. */
+  sumOfSquares: number;
+  /** Multiplies an area times a squared error. */
+  sumOfFourths: number;
+}
+
+export function instanceAttributes(node: Node): Attributes {
+  const instancing = node.extensions?.EXT_mesh_gpu_instancing;
+  return (instancing as { attributes?: Attributes } | undefined)?.attributes ?? {};
+}
+
+function worldMatrices(nodes: Node[]): Matrix[] {
+  const children = new Set(nodes.flatMap((node) => node.children ?? []));
+  const roots = [...nodes.keys()].filter((index) => !children.has(index));
+  const queue = roots.map((root): [number, Matrix] => [root, compose()]);
+  const matrices: Matrix[] = [];
+  for (const [index, parent] of queue) {
+    const { matrix, translation, rotation, scale, children = [] } = lookUp("node", nodes, index);
+    if (index in matrices) throw badData(`node ${index} has two parents`);
+    matrices[index] = multiply(parent, matrix ?? compose(translation, rotation, scale));
+    for (const child of children) queue.push([child, matrices[index]]);
+  }
+  if (queue.length < nodes.length) throw badData("a node is its own ancestor");
+  return matrices;
+}
+
+/** A skinned mesh follows its joints, and not its own node. The first stands for them all. */
+function skinMatrix(model: Model, skin: number, matrices: Matrix[]): Matrix {
+  const { joints, inverseBindMatrices } = lookUp("skin", model.json.skins, skin);
+  const [joint] = joints.map((node) => lookUp("node", matrices, node));
+  if (inverseBindMatrices === undefined) return joint;
+  return multiply(joint, readAccessor(model, inverseBindMatrices).array);
+}
+
+function instanceMatrices(model: Model, node: Node): Matrix[] {
+  const attributes = instanceAttributes(node);
+  const first = Object.values(attributes).at(0);
+  if (first === undefined) return [compose()];
+  const columns = ["TRANSLATION", "ROTATION", "SCALE"].map((name) => {
+    if (!(name in attributes)) return () => undefined;
+    const values = readAccessor(model, attributes[name]);
+    const floats = toFloats(values);
+    return (at: number) => floats.subarray(at * values.itemSize, (at + 1) * values.itemSize);
+  });
+  const { array, itemSize } = readAccessor(model, first);
+  return Array.from({ length: array.length / itemSize }, (_, at) =>
+    compose(columns[0](at), columns[1](at), columns[2](at)),
+  );
+}
+
+/** For each of the model's meshes. */
+export function placementsOf(model: Model): Placement[] {
+  const { nodes = [], meshes = [] } = model.json;
+  const world = worldMatrices(nodes);
+  const placements = meshes.map((): Placement => ({
+    matrices: [],
+    sumOfSquares: 0,
+    sumOfFourths: 0,
+  }));
+  nodes.forEach((node, index) => {
+    if (node.mesh === undefined) return;
+    const placement = lookUp("mesh", placements, node.mesh);
+    const toWorld = node.skin === undefined ? world[index] : skinMatrix(model, node.skin, world);
+    for (const instance of instanceMatrices(model, node)) {
+      const matrix = multiply(toWorld, instance);
+      const scale = scaleOf(matrix);
+      placement.matrices.push(matrix);
+      placement.sumOfSquares += scale ** 2;
+      placement.sumOfFourths += scale ** 4;
+    }
+  });
+  return placements;
+}

@@ -1,0 +1,80 @@
+import { mimeTypeOf } from "../images/formats.js";
+import { encodePng } from "../images/png.js";
+import type { Sources } from "../sources.js";
+import { badData, lookUp } from "./accessors.js";
+import { decodeDraco, forgetCodecs, readView } from "./codecs.js";
+import { splitGltf } from "./glb.js";
+import { textureSlots } from "./materials.js";
+import type { Gltf, Model } from "./types.js";
+
+/** Those that baking does not follow, and that would otherwise fail only in a player's browser. */
+function checkReferences(json: Gltf): void {
+  const check = (
+    what: string,
+    list: unknown[] | undefined,
+    indices: (number | undefined)[],
+  ): void => {
+    for (const index of indices) if (index !== undefined) lookUp(what, list, index);
+  };
+  const { scenes = [], meshes = [], textures = [], animations = [] } = json;
+  const primitives = meshes.flatMap((mesh) => mesh.primitives);
+  const samplers = animations.flatMap((animation) => animation.samplers);
+  check("scene", scenes, [json.scene]);
+  check(
+    "node",
+    json.nodes,
+    scenes.flatMap(({ nodes = [] }) => nodes),
+  );
+  check(
+    "material",
+    json.materials,
+    primitives.map(({ material }) => material),
+  );
+  check(
+    "image",
+    json.images,
+    textures.map(({ source }) => source),
+  );
+  check(
+    "accessor",
+    json.accessors,
+    samplers.flatMap(({ input, output }) => [input, output]),
+  );
+}
+
+export async function readGltf(path: string, bytes: Uint8Array, sources: Sources): Promise<Model> {
+  const { json, binary } = splitGltf(bytes);
+  checkReferences(json);
+  // On demand, because meshopt's fallback buffers need not exist.
+  const buffers: Uint8Array[] = [];
+  const bufferAt = (index: number): Uint8Array => {
+    const { uri } = lookUp("buffer", json.buffers, index);
+    const buffer = buffers[index] ?? (uri ? sources.read("buffer", path, uri) : binary);
+    if (!buffer) throw badData(`buffer ${index} has no data`);
+    return (buffers[index] = buffer);
+  };
+  const model: Model = { json, views: [], images: [] };
+  for (const [index, view] of (json.bufferViews ?? []).entries()) {
+    model.views.push(await readView(`buffer view ${index}`, view, bufferAt));
+  }
+  await decodeDraco(model);
+  forgetCodecs(json);
+
+  const missing = new Set<number>();
+  model.images = (json.images ?? []).map((image, index) => {
+    const found = image.uri
+      ? sources.readImage(path, image.uri)
+      : lookUp("buffer view", model.views, image.bufferView);
+    if (!found) missing.add(index);
+    // GLTFLoader names a texture after its file.
+    if (image.uri && !image.uri.startsWith("data:")) image.name ||= image.uri;
+    image.uri = undefined;
+    const picture = found ?? encodePng({ width: 1, height: 1, rgba: new Uint8Array(4).fill(255) });
+    image.mimeType = mimeTypeOf(picture) ?? image.mimeType;
+    return picture;
+  });
+  for (const slot of textureSlots(json, json.materials)) {
+    if (slot.images.some((image) => missing.has(image))) slot.remove();
+  }
+  return model;
+}

@@ -1,0 +1,115 @@
+import { mkdirSync, statSync } from "node:fs";
+import { basename, dirname, join, resolve } from "node:path";
+
+import { invalid } from "../../check.js";
+import { HexnapError, init } from "../../index.js";
+import { checkOutput, explained, readInput, writeOutput } from "../files.js";
+import { parseFlags } from "../flags.js";
+import { withProgress } from "../progress.js";
+import { printable, terminalText } from "../report/terminal.js";
+import { type Settings, bake } from "./bake.js";
+import { badData } from "./gltf/accessors.js";
+import { isGlb } from "./gltf/glb.js";
+import { readGltf } from "./gltf/read.js";
+import type { Model } from "./gltf/types.js";
+import { textAt } from "./images/formats.js";
+import { readMeshFile } from "./mesh-file.js";
+import { type Outcome, bakeReport } from "./report.js";
+import { Sources } from "./sources.js";
+import { USAGE, settingsOf } from "./usage.js";
+
+function outputsFor(inputs: string[], out: string | undefined): string[] {
+  const namesFolder = (path: string): boolean =>
+    /[/\\]$/.test(path) ||
+    explained(`cannot write ${path}`, () =>
+      statSync(path, { throwIfNoEntry: false }),
+    )?.isDirectory() === true;
+  if (out !== undefined && !namesFolder(out)) {
+    if (inputs.length === 1) return [out];
+    if (out.endsWith(".hexnap")) {
+      throw invalid(`each of the ${inputs.length} inputs makes a file, so -o must name a folder`);
+    }
+  }
+  const outputs = inputs.map((input) =>
+    join(out ?? dirname(input), `${basename(input).replace(/\.\w+(\.gz)?$/i, "")}.hexnap`),
+  );
+  const owners = new Map<string, string>();
+  outputs.forEach((output, place) => {
+    const owner = owners.get(resolve(output));
+    if (owner) throw invalid(`${owner} and ${inputs[place]} would both be baked to ${output}`);
+    owners.set(resolve(output), inputs[place]);
+  });
+  if (out !== undefined)
+    explained(`cannot write ${out}`, () => mkdirSync(out, { recursive: true }));
+  return outputs;
+}
+
+function readModel(path: string, bytes: Uint8Array, sources: Sources): Promise<Model> {
+  if (bytes.length === 0) throw badData("the file is empty");
+  const start = textAt(bytes, 0, 256);
+  if (start.startsWith("HXSC")) throw badData("it is baked already");
+  if (start.startsWith("version https://git-lfs")) {
+    throw badData('it is a Git LFS pointer; run "git lfs pull"');
+  }
+  const isGltf = isGlb(bytes) || /^(\xef\xbb\xbf)?\s*\{/.test(start);
+  if (!isGltf && /\.gl(b|tf)$/i.test(path)) throw badData("it is neither a GLB nor glTF's JSON");
+  return (isGltf ? readGltf : readMeshFile)(path, bytes, sources);
+}
+
+function reasonOf(error: unknown, input: string): string {
+  const { message } = error as Error;
+  if (error instanceof HexnapError) return message.replace(`${basename(input)}: `, "");
+  // The JSON is followed as it is, so a field of the wrong type surfaces as a TypeError.
+  return error instanceof TypeError ? `its glTF is malformed (${message})` : message;
+}
+
+async function bakeFile(input: string, output: string, settings: Settings): Promise<Outcome> {
+  const bytes = readInput("model", input, (contents) => contents);
+  const sources = new Sources();
+  let baked: ReturnType<typeof bake>;
+  try {
+    const model = await readModel(input, bytes, sources);
+    baked = withProgress(printable(`Baking ${basename(input)}`), (report) =>
+      bake(model, settings, report, sources.warnings),
+    );
+  } catch (cause) {
+    throw new HexnapError("bad-data", `cannot bake ${input}: ${reasonOf(cause, input)}`, { cause });
+  }
+  checkOutput(output, sources.paths);
+  writeOutput(output, baked.file);
+  const inputBytes = [...new Set(sources.paths)].reduce(
+    (sum, path) => sum + statSync(path).size,
+    bytes.length,
+  );
+  return { input, output, inputBytes, ...baked.summary, warnings: sources.warnings };
+}
+
+export async function run(args: string[]): Promise<void> {
+  const parsed = parseFlags(args, USAGE);
+  if (!parsed) return;
+  const { values, positionals: inputs } = parsed;
+  if (inputs.length === 0) throw invalid(`name a model to bake: ${USAGE.synopsis}`);
+  const url = inputs.find((input) => /^[a-z]+:\/\//i.test(input));
+  if (url) throw invalid(`${url} is a URL, which is never fetched; download it first`);
+  const outputs = outputsFor(inputs, values.out);
+  for (const output of outputs) checkOutput(output, inputs);
+
+  await init();
+  const outcomes: Outcome[] = [];
+  for (const [place, input] of inputs.entries()) {
+    try {
+      const outcome = await bakeFile(input, outputs[place], settingsOf(values));
+      for (const warning of outcome.warnings) {
+        console.error(printable(`hexnap: warning: ${input}: ${warning}`));
+      }
+      const gap = outcomes.push(outcome) > 1 ? "\n" : "";
+      if (!values.json) console.log(gap + terminalText(bakeReport(outcome)));
+    } catch (error) {
+      // One bad file does not stop the others.
+      if (inputs.length === 1 || process.env.HEXNAP_DEBUG) throw error;
+      console.error(printable(`hexnap: ${(error as Error).message}`));
+      process.exitCode = 1;
+    }
+  }
+  if (values.json) console.log(JSON.stringify({ files: outcomes }, null, 2));
+}

@@ -1,0 +1,111 @@
+// Interleaves the meshes' streams and the images, so that the bytes that cut the most error come first.
+
+import type { Part } from "../../scene/format.js";
+import type { LevelContents } from "../../scene/write.js";
+
+/** A level ends once it has grown the file by this share, or by `MIN_LEVEL_BYTES` if that is more. */
+const LEVEL_GROWTH = 1 / 16;
+const MIN_LEVEL_BYTES = 1024;
+
+/** How far one mesh or image has come. */
+export interface Stage {
+  /** The length of the prefix of the track's bytes. */
+  bytes: number;
+  /** As drawn in the scene. */
+  triangles: number;
+  /** The squared error, summed over the surface. */
+  loss: number;
+}
+
+export interface Track extends Part {
+  /** The first is in every prefix that can be drawn. */
+  stages: Stage[];
+}
+
+export interface Scene {
+  gltf: Part;
+  tracks: Track[];
+  area: number;
+  /** Triangles that are drawn from the GLB itself. */
+  fixedTriangles: number;
+  /** The base takes mesh data until the meshes' RMS error is down to this. */
+  baseError: number;
+}
+
+/** Takes a track to its next stage. */
+interface Step {
+  track: number;
+  gainPerByte: number;
+}
+
+/** Follows the lower convex hull, so that a poor stage is worth what the ones behind it bring. */
+function stepsOf({ stages }: Track, track: number): Step[] {
+  const steps: Step[] = [];
+  while (steps.length + 1 < stages.length) {
+    const from = stages[steps.length];
+    const gains = stages
+      .slice(steps.length + 1)
+      .map((to) => (from.loss - to.loss) / (to.bytes - from.bytes));
+    const best = Math.max(...gains);
+    // Rounding must not put a step before the one that it follows.
+    const gainPerByte = Math.min(best, steps.at(-1)?.gainPerByte ?? best);
+    for (let count = gains.indexOf(best); count >= 0; count--) steps.push({ track, gainPerByte });
+  }
+  return steps;
+}
+
+/** The file's levels, and the stage of each track in the first. */
+export function orderScene(scene: Scene): { levels: LevelContents[]; baseStages: number[] } {
+  const { tracks, area } = scene;
+  const reached = tracks.map(() => 0);
+  const total = (key: keyof Stage, kind?: Part["kind"]): number =>
+    tracks.reduce(
+      (sum, track, at) =>
+        kind && track.kind !== kind ? sum : sum + track.stages[reached[at]][key],
+      0,
+    );
+  const advance = (track: number): { part: Part; gain: number } => {
+    const { kind, index, bytes, stages } = tracks[track];
+    const [from, to] = [stages[reached[track]], stages[++reached[track]]];
+    const part = { kind, index, bytes: bytes.subarray(from.bytes, to.bytes) };
+    return { part, gain: from.loss - to.loss };
+  };
+  const levels: LevelContents[] = [];
+  const endLevel = (parts: Part[]): void => {
+    const error = area > 0 ? Math.sqrt(total("loss") / area) : 0;
+    levels.push({ parts, triangles: scene.fixedTriangles + total("triangles"), error });
+  };
+
+  const steps = tracks.flatMap(stepsOf).sort((a, b) => b.gainPerByte - a.gainPerByte);
+  let excessLoss = total("loss", "mesh") - scene.baseError ** 2 * area;
+  const laterSteps = steps.filter(({ track }) => {
+    if (excessLoss <= 0 || tracks[track].kind !== "mesh") return true;
+    excessLoss -= advance(track).gain;
+    return false;
+  });
+  const baseStages = [...reached];
+  const firstParts = tracks.map(({ kind, index, bytes, stages }, at) => ({
+    kind,
+    index,
+    bytes: bytes.subarray(0, stages[reached[at]].bytes),
+  }));
+  endLevel([scene.gltf, ...firstParts.filter(({ bytes }) => bytes.length > 0)]);
+
+  let bytesBefore = scene.gltf.bytes.length + total("bytes");
+  let [parts, levelBytes]: [Part[], number] = [[], 0];
+  laterSteps.forEach(({ track }, place) => {
+    const { part } = advance(track);
+    parts.push(part);
+    levelBytes += part.bytes.length;
+    const next = laterSteps.at(place + 1)?.track;
+    const enoughBytes = Math.max(MIN_LEVEL_BYTES, bytesBefore * LEVEL_GROWTH);
+    // Nothing waits behind a large part, such as an image, for their shared checksum.
+    if (next !== undefined) {
+      const [from, to] = tracks[next].stages.slice(reached[next]);
+      if (Math.max(levelBytes, to.bytes - from.bytes) < enoughBytes) return;
+    }
+    endLevel(parts);
+    [bytesBefore, parts, levelBytes] = [bytesBefore + levelBytes, [], 0];
+  });
+  return { levels, baseStages };
+}

@@ -1,0 +1,60 @@
+import type { SceneLevel } from "../../scene/index.js";
+import type { Block, Report } from "../report/document.js";
+import { counted, percent, quantity } from "../report/format.js";
+import type { MeshSummary, Summary } from "./bake.js";
+
+const MAX_MESH_ROWS = 20;
+const MAX_NAME_COLUMNS = 20;
+
+/** What `--json` prints for each file. */
+export interface Outcome extends Summary {
+  input: string;
+  output: string;
+  /** With the buffers, materials and textures that it names. */
+  inputBytes: number;
+  warnings: string[];
+}
+
+function size(bytes: number): string {
+  if (bytes < 1000) return `${bytes} B`;
+  return bytes < 1e6 ? `${(bytes / 1e3).toFixed(1)} kB` : `${(bytes / 1e6).toFixed(2)} MB`;
+}
+
+function levelText({ bytes, triangles, error }: SceneLevel): string {
+  return `${size(bytes)}, ${counted(triangles, "triangle")}, error ${quantity(error)}`;
+}
+
+function meshRow({ name, diagonal, base, full }: MeshSummary): string[] {
+  const cells = ({ bytes, triangles, error }: SceneLevel): string[] => [
+    quantity(triangles),
+    size(bytes),
+    percent(error / diagonal || 0, 3),
+  ];
+  const label = name.length > MAX_NAME_COLUMNS ? `${name.slice(0, MAX_NAME_COLUMNS - 1)}…` : name;
+  return [label, ...cells(full), ...cells(base)];
+}
+
+export function bakeReport(outcome: Outcome): Report {
+  const { bytes, inputBytes, parts, levels, meshes } = outcome;
+  const facts = [
+    ["Size", `${size(inputBytes)} to ${size(bytes)} (${percent(bytes / inputBytes)})`],
+    [
+      "Parts",
+      `meshes ${size(parts.meshBytes)}, textures ${size(parts.imageBytes)}, the rest ${size(parts.sceneBytes)}`,
+    ],
+    ["First drawn", levelText(levels[0])],
+    ["Whole", `${levelText(levels.at(-1)!)}, in ${counted(levels.length, "level")}`],
+  ];
+  const blocks: Block[] = [{ facts }];
+  if (meshes.length > 0) {
+    const largest = meshes.toSorted((a, b) => b.full.bytes - a.full.bytes).slice(0, MAX_MESH_ROWS);
+    const header = ["Mesh", "Triangles", "Size", "Error", "At first", "Size", "Error"];
+    const hidden = meshes.length - largest.length;
+    const more = hidden > 0 ? ` --json also lists the ${quantity(hidden)} smaller meshes.` : "";
+    blocks.push(
+      { table: { header, rows: largest.map(meshRow) } },
+      { text: `Errors are estimated RMS: in world units, or as a share of the diagonal.${more}` },
+    );
+  }
+  return { title: `${outcome.input} -> ${outcome.output}`, blocks };
+}

@@ -1,0 +1,72 @@
+// The files that a model names. Only local files are read, and never a URL.
+
+import { statSync } from "node:fs";
+import { basename, dirname, resolve } from "node:path";
+
+import { readInput } from "../files.js";
+import { badData } from "./gltf/accessors.js";
+import { mimeTypeOf } from "./images/formats.js";
+
+function isFile(path: string): boolean {
+  try {
+    return statSync(path).isFile();
+  } catch {
+    return false;
+  }
+}
+
+export class Sources {
+  /** Every file that was read, none of which may be overwritten. */
+  readonly paths: string[] = [];
+  readonly warnings: string[] = [];
+
+  /** Where the file that `owner` calls `name` lies. Exporters write paths of other machines. */
+  locate(role: string, owner: string, name: string): string {
+    if (/^([a-z][a-z\d+.-]+:|[/\\]{2})/i.test(name)) {
+      throw badData(
+        `the ${role} ${name} is a URL, which is never fetched; save it beside the model`,
+      );
+    }
+    const slashed = name.replaceAll("\\", "/");
+    const spellings = [unescaped(slashed), slashed];
+    const path = [...spellings, ...spellings.map((each) => basename(each))]
+      .map((each) => resolve(dirname(owner), each))
+      .find(isFile);
+    if (path === undefined) throw badData(`the ${role} ${name} is missing`);
+    return path;
+  }
+
+  read(role: string, owner: string, name: string): Uint8Array {
+    if (name.startsWith("data:")) return Buffer.from(name.slice(name.indexOf(",") + 1), "base64");
+    const path = this.locate(role, owner, name);
+    this.paths.push(path);
+    return readInput(role, path, (bytes) => bytes);
+  }
+
+  /** Nothing, and a warning, if it is not there or not a picture that a browser could show. */
+  readImage(owner: string, name: string): Uint8Array | undefined {
+    return this.optional(() => {
+      const bytes = this.read("texture", owner, name);
+      if (mimeTypeOf(bytes)) return bytes;
+      throw badData(`the texture ${name.slice(0, 200)} is not PNG, JPEG, WebP, AVIF or KTX2`);
+    });
+  }
+
+  /** Turns a failure into a warning. */
+  optional<T>(read: () => T): T | undefined {
+    try {
+      return read();
+    } catch (error) {
+      this.warnings.push(`${(error as Error).message}; baked without it`);
+      return undefined;
+    }
+  }
+}
+
+function unescaped(uri: string): string {
+  try {
+    return decodeURIComponent(uri);
+  } catch {
+    return uri;
+  }
+}

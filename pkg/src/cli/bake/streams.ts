@@ -1,0 +1,68 @@
+import { HexnapError } from "../../errors.js";
+import {
+  type MeshBuildOptions,
+  type MeshStreamLevel,
+  type MeshStreamOptions,
+  ProgressiveMesh,
+} from "../../mesh/index.js";
+import { type Bundle, joinBundle } from "./bundles.js";
+import type { Surface } from "./surfaces.js";
+
+export interface StreamSettings {
+  build: Pick<MeshBuildOptions, "lockBorder" | "changeTopology">;
+  bits: MeshStreamOptions;
+}
+
+export interface Stream {
+  /** In the order of the mesh's groups. */
+  surfaces: Surface[];
+  bytes: Uint8Array;
+  table: MeshStreamLevel[];
+  isBorderLocked: boolean;
+}
+
+export function trianglesIn(surfaces: Surface[]): number {
+  return surfaces.reduce((sum, { indices }) => sum + indices.length / 3, 0);
+}
+
+function buildStream(surfaces: Surface[], { build, bits }: StreamSettings): Stream {
+  const mesh = ProgressiveMesh.build(joinBundle(surfaces), build);
+  try {
+    const bytes = mesh.toBytes(bits);
+    return {
+      surfaces,
+      bytes,
+      table: ProgressiveMesh.readTable(bytes),
+      isBorderLocked: build.lockBorder ?? false,
+    };
+  } finally {
+    mesh.free();
+  }
+}
+
+/** A surface that the builder refuses is in no stream. */
+export function buildStreams(
+  bundles: Bundle[],
+  settings: StreamSettings,
+  onProgress: (share: number) => void,
+  onRefusal: (surface: Surface, reason: string) => void,
+): Stream[] {
+  const build = (bundle: Surface[], lockBorder?: boolean): Stream[] => {
+    try {
+      return [buildStream(bundle, { ...settings, build: { ...settings.build, lockBorder } })];
+    } catch (error) {
+      if (!(error instanceof HexnapError)) throw error;
+      // Too large together, or one of them is bad. Apart, they meet only if their borders stay.
+      if (bundle.length > 1) return bundle.flatMap((surface) => build([surface], true));
+      onRefusal(bundle[0], error.message);
+      return [];
+    }
+  };
+  const allTriangles = trianglesIn(bundles.flatMap(({ surfaces }) => surfaces));
+  let doneTriangles = 0;
+  return bundles.flatMap((bundle) => {
+    const streams = build(bundle.surfaces, bundle.hasNeighbour || settings.build.lockBorder);
+    onProgress((doneTriangles += trianglesIn(bundle.surfaces)) / allTriangles);
+    return streams;
+  });
+}

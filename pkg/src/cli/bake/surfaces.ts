@@ -1,0 +1,165 @@
+// A model's triangle primitives, each distinct one once, with only the vertices that it uses.
+
+import { createHash } from "node:crypto";
+
+import { type NumbersType, badData, bytesOf, readAccessor, toFloats } from "./gltf/accessors.js";
+import type { Model, Primitive, Values } from "./gltf/types.js";
+
+const [TRIANGLES, STRIP, FAN] = [4, 5, 6];
+
+export interface Surface {
+  /** By semantic. A morph target's have its number after a colon, as in `NORMAL:2`. */
+  columns: Map<string, Values>;
+  positions: Float32Array;
+  indices: Uint32Array;
+  uses: { mesh: number; primitive: Primitive }[];
+}
+
+/** Splits a key of `Surface.columns`. */
+export function morphSemantic(key: string): [semantic: string, target?: number] {
+  const match = /^(.*):(\d+)$/.exec(key);
+  return match ? [match[1], Number(match[2])] : [key];
+}
+
+function triangleList(corners: ArrayLike<number>, mode: number): Uint32Array {
+  const count = mode === TRIANGLES ? Math.floor(corners.length / 3) : corners.length - 2;
+  const list = new Uint32Array(3 * Math.max(0, count));
+  for (let at = 0; at < list.length; at++) {
+    const face = Math.floor(at / 3);
+    const corner = at % 3;
+    if (mode === TRIANGLES) list[at] = corners[at];
+    else if (mode === FAN) list[at] = corners[corner === 0 ? 0 : face + corner];
+    else list[at] = corners[face + (face % 2 === 1 && corner > 0 ? 3 - corner : corner)];
+  }
+  return list;
+}
+
+function gather(values: Values, vertices: number[]): Values {
+  const { array: source, itemSize } = values;
+  const array = new (source.constructor as NumbersType)(vertices.length * itemSize);
+  for (let at = 0, to = 0; at < vertices.length; at++) {
+    for (let item = 0; item < itemSize; item++)
+      array[to++] = source[vertices[at] * itemSize + item];
+  }
+  return { ...values, array };
+}
+
+/** A stream keeps integers exactly, which is dear for 16-bit fractions; those become floats. */
+function streamable(key: string, values: Values): Values {
+  const isDisplacement = key === "POSITION" || morphSemantic(key)[1] !== undefined;
+  if (!isDisplacement && !(values.normalized && values.array.BYTES_PER_ELEMENT > 1)) return values;
+  return { array: toFloats(values), itemSize: values.itemSize, normalized: false };
+}
+
+/** three.js wants each kind of displacement in every morph target or in none. */
+function completeTargets(columns: Surface["columns"], targets: number): void {
+  for (const [key, values] of columns) {
+    const [semantic, target] = morphSemantic(key);
+    for (let other = 0; target !== undefined && other < targets; other++) {
+      if (columns.has(`${semantic}:${other}`)) continue;
+      const array = new Float32Array(values.array.length);
+      columns.set(`${semantic}:${other}`, { ...values, array });
+    }
+  }
+}
+
+/** GLTFLoader makes the first four weights sum to 1, but it will see only a placeholder's. */
+function normaliseWeights(columns: Surface["columns"]): void {
+  const values = columns.get("WEIGHTS_0");
+  if (values?.itemSize !== 4) return;
+  const array = toFloats(values);
+  let isSound = true;
+  for (let at = 0; at < array.length; at += 4) {
+    const sum = array[at] + array[at + 1] + array[at + 2] + array[at + 3];
+    isSound &&= Math.abs(sum - 1) < 1e-4;
+    for (let item = 0; item < 4; item++) {
+      array[at + item] = sum === 0 ? Number(item === 0) : array[at + item] / sum;
+    }
+  }
+  if (!isSound) columns.set("WEIGHTS_0", { array, itemSize: 4, normalized: false });
+}
+
+function readSurface(
+  what: string,
+  primitive: Primitive,
+  valuesAt: (accessor: number) => Values,
+): Surface | undefined {
+  const { attributes, targets = [], mode = TRIANGLES } = primitive;
+  if (![TRIANGLES, STRIP, FAN].includes(mode) || attributes.POSITION === undefined)
+    return undefined;
+  const { array, itemSize } = valuesAt(attributes.POSITION);
+  if (itemSize !== 3) throw badData(`${what} has positions of ${itemSize} numbers, not 3`);
+  const count = array.length / 3;
+  const corners =
+    primitive.indices === undefined
+      ? new Uint32Array(count).map((_, at) => at)
+      : valuesAt(primitive.indices).array;
+  const indices = triangleList(corners, mode);
+  if (indices.length === 0) return undefined;
+
+  const used: number[] = [];
+  const renumbered = new Int32Array(count).fill(-1);
+  indices.forEach((vertex, at) => {
+    if (vertex >= count) throw badData(`${what} uses vertex ${vertex}, but has only ${count}`);
+    if (renumbered[vertex] < 0) renumbered[vertex] = used.push(vertex) - 1;
+    indices[at] = renumbered[vertex];
+  });
+  const columns = new Map<string, Values>();
+  [attributes, ...targets].forEach((accessors, place) => {
+    for (const semantic of Object.keys(accessors).sort()) {
+      const key = place === 0 ? semantic : `${semantic}:${place - 1}`;
+      const values = valuesAt(accessors[semantic]);
+      if (values.array.length < count * values.itemSize) {
+        throw badData(`${what} has fewer values of ${semantic} than positions`);
+      }
+      columns.set(key, streamable(key, gather(values, used)));
+    }
+  });
+  completeTargets(columns, targets.length);
+  normaliseWeights(columns);
+  return { columns, positions: columns.get("POSITION")!.array as Float32Array, indices, uses: [] };
+}
+
+function layoutOf({ columns }: Surface): string {
+  const formats = [...columns].map(([key, { array, itemSize, normalized }]) => [
+    key,
+    array.constructor.name,
+    itemSize,
+    normalized,
+  ]);
+  return formats.join();
+}
+
+export function surfacesOf(model: Model): Surface[] {
+  const cache: Values[] = [];
+  const valuesAt = (accessor: number): Values =>
+    (cache[accessor] ??= readAccessor(model, accessor));
+  const byContent = new Map<string, Surface>();
+  model.json.meshes?.forEach(({ primitives }, mesh) => {
+    for (const primitive of primitives) {
+      // With no data of its own, it is filled in by an extension that only its loader knows.
+      const position = model.json.accessors?.[primitive.attributes.POSITION];
+      if (position && position.bufferView === undefined && !position.sparse) continue;
+      const surface = readSurface(`mesh ${mesh}`, primitive, valuesAt);
+      if (!surface) continue;
+      const hash = createHash("sha256").update(`${layoutOf(surface)} ${primitive.targets?.length}`);
+      for (const { array } of surface.columns.values()) hash.update(bytesOf(array));
+      const key = hash.update(surface.indices).digest("hex");
+      if (!byContent.has(key)) byContent.set(key, surface);
+      byContent.get(key)!.uses.push({ mesh, primitive });
+    }
+  });
+  return [...byContent.values()];
+}
+
+export function areaOf({ positions, indices }: Surface): number {
+  let sum = 0;
+  for (let at = 0; at < indices.length; at += 3) {
+    const edge = (corner: number, axis: number): number =>
+      positions[3 * indices[at + corner] + axis] - positions[3 * indices[at] + axis];
+    const cross = (u: number, v: number): number =>
+      edge(1, u) * edge(2, v) - edge(1, v) * edge(2, u);
+    sum += Math.sqrt(cross(1, 2) ** 2 + cross(2, 0) ** 2 + cross(0, 1) ** 2);
+  }
+  return sum / 2;
+}

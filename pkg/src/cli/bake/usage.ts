@@ -1,0 +1,39 @@
+import { type Values, anyText, notNegative, option, toggle, whole } from "../flags.js";
+import { OUTPUT_FLAGS } from "../report/publish.js";
+import type { Settings } from "./bake.js";
+
+const DEFAULT_BASE_PERCENT = 0.5;
+
+export const USAGE = {
+  synopsis: "hexnap bake FILE... [-o OUT] [options]",
+  about:
+    "Turns each glTF, GLB, OBJ, PLY or STL file into a .hexnap file that holds every level of " +
+    'detail and can be drawn from its first bytes. loadScene, in "hexnap/three", loads it.',
+  flags: {
+    out: {
+      ...option("OUT", anyText, "The file to write, or a folder; by default, beside the input"),
+      short: "o",
+    },
+    "position-bits": option("N", whole(4, 22), "Bits across each mesh's longest side (14)"),
+    "attribute-bits": option("N", whole(4, 22), "Bits for normals, UVs and the like (10 to 14)"),
+    "lock-border": toggle("Keep open borders in place, so that neighbouring tiles still meet"),
+    "change-topology": toggle("Let handles and small closed pieces vanish from coarse levels"),
+    "base-error": option(
+      "PERCENT",
+      notNegative,
+      `The error of the first drawable prefix, as a share of its meshes' size (${DEFAULT_BASE_PERCENT})`,
+    ),
+    "textures-first": toggle("Put whole textures in the first drawable prefix, not previews"),
+    json: OUTPUT_FLAGS.json,
+  },
+  examples: ["hexnap bake truck.glb", "hexnap bake models/*.obj -o public/models/"],
+};
+
+export function settingsOf(values: Values<typeof USAGE.flags>): Settings {
+  return {
+    build: { lockBorder: values["lock-border"], changeTopology: values["change-topology"] },
+    bits: { positionBits: values["position-bits"], attributeBits: values["attribute-bits"] },
+    baseShare: (values["base-error"] ?? DEFAULT_BASE_PERCENT) / 100,
+    texturesFirst: values["textures-first"] ?? false,
+  };
+}

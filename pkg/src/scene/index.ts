@@ -1,0 +1,2 @@
+export type { SceneLevel } from "./format.js";
+export { readSceneTable, sceneBytesNeeded } from "./header.js";

@@ -1,0 +1,207 @@
+import type { Texture } from "three";
+import type { GLTF, GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
+
+import { checkOptions, describe, invalid } from "../../check.js";
+import { HexnapError } from "../../errors.js";
+import { loader as wasm } from "../../load.js";
+import { ProgressiveMesh } from "../../mesh/index.js";
+import { damaged, type Part } from "../../scene/format.js";
+import { tooShort } from "../../scene/header.js";
+import { SceneReader } from "../../scene/reader.js";
+import { SceneLod } from "../scene-lod.js";
+import { dropTracks, fillTeams, teamsOf } from "./placeholders.js";
+import { openFeed } from "./source.js";
+import { canDecodeImages, showImage, texturesOf } from "./textures.js";
+import type { LoadedScene, LoadSceneOptions, SceneProgress, SceneSource } from "./types.js";
+
+/** After this much work, frames get a turn. */
+const SLICE_MS = 5;
+
+/**
+ * Loads what `hexnap bake` wrote. Resolves as soon as the base can be drawn, and goes on refining
+ * the scene as the rest arrives.
+ */
+export async function loadScene(
+  source: SceneSource,
+  options: LoadSceneOptions = {},
+): Promise<LoadedScene> {
+  checkOptions("loadScene", options, {
+    lod: "object?",
+    loader: "object?",
+    signal: "object?",
+    onProgress: "function?",
+  });
+  if (options.lod && !(options.lod instanceof SceneLod)) {
+    throw invalid(`loadScene: lod must be a SceneLod, got ${describe(options.lod)}`);
+  }
+  return new Promise((resolve, reject) => {
+    const load = new SceneLoad(options, (gltf) => resolve(load.handle(gltf, done)));
+    const done = load.append(source);
+    // This also spares a caller who never looks at `done` an unhandled rejection.
+    done.catch(reject);
+  });
+}
+
+/** Imported late, so that those who only wrap scenes do not pay for it. */
+async function defaultLoader(): Promise<GLTFLoader> {
+  const loader = new (await import("three/addons/loaders/GLTFLoader.js")).GLTFLoader();
+  if (canDecodeImages()) return loader;
+  return loader.register((parser) => {
+    parser.loadTextureImage = () => Promise.resolve(null as unknown as Texture);
+    return { name: "HEXNAP_no_textures" };
+  });
+}
+
+function inflate(bytes: Uint8Array): Promise<ArrayBuffer> {
+  const packed = new Blob([bytes as Uint8Array<ArrayBuffer>]).stream();
+  return new Response(packed.pipeThrough(new DecompressionStream("deflate")))
+    .arrayBuffer()
+    .catch(() => Promise.reject(damaged()));
+}
+
+/** By a message, because a hidden tab runs timers only once a second. */
+function nextTask(): Promise<void> {
+  return new Promise((resolve) => {
+    const { port1, port2 } = new MessageChannel();
+    port1.onmessage = () => resolve(port1.close());
+    port2.postMessage(0);
+  });
+}
+
+class SceneLoad {
+  readonly #options: LoadSceneOptions;
+  readonly #onBase: (gltf: GLTF) => void;
+  readonly #lod: SceneLod;
+  readonly #reader = new SceneReader();
+  /** Loads beside the download. */
+  readonly #tools: Promise<[GLTFLoader, void]>;
+  /** By stream. */
+  readonly #meshes = new Map<number, ProgressiveMesh[]>();
+  #textures = new Map<number, Texture[]>();
+  #levelsShown = 0;
+  /** Appends take turns. */
+  #queue: Promise<unknown> = Promise.resolve();
+  /** Why a level that had been read was not shown. Later ones would not fit. */
+  #failure: { reason: unknown } | undefined;
+  #sliceEndMs = 0;
+
+  constructor(options: LoadSceneOptions, onBase: (gltf: GLTF) => void) {
+    this.#options = options;
+    this.#onBase = onBase;
+    this.#lod = options.lod ?? new SceneLod();
+    this.#tools = Promise.all([options.loader ?? defaultLoader(), wasm.load()]);
+    this.#tools.catch(() => {});
+  }
+
+  handle(gltf: GLTF, done: Promise<SceneProgress>): LoadedScene {
+    const reader = this.#reader;
+    const progress = (): SceneProgress => this.#progress();
+    return {
+      ...gltf,
+      lod: this.#lod,
+      done,
+      levels: reader.table.map((level) => ({ ...level })),
+      get progress() {
+        return progress();
+      },
+      get receivedBytes() {
+        return reader.receivedBytes;
+      },
+      append: (more) => this.append(more),
+    };
+  }
+
+  append(source: SceneSource): Promise<SceneProgress> {
+    const turn = this.#queue.then(() => this.#drain(source));
+    this.#queue = turn.catch(() => {});
+    return turn;
+  }
+
+  #progress(): SceneProgress {
+    const { table } = this.#reader;
+    return { ...table[this.#levelsShown - 1], totalBytes: table.at(-1)!.bytes };
+  }
+
+  async #drain(source: SceneSource): Promise<SceneProgress> {
+    if (this.#failure) throw this.#failure.reason;
+    const reader = this.#reader;
+    const { pieces, isPartial } = await openFeed(source, this.#options.signal);
+    for await (const piece of pieces) {
+      for (const parts of reader.push(piece)) await this.#showLevel(parts);
+      await this.#breathe();
+    }
+    const { table, receivedBytes } = reader;
+    if (reader.levels === 0) {
+      throw tooShort("base", reader.baseBytes, receivedBytes);
+    }
+    if (isPartial || reader.isComplete) return this.#progress();
+    const message = `this baked scene ended after ${receivedBytes} of its ${table.at(-1)!.bytes} bytes`;
+    throw new HexnapError("load-failed", message);
+  }
+
+  async #showLevel(parts: Part[]): Promise<void> {
+    try {
+      if (this.#levelsShown === 0) return await this.#showBase(parts);
+      for (const part of parts) await this.#showPart(part);
+      this.#levelsShown++;
+      this.#options.onProgress?.(this.#progress());
+    } catch (reason) {
+      this.#failure = { reason };
+      throw reason;
+    }
+  }
+
+  async #showBase([first, ...parts]: Part[]): Promise<void> {
+    if (first.kind !== "gltf") throw damaged();
+    const [[loader], glb] = await Promise.all([this.#tools, inflate(first.bytes)]);
+    const gltf = await loader.parseAsync(glb, "").catch((cause: unknown) => {
+      const message = `GLTFLoader could not read this baked scene: ${String(cause)}`;
+      throw new HexnapError("load-failed", message, { cause });
+    });
+    this.#textures = await texturesOf(gltf);
+    const streams = new Map(parts.map(({ index, bytes }) => [index, bytes]));
+    const goneNames = new Set<string>();
+    try {
+      for (const [stream, teams] of await teamsOf(gltf)) {
+        await this.#breathe();
+        const bytes = streams.get(stream);
+        if (!bytes) throw damaged();
+        const decode = (): ProgressiveMesh => ProgressiveMesh.fromBytes(bytes);
+        this.#meshes.set(stream, fillTeams(teams, decode, this.#lod, goneNames));
+      }
+      dropTracks(gltf, goneNames);
+      this.#options.signal?.throwIfAborted();
+      this.#levelsShown = 1;
+      this.#options.onProgress?.(this.#progress());
+    } catch (error) {
+      for (const scene of gltf.scenes) this.#lod.remove(scene);
+      throw error;
+    }
+    this.#onBase(gltf);
+    // The caller sees the base before any more work is done.
+    this.#sliceEndMs = 0;
+  }
+
+  async #showPart({ kind, index, bytes }: Part): Promise<void> {
+    await this.#breathe();
+    if (kind === "image") {
+      return showImage(this.#textures.get(index) ?? [], bytes).catch((cause: unknown) => {
+        throw new HexnapError("bad-data", `image ${index} could not be decoded`, { cause });
+      });
+    }
+    for (const mesh of this.#meshes.get(index) ?? []) {
+      // A mesh whose objects have left the `SceneLod` has been freed.
+      if (!this.#lod.refresh(mesh)) continue;
+      mesh.append(bytes);
+      this.#lod.refresh(mesh);
+    }
+  }
+
+  async #breathe(): Promise<void> {
+    if (performance.now() >= this.#sliceEndMs) {
+      await nextTask();
+      this.#sliceEndMs = performance.now() + SLICE_MS;
+    }
+    this.#options.signal?.throwIfAborted();
+  }
+}

@@ -1,0 +1,40 @@
+import type { GLTF, GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
+
+import type { SceneLevel } from "../../scene/index.js";
+import type { SceneLod } from "../scene-lod.js";
+
+/** A baked scene, or where to find one. Bytes and a 206 response may be a prefix of it. */
+export type SceneSource =
+  string | URL | Response | ReadableStream<Uint8Array> | Uint8Array | ArrayBuffer;
+
+/** The level that a scene has reached. */
+export interface SceneProgress extends SceneLevel {
+  /** The size of the whole file. */
+  totalBytes: number;
+}
+
+export interface LoadSceneOptions {
+  /** Shares a budget with other scenes. By default the scene gets a `SceneLod` of its own. */
+  lod?: SceneLod;
+  /** For one with a KTX2 loader or plugins. */
+  loader?: GLTFLoader;
+  /** Aborting stops the download. A scene that was given out stays at the level that it had. */
+  signal?: AbortSignal;
+  /** Called for the base, and for each level after it. */
+  onProgress?: (progress: SceneProgress) => void;
+}
+
+/** What `GLTFLoader` would give, and the means to refine it. */
+export interface LoadedScene extends GLTF {
+  /** Call its `update` once a frame: that is what brings new detail to the screen. */
+  readonly lod: SceneLod;
+  /** Resolves when all that the source held is in. Rejects on damage, a lost link or an abort. */
+  readonly done: Promise<SceneProgress>;
+  /** Every level of the file. */
+  readonly levels: readonly SceneLevel[];
+  readonly progress: SceneProgress;
+  /** The offset in the file that `append` goes on from, once earlier calls have settled. */
+  readonly receivedBytes: number;
+  /** Takes the next bytes, cut anywhere. Leave an array unchanged until this has settled. */
+  readonly append: (more: SceneSource) => Promise<SceneProgress>;
+}
