@@ -120,6 +120,22 @@ impl History {
         self.level = level;
     }
 
+    /// Tells of each corner that has changed vertex since a coarser level, oldest first, as
+    /// `(from, to)`, if `to` appeared in that same split. The history ends as it began.
+    pub fn trace_offspring(&mut self, level: usize, mut tell: impl FnMut(u32, u32)) {
+        let (_, edits) = self.edits_between(level, self.level);
+        edits.rev().for_each(|edit| self.swap_corner(edit));
+        for before in level..self.level {
+            for edit in self.edits_between(before, before + 1).1 {
+                let to = self.corner_edits[edit].vertex;
+                self.swap_corner(edit);
+                if to >= self.splits[before].vertices {
+                    tell(self.corner_edits[edit].vertex, to);
+                }
+            }
+        }
+    }
+
     fn swap_row(&mut self, edit: usize) {
         let stride = self.stride;
         let row = &mut self.rows[self.edited_vertices[edit] as usize * stride..][..stride];

@@ -1,9 +1,19 @@
 //! Geomorphs (Hoppe 1996, section 3.2): the current level's triangles in a coarser level's shape.
+//!
+//! Positions follow points, so that seams stay closed. Attributes follow vertices, so that each
+//! side of a seam keeps its own.
 
 use glam::Vec3;
 
 use super::history::{History, NONE};
-use super::layout::POINT_COLUMN;
+use super::layout::{Column, FIRST_CHANNEL, POINT_COLUMN, Role};
+
+/// Where the row is that a vertex's ancestor has in the coarser level.
+#[derive(Clone, Copy)]
+enum Origin {
+    Edit(u32),
+    Vertex(u32),
+}
 
 #[derive(Default)]
 pub(super) struct Morph {
@@ -16,6 +26,8 @@ pub(super) struct Morph {
     /// For each point in `points`, where its ancestor lies in the coarser level.
     targets: Vec<Option<Vec3>>,
     points: Vec<u32>,
+    /// Set only for those in `vertices`. Empty for a mesh with no attributes.
+    origins: Vec<Option<Origin>>,
 }
 
 impl Morph {
@@ -23,11 +35,15 @@ impl Morph {
         for point in self.points.drain(..) {
             self.targets[point as usize] = None;
         }
-        self.vertices.clear();
+        for vertex in self.vertices.drain(..) {
+            if let Some(origin) = self.origins.get_mut(vertex as usize) {
+                *origin = None;
+            }
+        }
         self.level = None;
     }
 
-    pub fn aim_at(&mut self, history: &History, level: usize) {
+    pub fn aim_at(&mut self, history: &mut History, level: usize) {
         self.clear();
         self.level = Some(level);
         for pair in history.splits[level..=history.level].windows(2) {
@@ -49,6 +65,44 @@ impl Morph {
         let (edits, _) = history.edits_between(level, history.level);
         self.vertices.extend(&history.edited_vertices[edits]);
         self.vertices.extend(history.splits[level].vertices..history.current().vertices);
+        if history.stride > FIRST_CHANNEL {
+            self.find_origins(history, level);
+        }
+    }
+
+    fn find_origins(&mut self, history: &mut History, level: usize) {
+        let origins = &mut self.origins;
+        origins.resize(history.finest().vertices as usize, None);
+        for edit in history.edits_between(level, history.level).0.rev() {
+            origins[history.edited_vertices[edit] as usize] = Some(Origin::Edit(edit as u32));
+        }
+        history.trace_offspring(level, |from, to| {
+            origins[to as usize] = origins[from as usize].or(Some(Origin::Vertex(from)));
+        });
+    }
+
+    /// The row whose attributes this vertex blends toward, if any.
+    pub fn origin<'a>(&self, history: &'a History, vertex: u32) -> Option<&'a [f32]> {
+        Some(match (*self.origins.get(vertex as usize)?)? {
+            Origin::Edit(edit) => history.edited_row(edit as usize),
+            Origin::Vertex(vertex) => history.row(vertex),
+        })
+    }
+
+    /// Moves one attribute's values toward those in `origin`.
+    pub fn blend(&self, column: &Column, values: &mut [f32], origin: &[f32]) {
+        let count = match column.role {
+            // Weights belong to their joints, and nothing lies between two joints or two labels.
+            Role::Joints | Role::JointWeights | Role::Label => 0,
+            Role::Tangent => 3,
+            _ => values.len(),
+        };
+        for (value, &target) in values[..count].iter_mut().zip(&origin[column.span.clone()]) {
+            let mixed = *value * (1.0 - self.amount) + target * self.amount;
+            // Rounding must not take it out of the attribute's range.
+            let mixed = mixed.max(value.min(target)).min(value.max(target));
+            *value = if column.is_whole() { mixed.round() } else { mixed };
+        }
     }
 
     fn target(&self, point: usize) -> Option<Vec3> {

@@ -181,7 +181,8 @@ impl ProgressiveMesh {
     }
 
     /// Geomorphs: keeps the current triangles, and moves their vertices `amount` of the way to the
-    /// shape of the coarser level that `set_triangles(triangles)` would pick.
+    /// shape of the coarser level that `set_triangles(triangles)` would pick. Attributes follow,
+    /// except labels and skinning.
     ///
     /// # Errors
     /// If `amount` is not from 0 to 1.
@@ -195,7 +196,7 @@ impl ProgressiveMesh {
         let level = self.history.level_for(triangles).min(self.history.level);
         if self.morph.level != Some(level) {
             self.mark_blended();
-            self.morph.aim_at(&self.history, level);
+            self.morph.aim_at(&mut self.history, level);
         } else if self.morph.amount == amount {
             return Ok(());
         }
@@ -266,8 +267,13 @@ impl ProgressiveMesh {
         for vertex in members(&vertex_ranges) {
             let row = self.history.row(vertex);
             positions.extend(self.morph.position(row).to_array());
+            let origin = self.morph.origin(&self.history, vertex);
             for (values, column) in attributes.iter_mut().zip(columns) {
+                let start = values.len();
                 values.extend_from_slice(&row[column.span.clone()]);
+                if let Some(origin) = origin {
+                    self.morph.blend(column, &mut values[start..], origin);
+                }
             }
         }
         let mut indices = Vec::with_capacity(total(&index_ranges));

@@ -148,7 +148,11 @@ fn is_in_bounds(history: &History, materials: usize) -> bool {
         && (materials < 2 || history.face_groups.len() as u64 == faces)
         && history.splits.windows(2).all(follows)
         && history.edited_vertices.iter().all(|&vertex| u64::from(vertex) < vertices)
-        && history.corner_edits.iter().all(|edit| u64::from(edit.corner) < faces * 3)
+        && history.corners.iter().all(|&vertex| u64::from(vertex) < vertices)
+        && history
+            .corner_edits
+            .iter()
+            .all(|edit| u64::from(edit.corner) < faces * 3 && u64::from(edit.vertex) < vertices)
         && history.face_groups.iter().all(|&group| usize::from(group) < materials.max(1))
 }
 
@@ -209,5 +213,45 @@ impl<'a> Reader<'a> {
 
     fn floats(&mut self) -> Option<Vec<f32>> {
         self.records(|[bits]| f32::from_bits(bits))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::mesh::{Attribute, BuildOptions, Group, MeshData, MeshView, TriangleBudget};
+
+    #[test]
+    fn damage_under_a_good_checksum_causes_no_panic() {
+        let corners = |cell: u32| [0, 1, 4, 1, 5, 4].map(|step| cell + cell / 3 + step);
+        let place = |vertex: u8| [vertex % 4, vertex / 4, vertex % 3].map(f32::from);
+        let values = (0..16).flat_map(place).collect::<Vec<_>>();
+        let sheet = MeshData {
+            positions: values.clone(),
+            indices: (0..9).flat_map(corners).collect(),
+            attributes: vec![Attribute { format: AttributeFormat::new("color", 3), values }],
+            groups: [0, 1].map(|half| Group { start: half * 27, count: 27, material: half }).into(),
+        };
+        let good =
+            ProgressiveMesh::build(&sheet, BuildOptions::default()).unwrap().to_transferable();
+        let (end, mut refused) = (good.len() - 4, 0);
+        for (at, value) in (8..end).flat_map(|at| [0, 3].map(|value| (at, value))) {
+            let mut bytes = good[..end].to_vec();
+            bytes[at] = value;
+            bytes.extend(xxh32(&bytes, 0).to_le_bytes());
+            let Ok(mut mesh) = ProgressiveMesh::from_transferable(&bytes) else {
+                refused += 1;
+                continue;
+            };
+            for triangles in [0, 18, 12] {
+                mesh.set_triangles(triangles);
+                mesh.blend_toward(0, 0.5).unwrap();
+                mesh.take_changes(0);
+            }
+            let mut budget = TriangleBudget::default();
+            budget.set(0, &mesh);
+            budget.share(12, &[MeshView { id: 0, pixels_per_unit: 1.0, copies: 1 }], 0.0).unwrap();
+        }
+        assert!(refused > 100);
     }
 }

@@ -205,6 +205,7 @@ export class ProgressiveMesh {
    * Geomorphs: keeps the current triangles, and moves their vertices `amount` (0 to 1) of the way
    * to the shape of the coarser level with at most `triangles`. To refine without a pop, call
    * `setTriangles` and run `amount` from 1 to 0; to coarsen, run it from 0 to 1 and then call it.
+   * Attributes are blended too, except labels and skinning.
    */
   blendToward(triangles: number, amount: number): void {
     this.#raw
