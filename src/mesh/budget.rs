@@ -4,6 +4,8 @@
 //! that the budget pays for. Each mesh keeps the range of levels still in question, and drops out
 //! once that is a single level.
 
+use std::cell::Cell;
+
 use super::ProgressiveMesh;
 use crate::error::ensure;
 use crate::{Error, ErrorCode, Result};
@@ -15,11 +17,20 @@ const GRAIN: f32 = 1.0 / 64.0;
 const MAX_ROUNDS: usize = 16;
 /// About 3%, in the bits of an `f32`: how far the threshold is first thought to have moved.
 const FIRST_STRIDE: i32 = 1 << 18;
+/// Most answers lie this many levels or fewer from the last, which spares reading the others.
+const NEARBY: usize = 4;
 
 #[derive(Clone, Copy)]
 struct Level {
     triangles: u32,
     error: f32,
+}
+
+struct Entry {
+    /// From coarsest to finest.
+    levels: Vec<Level>,
+    /// Where its next search starts.
+    last_tried: Cell<usize>,
 }
 
 /// One mesh as it is seen now.
@@ -50,8 +61,7 @@ pub struct Shares {
 pub struct TriangleBudget {
     /// Ascending.
     ids: Vec<u32>,
-    /// For each id, from coarsest to finest.
-    levels: Vec<Vec<Level>>,
+    entries: Vec<Entry>,
     /// Where the next search starts. It changes the time taken, never the answer.
     last_threshold: i32,
 }
@@ -59,12 +69,12 @@ pub struct TriangleBudget {
 impl TriangleBudget {
     /// Adds a mesh under the caller's id, or reads its levels again.
     pub fn set(&mut self, id: u32, mesh: &ProgressiveMesh) {
-        let levels = telling_levels(mesh);
+        let entry = Entry { levels: telling_levels(mesh), last_tried: Cell::new(0) };
         match self.ids.binary_search(&id) {
-            Ok(place) => self.levels[place] = levels,
+            Ok(place) => self.entries[place] = entry,
             Err(place) => {
                 self.ids.insert(place, id);
-                self.levels.insert(place, levels);
+                self.entries.insert(place, entry);
             }
         }
     }
@@ -76,7 +86,7 @@ impl TriangleBudget {
     pub fn remove(&mut self, id: u32) -> Result<()> {
         let place = place_of(&self.ids, id)?;
         self.ids.remove(place);
-        self.levels.remove(place);
+        self.entries.remove(place);
         Ok(())
     }
 
@@ -105,7 +115,7 @@ impl TriangleBudget {
             if self.ids.get(place) != Some(&id) {
                 place = place_of(&self.ids, id)?;
             }
-            claims.push(Claim::new(&self.levels[place], pixels_per_unit, copies, min_error_px));
+            claims.push(Claim::new(&self.entries[place], pixels_per_unit, copies, min_error_px));
         }
 
         let mut total = total_of(&claims);
@@ -156,6 +166,7 @@ fn telling_levels(mesh: &ProgressiveMesh) -> Vec<Level> {
 struct Claim<'a> {
     /// Those that are of any use now.
     levels: &'a [Level],
+    last_tried: &'a Cell<usize>,
     pixels_per_unit: f32,
     copies: u64,
     /// The level that it is sure of, the one on trial, and the finest that it may still get.
@@ -165,11 +176,13 @@ struct Claim<'a> {
 }
 
 impl<'a> Claim<'a> {
-    fn new(levels: &'a [Level], pixels_per_unit: f32, copies: u32, min_error_px: f32) -> Self {
+    fn new(entry: &'a Entry, pixels_per_unit: f32, copies: u32, min_error_px: f32) -> Self {
+        let Entry { levels, last_tried } = entry;
         // Infinity times an error of 0 would be NaN.
         let pixels_per_unit = if copies == 0 { 0.0 } else { pixels_per_unit.min(f32::MAX) };
         let (copies, hoped) = (copies.into(), levels.len() - 1);
-        let mut claim = Self { levels, pixels_per_unit, copies, granted: 0, tried: 0, hoped };
+        let mut claim =
+            Self { levels, last_tried, pixels_per_unit, copies, granted: 0, tried: 0, hoped };
         if min_error_px > 0.0 || pixels_per_unit == 0.0 {
             claim.levels = &levels[..=claim.level_within(min_error_px)];
         }
@@ -179,7 +192,16 @@ impl<'a> Claim<'a> {
     /// The coarsest level in question whose error is at most this, or the finest.
     fn level_within(&self, error_px: f32) -> usize {
         let is_worse = |level: &Level| level.error * self.pixels_per_unit > error_px;
-        self.granted + self.levels[self.granted..self.hoped].partition_point(is_worse)
+        let (mut range, last) = (self.granted..self.hoped, self.last_tried.get());
+        for probe in [last.saturating_sub(NEARBY), last + NEARBY] {
+            if range.contains(&probe) {
+                let is_finer = is_worse(&self.levels[probe]);
+                range = if is_finer { probe + 1..range.end } else { range.start..probe };
+            }
+        }
+        let level = range.start + self.levels[range].partition_point(is_worse);
+        self.last_tried.set(level);
+        level
     }
 
     fn price_of(&self, level: Level) -> u64 {
