@@ -21,6 +21,7 @@ function shareOf({ data }, matches) {
   return count / (data.length / 4);
 }
 const isTeal = (red, green, blue) => green > red + 40 && blue > red + 40;
+const isClay = (red, _, blue) => red > blue + 25;
 const isGold = (red, green, blue) => red > green && green > blue + 40;
 
 /**
@@ -29,7 +30,7 @@ const isGold = (red, green, blue) => red > green && green > blue + 40;
  */
 const filmChange = (page, detail) =>
   page.evaluate(async (detail) => {
-    const [SETTLE_FRAMES, FILMED_FRAMES] = [9, 11];
+    const FILMED_FRAMES = 10;
     const [canvas, slider] = ["#mesh", "#detail"].map((id) => document.querySelector(id));
     const frames = () => Number(document.querySelector("#frame-rate").dataset.frames);
     const film = new OffscreenCanvas(canvas.width, canvas.height).getContext("2d", {
@@ -43,7 +44,7 @@ const filmChange = (page, detail) =>
         realRequest(() => {
           const frame = frames() - firstFrame;
           callback((window.filmedUntilMs = startMs + 25 * frame));
-          if (frames() - firstFrame === frame || frame < SETTLE_FRAMES) return;
+          if (frames() - firstFrame === frame) return;
           // A canvas can be read only in the task that drew it.
           film.drawImage(canvas, 0, 0);
           pictures.push(film.getImageData(0, 0, canvas.width, canvas.height).data);
@@ -85,8 +86,12 @@ for (const [backend, webgpu] of [
       const clip = await page.evaluate(async () => {
         const canvas = document.querySelector("#mesh");
         canvas.scrollIntoView();
-        const frames = () => Number(document.querySelector("#frame-rate").dataset.frames);
-        for (const last = frames() + 3; frames() < last;) await new Promise(requestAnimationFrame);
+        const { dataset } = document.querySelector("#frame-rate");
+        for (let last = Number(dataset.frames) + 3; Number(dataset.frames) < last;) {
+          // A geomorph's end is drawn one frame after it is uploaded.
+          if (dataset.morphing === "1") last = Number(dataset.frames) + 4;
+          await new Promise(requestAnimationFrame);
+        }
         return canvas.getBoundingClientRect().toJSON();
       });
       // Of the page, since a picture of an element first waits several frames for it to be still.
@@ -161,7 +166,7 @@ for (const [backend, webgpu] of [
         const { steps, whole } = await filmChange(page, detail);
         assert.ok(whole > 1, `the levels differ by ${whole}`);
         assert.ok(steps.filter((step) => step > whole / 20).length >= 6, `${steps} of ${whole}`);
-        assert.ok(Math.max(...steps) < whole * 0.6, `${steps} of ${whole}`);
+        assert.ok(Math.max(...steps) < whole * 0.4, `${steps} of ${whole}`);
       }
       await page.uncheck("#geomorph");
       const { steps, whole } = await filmChange(page, 0);
@@ -184,12 +189,28 @@ for (const [backend, webgpu] of [
       assert.equal(await numberAt("#triangles", "max"), max);
     });
 
+    test(`an ${webgpu ? "OBJ" : "STL"} file is drawn too`, async () => {
+      const corners = ["-1 -1 0", "1 -1 0", "1 1 0", "-1 1 0"];
+      const rows = (word, count) =>
+        corners
+          .slice(0, count)
+          .map((corner) => `${word} ${corner}\n`)
+          .join("");
+      const stl = `solid\nfacet normal 0 0 1\nouter loop\n${rows("vertex", 3)}endloop\nendfacet\nendsolid\n`;
+      const [name, text, triangles] = webgpu
+        ? ["square.obj", `${rows("v", 4)}f 1 2 3 4\n`, 2]
+        : ["HALF.STL", stl, 1];
+      await drop(name, text);
+      await untilBetween("#triangles", "max", triangles, triangles);
+      assert.ok(shareOf(await picture(), isClay) > 0.05);
+    });
+
     test("a dropped bunny is drawn, and comes back whole from any level", needsData, async () => {
       await drop("bunny.ply", readFileSync(dataPath("meshes", "stanford-bunny.ply"), "utf8"));
       await untilTriangles(BUNNY_TRIANGLES, BUNNY_TRIANGLES);
       const full = await picture();
       assert.ok(shareOf(full, isTeal) < 0.001);
-      assert.ok(shareOf(full, (red, _, blue) => red > blue + 25) > 0.1, "the bunny is clay");
+      assert.ok(shareOf(full, isClay) > 0.1, "the bunny is clay");
 
       await setDetail(0);
       await untilTriangles(1, 500);

@@ -230,7 +230,7 @@ test("a bad file names the cause, as text, and leaves the map", async (t) => {
   for (const [name, content, cause] of [
     ["<img src=x onerror=alert(1)>.map", WALLED.slice(0, -82), /30/],
     ["solid.map", WALLED.replaceAll(".", "@"), /no open cell/],
-    ["notes.txt", "hello", /opens \.map and \.ply files/],
+    ["notes.txt", "hello", /opens \.map, \.ply, \.obj and \.stl files/],
   ]) {
     await dropFile(page, name, content);
     await alert.getByText(`Could not load ${name}`).waitFor();
@@ -241,7 +241,7 @@ test("a bad file names the cause, as text, and leaves the map", async (t) => {
   }
 
   const chooser = page.waitForEvent("filechooser");
-  await page.getByRole("button", { name: "Open a .map or .ply" }).click();
+  await page.getByRole("button", { name: "Open a map or mesh" }).click();
   await (
     await chooser
   ).setFiles({ name: "GOOD.MAP", mimeType: "text/plain", buffer: Buffer.from(WALLED) });

@@ -6,6 +6,7 @@ import { mountFrames } from "./frames/index.js";
 import { mountMap } from "./map/index.js";
 import { find } from "./page/dom.js";
 import { acceptFiles } from "./page/files.js";
+import type { Loader } from "./page/files.js";
 import { showProblem } from "./page/messages.js";
 
 // Each half starts and fails by itself, and a file dropped early waits for its half.
@@ -15,9 +16,12 @@ const frames = ready.then(() => mountFrames(find("#frames", HTMLElement)));
 map.catch((cause: unknown) => showProblem("The map could not start", cause));
 frames.catch((cause: unknown) => showProblem("The mesh could not start", cause));
 
+const loadMesh: Loader = async (file) => (await frames).loadMesh(file);
 acceptFiles(
   new Map([
     [".map", async (file, onProgress) => (await map).loadMap(file, onProgress)],
-    [".ply", async (file) => (await frames).loadMesh(file)],
+    [".ply", loadMesh],
+    [".obj", loadMesh],
+    [".stl", loadMesh],
   ]),
 );

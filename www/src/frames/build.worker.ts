@@ -2,7 +2,7 @@
 
 import { ProgressiveMesh, init } from "hexnap";
 import type { MeshData } from "hexnap";
-import { init as initImport, readPly } from "hexnap/import";
+import { init as initImport, readMesh } from "hexnap/import";
 import { generateShape, init as initSim } from "hexnap/sim";
 
 /** With no file, the generated knot. */
@@ -13,7 +13,7 @@ export type BuildReply = { buffer: ArrayBuffer } | { problem: string };
 
 async function read(file?: File): Promise<MeshData> {
   await (file ? initImport() : initSim());
-  return file ? readPly(await file.arrayBuffer()) : generateShape();
+  return file ? readMesh(await file.arrayBuffer(), { name: file.name }) : generateShape();
 }
 
 async function build({ file }: BuildRequest): Promise<BuildReply> {
@@ -24,7 +24,9 @@ async function build({ file }: BuildRequest): Promise<BuildReply> {
     const mesh = ProgressiveMesh.build({ positions, indices, attributes: color && { color } });
     return { buffer: mesh.toTransferable() };
   } catch (cause) {
-    return { problem: cause instanceof Error ? cause.message : String(cause) };
+    const problem = cause instanceof Error ? cause.message : String(cause);
+    // The page names the file itself.
+    return { problem: file ? problem.replace(`${file.name}: `, "") : problem };
   }
 }
 

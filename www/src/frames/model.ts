@@ -41,6 +41,10 @@ export class Model {
     }
   }
 
+  get isMorphing(): boolean {
+    return this.#morph !== undefined;
+  }
+
   /** Detail, from 0 to 1, is how fine the edges are, so triangles go with its square. */
   approach(detail: number, elapsedMs: number, geomorphs: boolean): void {
     const fewest = Math.min(FEWEST_TRIANGLES, this.maxTriangles / 10);
@@ -52,7 +56,7 @@ export class Model {
       if (wanted > this.triangles) this.#mesh.setTriangles(wanted);
     }
     if (this.#morph) this.#advance(this.#morph, geomorphs ? elapsedMs / MORPH_MS : 1);
-    this.isBehind = wanted !== this.#goal || (this.#morph !== undefined && wanted < this.triangles);
+    this.isBehind = wanted !== this.#goal || (this.isMorphing && wanted < this.triangles);
   }
 
   #advance(morph: Morph, step: number): void {

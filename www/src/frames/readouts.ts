@@ -33,7 +33,7 @@ export class Readouts {
 
   add(frame: Drawn, model: Model, theme: Theme): void {
     const { timeMs, workMs } = frame;
-    setData(this.#rate, { frames: ++this.#frames });
+    setData(this.#rate, { frames: ++this.#frames, morphing: Number(model.isMorphing) });
     if (workMs !== undefined) this.#timePlot.add(timeMs, workMs);
     this.#detailPlot.add(timeMs, Math.sqrt(model.triangles / model.maxTriangles));
     this.#recentMs.push(timeMs);

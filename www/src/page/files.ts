@@ -1,11 +1,10 @@
 import { find } from "./dom.js";
 import { clearProblems, showProblem, showStatus } from "./messages.js";
 
-/** What opens each file ending. A loader that throws must leave its panel as it was. */
-export type Loaders = Map<
-  string,
-  (file: File, onProgress: (share: number) => void) => Promise<void>
->;
+/** A loader that throws must leave its panel as it was. */
+export type Loader = (file: File, onProgress: (share: number) => void) => Promise<void>;
+/** What opens each file ending. */
+type Loaders = Map<string, Loader>;
 
 /** Opens files that are dropped anywhere on the page or chosen with the button. */
 export function acceptFiles(loaders: Loaders): void {
@@ -44,7 +43,10 @@ async function open(file: File, loaders: Loaders): Promise<void> {
   showStatus(`Loading ${file.name}…`);
   try {
     const load = loaders.get(/\.[^.]*$/.exec(file.name.toLowerCase())?.[0] ?? "");
-    if (!load) throw new Error(`the demo opens ${[...loaders.keys()].join(" and ")} files`);
+    if (!load)
+      throw new Error(
+        `the demo opens ${new Intl.ListFormat("en-GB").format(loaders.keys())} files`,
+      );
     await load(file, (share) =>
       showStatus(`Loading ${file.name}… ${10 * Math.floor(10 * share)}%`),
     );
