@@ -1,0 +1,47 @@
+// Runs in the page: draws a baked scene as it arrives, beside its original.
+
+import { loadScene } from "hexnap/three";
+import { AnimationMixer } from "three";
+
+import { Stage, compare, loadPosed } from "../support/three-stage.js";
+
+const POSE = 0.4;
+
+/** The browser's own encoding of a picture whose red rises to the right and green downward. */
+export function gradientJpeg(width, height) {
+  const canvas = Object.assign(document.createElement("canvas"), { width, height });
+  const pixels = new ImageData(width, height);
+  for (let at = 0; at < width * height; at++) {
+    const checker = (at % 2) * 40;
+    pixels.data.set([(at % width) / 2, at / width / 2, 100 + checker, 255], at * 4);
+  }
+  canvas.getContext("2d").putImageData(pixels, 0, 0);
+  return canvas.toDataURL("image/jpeg", 0.95).split(",")[1];
+}
+
+/** Compares the base, then the whole file, with the original. Both are drawn by one renderer. */
+export async function compareBaked(originalUrl, bakedUrl, baseBytes) {
+  const stage = new Stage(256);
+  const original = await loadPosed(originalUrl, POSE);
+  stage.scene.add(original);
+  stage.frame(original);
+  const expected = stage.picture();
+  original.removeFromParent();
+
+  const file = new Uint8Array(await (await fetch(bakedUrl)).arrayBuffer());
+  const { scene, animations, lod, append } = await loadScene(file.subarray(0, baseBytes));
+  const clip = animations.at(-1);
+  const mixer = new AnimationMixer(scene);
+  mixer.clipAction(clip).play();
+  mixer.setTime(clip.duration * POSE);
+  stage.scene.add(scene);
+  lod.minErrorPx = 0;
+  await stage.settle(lod);
+  const base = compare(expected, stage.picture());
+  await append(new Response(file.subarray(baseBytes)));
+  await stage.settle(lod);
+  const whole = compare(expected, stage.picture());
+  lod.undo();
+  stage.close();
+  return { base, whole };
+}

@@ -1,0 +1,46 @@
+import assert from "node:assert/strict";
+import { parse } from "node:path";
+import { after, test } from "node:test";
+
+import { decodeJpegEighth } from "../../pkg/dist/cli/bake/images/jpeg.js";
+import { bakery, everything } from "../support/bake.js";
+import { dataPath, needsData } from "../support/data.js";
+import { openThreePage } from "../support/three-page.js";
+
+const { folder, bake, save } = bakery();
+const { call, problems, close } = await openThreePage({ folders: { baked: folder } });
+after(close);
+
+async function checkPictures(path, url) {
+  const [{ output, levels }] = bake(path, "-o", `${parse(path).name}.hexnap`);
+  const args = [url, `/baked/${output}`, levels[0].bytes];
+  const { base, whole } = await call("browser/bake-scenes.js", "compareBaked", ...args);
+  const figures = JSON.stringify({ base, whole });
+  assert.deepEqual(problems, []);
+  assert.ok(whole.covered > 3000, figures);
+  assert.ok(whole.outline < 0.003 && whole.changed < 0.003 && whole.meanStep < 1, figures);
+  assert.equal(whole.cracks, 0, figures);
+  assert.ok(base.outline < 0.15 && base.meanStep < 35, figures);
+  assert.ok(base.meanStep > 4 * whole.meanStep, figures);
+}
+
+for (const name of ["CesiumMilkTruck.glb", "CesiumMan.glb"]) {
+  test(`the baked ${name} looks like the original`, needsData, () =>
+    checkPictures(dataPath("meshes", name), `/data/meshes/${name}`),
+  );
+}
+
+test("baked morphs, instances, lines and a late texture look like the original", async () => {
+  await checkPictures(save("all.glb", await everything().glb()), "/baked/all.glb");
+});
+
+test("a JPEG's preview starts from the means of its blocks", async () => {
+  const jpeg = await call("browser/bake-scenes.js", "gradientJpeg", 403, 299);
+  const { width, height, rgba } = decodeJpegEighth(Buffer.from(jpeg, "base64"));
+  assert.deepEqual([width, height], [51, 38]);
+  for (let at = 0; at < width * height; at++) {
+    const expected = [4 * (at % width) + 2, 4 * Math.floor(at / width) + 2, 120];
+    const step = Math.max(...expected.map((value, c) => Math.abs(value - rgba[4 * at + c])));
+    assert.ok(step < 10, `block ${at} is off by ${step}`);
+  }
+});
