@@ -3,6 +3,8 @@
 //! Every call takes the value to write and returns the value written or read, so one piece of code
 //! describes the format for both. When reading, the value passed in is ignored.
 
+use std::hint::select_unpredictable;
+
 /// The learned chance of a 1. An even chance is all zero bytes: with any other default, the code
 /// that fills the tables of these is unrolled into hundreds of kilobytes of wasm.
 #[derive(Clone, Copy, Default)]
@@ -21,8 +23,14 @@ impl Chance {
     fn learn(&mut self, bit: bool) {
         const MEMORY: u16 = 200;
         let target = if bit { 32767 } else { -32767 };
-        self.lean += ((target - self.lean as i32) / (self.seen as i32 + 2)) as i16;
-        self.seen = (self.seen + 1).min(MEMORY);
+        let miss = target - self.lean as i32;
+        // The usual case divides by a constant, which is several times quicker.
+        if self.seen == MEMORY {
+            self.lean += (miss / (MEMORY as i32 + 2)) as i16;
+        } else {
+            self.lean += (miss / (self.seen as i32 + 2)) as i16;
+            self.seen += 1;
+        }
     }
 }
 
@@ -76,9 +84,24 @@ impl Coder {
 
     #[inline(never)]
     pub fn bit(&mut self, chance: &mut Chance, bit: bool) -> bool {
+        let bit = self.narrow(*chance, bit);
+        chance.learn(bit);
+        bit
+    }
+
+    fn narrow(&mut self, chance: Chance, bit: bool) -> bool {
         let middle = self.low + (((self.high - self.low) as u64 * chance.of_one()) >> 16) as u32;
         let bit = self.reading.map_or(bit, |(_, window)| window <= middle);
-        (self.low, self.high) = if bit { (self.low, middle) } else { (middle + 1, self.high) };
+        self.low = select_unpredictable(bit, self.low, middle.wrapping_add(1));
+        self.high = select_unpredictable(bit, middle, self.high);
+        if (self.low ^ self.high) >> 24 == 0 {
+            self.pass_settled_bytes();
+        }
+        bit
+    }
+
+    #[inline(never)]
+    fn pass_settled_bytes(&mut self) {
         while (self.low ^ self.high) >> 24 == 0 {
             match &mut self.reading {
                 Some((next, window)) => {
@@ -89,13 +112,11 @@ impl Coder {
             }
             (self.low, self.high) = (self.low << 8, self.high << 8 | 255);
         }
-        chance.learn(bit);
-        bit
     }
 
     fn even_bits(&mut self, count: u32, value: u32) -> u32 {
         (0..count).rev().fold(0, |sum, place| {
-            sum << 1 | u32::from(self.bit(&mut Chance::default(), value >> place & 1 == 1))
+            sum << 1 | u32::from(self.narrow(Chance::default(), value >> place & 1 == 1))
         })
     }
 

@@ -19,9 +19,11 @@ pub(super) struct RingFace {
     pub moves: bool,
 }
 
+#[derive(Default)]
 pub(super) struct Ring {
     pub centre: IVec3,
     pub faces: Vec<RingFace>,
+    /// Each point, and its direction in the tangent plane.
     pub neighbours: Vec<(u32, Vec3)>,
     pub normal: Vec3,
     pub is_open: bool,
@@ -39,11 +41,15 @@ pub(super) fn others(corner: u32) -> [usize; 2] {
 }
 
 impl Ring {
-    pub fn around(model: &Model, point: u32) -> Self {
+    /// Reuses the lists of a `spent` ring.
+    pub fn around(model: &Model, point: u32, spent: Self) -> Self {
         let (centre, fan) = (model.positions[point as usize], &model.fans[point as usize]);
-        let (mut faces, mut neighbours) =
-            (Vec::with_capacity(fan.len()), Vec::with_capacity(fan.len() + 1));
+        let Self { mut faces, mut neighbours, .. } = spent;
+        faces.clear();
+        neighbours.clear();
         let mut normal = Vec3::ZERO;
+        // One bit for each neighbour so far spares most searches of the list.
+        let mut seen = 0u64;
         for &corner in fan {
             let points = others(corner).map(|other| model.corners[other]);
             let offsets =
@@ -51,16 +57,19 @@ impl Ring {
             normal += offsets[0].cross(offsets[1]);
             faces.push(RingFace { corner, neighbours: points, offsets, moves: false });
             for (point, offset) in points.into_iter().zip(offsets) {
-                if neighbours.iter().all(|&(known, _)| known != point) {
+                let bit = 1 << (point % 64);
+                if seen & bit == 0 || neighbours.iter().all(|&(known, _)| known != point) {
+                    seen |= bit;
                     neighbours.push((point, offset));
                 }
             }
         }
         let normal = normal.normalize_or(Vec3::Z);
         let (mut spread, mut bend) = (Vec3::ZERO, 0.0);
-        for (_, offset) in &neighbours {
+        for (_, offset) in &mut neighbours {
             spread += offset.abs();
             bend += offset.dot(normal).abs();
+            *offset = offset.reject_from_normalized(normal).normalize_or_zero();
         }
         let count = neighbours.len().max(1) as f32;
         let axes = [[1, 2, 0], [0, 2, 1], [0, 1, 2]][normal.abs().max_position()];
@@ -80,13 +89,13 @@ impl Ring {
     pub fn offset_of(&self, position: IVec3) -> Vec3 {
         position.wrapping_sub(self.centre).as_vec3()
     }
+}
 
-    /// From 1 for an offset straight along the unit vector `side`, to -1.
-    pub fn alignment(&self, offset: Vec3, side: Vec3) -> f32 {
-        let cosine = offset.reject_from_normalized(self.normal).normalize_or_zero().dot(side);
-        // Nearly linear in the angle, so that a lead means the same everywhere.
-        1.0 - (2.0 - 2.0 * cosine).max(0.0).sqrt()
-    }
+/// From 1 for a direction straight along `side`, to -1. Both are unit vectors.
+pub(super) fn alignment(direction: Vec3, side: Vec3) -> f32 {
+    let chord_squared = 2.0 - 2.0 * direction.dot(side);
+    // Nearly linear in the angle, so that a lead means the same everywhere.
+    1.0 - if chord_squared > 0.0 { chord_squared.sqrt() } else { 0.0 }
 }
 
 #[derive(Default)]

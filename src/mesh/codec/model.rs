@@ -7,7 +7,7 @@ use super::coder::{Chance, Coder, Magnitudes, Residuals};
 use super::geometry::GeometryOdds;
 use super::header::{Header, require};
 use super::source::Source;
-use super::split::SplitOdds;
+use super::split::{Scratch, SplitOdds};
 use super::vertices::Vertices;
 use crate::Result;
 use crate::mesh::history::NONE;
@@ -33,6 +33,7 @@ pub(super) struct Model {
     pub vertices: Vertices,
     pub split_odds: SplitOdds,
     pub geometry_odds: GeometryOdds,
+    pub scratch: Scratch,
     odds: Odds,
     groups: usize,
     max_faces: usize,
@@ -57,6 +58,7 @@ impl Model {
             vertices: Vertices::new(&header.layout),
             split_odds: SplitOdds::default(),
             geometry_odds: GeometryOdds::default(),
+            scratch: Scratch::default(),
             odds: Odds::default(),
             groups: header.materials.len(),
             max_faces,
@@ -114,7 +116,7 @@ impl Model {
 
     pub fn add_point(&mut self, position: IVec3) -> u32 {
         self.positions.push(position);
-        self.fans.push(Vec::new());
+        self.fans.push(Vec::with_capacity(8));
         self.positions.len() as u32 - 1
     }
 

@@ -1,9 +1,12 @@
 //! The connectivity of a split: which point, which new faces, and which old faces move.
 
+use std::hint::select_unpredictable;
+use std::mem::take;
+
 use glam::Vec3;
 
 use super::coder::{Chance, Residuals};
-use super::geometry::{Ring, RingFace};
+use super::geometry::{Ring, alignment};
 use super::header::require;
 use super::model::{Channel, Model};
 use crate::Result;
@@ -33,6 +36,26 @@ pub(super) struct NewFace {
     pub apex: u32,
 }
 
+/// A face of the ring whose side is still to be coded.
+#[derive(Clone, Copy)]
+struct OpenFace {
+    index: usize,
+    neighbours: [u32; 2],
+    /// Whether the faces beside it say that it stays (0) or moves (1), or `UNKNOWN`.
+    implied: usize,
+}
+
+const UNKNOWN: usize = 2;
+
+/// Lists that are kept between splits, to spare their allocation.
+#[derive(Default)]
+pub(super) struct Scratch {
+    ring: Ring,
+    new_faces: Vec<NewFace>,
+    scores: Vec<(u32, f32)>,
+    open: Vec<OpenFace>,
+}
+
 impl Model {
     pub(super) fn code_split(&mut self, io: &mut Channel) -> Result<(u32, u32)> {
         // When writing, the first new face shows where the two ends lie.
@@ -46,7 +69,8 @@ impl Model {
             self.code_new_point(io, parent_corner);
         }
         require(self.fans.get(parent as usize).is_some_and(|fan| fan.len() <= MAX_RING))?;
-        let mut ring = Ring::around(self, parent);
+        let spent = take(&mut self.scratch.ring);
+        let mut ring = Ring::around(self, parent, spent);
         let child = self.add_point(ring.centre);
         let edge = self.geometry_odds.code_edge(io.coder, &ring, ends[1].wrapping_sub(ends[0]));
         let new_faces = self.code_new_faces(io, &ring, parent, edge.as_vec3())?;
@@ -73,11 +97,12 @@ impl Model {
         }
         let offsets = [shift.as_vec3(), shift.as_vec3() + edge.as_vec3()];
         self.vertices.code_ring(io, &ring, [parent, child], offsets)?;
-        for NewFace { is_forward, apex } in new_faces {
+        for &NewFace { is_forward, apex } in &new_faces {
             let beside = ring.faces.iter().find(|face| face.neighbours.contains(&apex));
             let points = if is_forward { [parent, child, apex] } else { [child, parent, apex] };
             self.add_face(io, points, beside.map_or(0, |face| face.corner as usize / 3))?;
         }
+        (self.scratch.ring, self.scratch.new_faces) = (ring, new_faces);
         Ok((parent, child))
     }
 
@@ -100,7 +125,8 @@ impl Model {
         parent: u32,
         edge: Vec3,
     ) -> Result<Vec<NewFace>> {
-        let mut faces = Vec::new();
+        let mut faces = take(&mut self.scratch.new_faces);
+        faces.clear();
         let left = ring.normal.cross(edge).normalize_or_zero();
         for is_forward in [true, false] {
             let before = faces.len();
@@ -131,15 +157,25 @@ impl Model {
         side: Vec3,
         corner: usize,
     ) -> Result<u32> {
-        let score = |&(point, offset): &(u32, Vec3)| (point, ring.alignment(offset, side));
-        let mut left: Vec<(u32, f32)> = ring.neighbours.iter().map(score).collect();
+        let left = &mut self.scratch.scores;
+        left.clear();
+        left.extend(
+            ring.neighbours.iter().map(|&(point, toward)| (point, alignment(toward, side))),
+        );
         let best = |left: &[(u32, f32)]| {
-            (0..left.len()).reduce(|a, b| if left[b].1 > left[a].1 { b } else { a })
+            let mut best = (0, f32::NEG_INFINITY);
+            for (index, &(_, score)) in left.iter().enumerate() {
+                let is_better = score > best.1;
+                best.0 = select_unpredictable(is_better, index, best.0);
+                best.1 = select_unpredictable(is_better, score, best.1);
+            }
+            best
         };
-        let mut rank = 0;
-        while let Some(index) = best(&left) {
-            let (point, score) = left.swap_remove(index);
-            let lead = best(&left).map_or(1.0, |next| score - left[next].1);
+        let (mut rank, mut next) = (0, best(left));
+        while !left.is_empty() {
+            let (point, score) = left.swap_remove(next.0);
+            next = best(left);
+            let lead = if left.is_empty() { 1.0 } else { score - next.1 };
             let chance = &mut self.split_odds.is_apex[rank.min(2)][((lead * 8.0) as usize).min(7)];
             if io.coder.bit(chance, io.source.point(corner) == point) {
                 return Ok(point);
@@ -158,34 +194,41 @@ impl Model {
         parent: u32,
         edge: Vec3,
     ) {
-        let mut open: Vec<(usize, Option<bool>)> =
-            (0..ring.faces.len()).map(|index| (index, None)).collect();
-        let imply = |open: &mut [(usize, Option<bool>)],
-                     faces: &[RingFace],
-                     slot: usize,
-                     point: u32,
-                     moves: bool| {
-            for (_, implied) in
-                open.iter_mut().filter(|(index, _)| faces[*index].neighbours[slot] == point)
-            {
-                implied.get_or_insert(moves);
+        let open = &mut self.scratch.open;
+        open.clear();
+        open.extend(ring.faces.iter().enumerate().map(|(index, face)| OpenFace {
+            index,
+            neighbours: face.neighbours,
+            implied: UNKNOWN,
+        }));
+        // Tells the faces whose next or previous point is that in `points` whether they move.
+        // Returns the place of the first face that has been told, or else 0.
+        let imply = |open: &mut [OpenFace], points: [u32; 2], moves: [bool; 2]| {
+            let mut first = 0;
+            for (place, face) in open.iter_mut().enumerate().rev() {
+                let told = |slot: usize, otherwise| {
+                    let is_beside = face.neighbours[slot] == points[slot];
+                    select_unpredictable(is_beside, usize::from(moves[slot]), otherwise)
+                };
+                let told = told(0, told(1, UNKNOWN));
+                face.implied = select_unpredictable(face.implied == UNKNOWN, told, face.implied);
+                first = select_unpredictable(face.implied == UNKNOWN, first, place);
             }
+            first
         };
+        let mut next = 0;
         for face in new_faces {
-            imply(&mut open, &ring.faces, 0, face.apex, !face.is_forward);
-            imply(&mut open, &ring.faces, 1, face.apex, face.is_forward);
+            next = imply(open, [face.apex; 2], [!face.is_forward, face.is_forward]);
         }
         while !open.is_empty() {
-            let (index, implied) = open
-                .swap_remove(open.iter().position(|(_, implied)| implied.is_some()).unwrap_or(0));
+            let OpenFace { index, neighbours: [a, b], mut implied } = open.swap_remove(next);
             let face = &mut ring.faces[index];
-            let is_ahead = (face.offsets[0] + face.offsets[1]).dot(edge) > 0.0;
-            let chance =
-                &mut self.split_odds.moves[implied.map_or(2 + usize::from(is_ahead), usize::from)];
-            face.moves = io.coder.bit(chance, io.source.point(face.corner as usize) != parent);
-            let RingFace { neighbours, moves, .. } = *face;
-            imply(&mut open, &ring.faces, 1, neighbours[0], moves);
-            imply(&mut open, &ring.faces, 0, neighbours[1], moves);
+            if implied == UNKNOWN {
+                implied += usize::from((face.offsets[0] + face.offsets[1]).dot(edge) > 0.0);
+            }
+            let moves = io.source.point(face.corner as usize) != parent;
+            face.moves = io.coder.bit(&mut self.split_odds.moves[implied], moves);
+            next = imply(open, [b, a], [face.moves; 2]);
         }
     }
 }

@@ -1,5 +1,7 @@
 //! Which corners share a vertex, and each vertex's attributes.
 
+use std::mem::take;
+
 use glam::Vec3;
 
 use super::coder::{Chance, Magnitudes, Residuals};
@@ -20,6 +22,16 @@ struct ValueOdds {
     misses: [Residuals; 2],
 }
 
+/// The lists of `code_ring`, kept between splits to spare their allocation.
+#[derive(Default)]
+struct Heirs {
+    /// For each distinct vertex after the split: its first corner, its old number, and its side.
+    list: Vec<(u32, u32, usize)>,
+    candidates: Vec<u32>,
+    inherited: Vec<i32>,
+    values: Vec<i32>,
+}
+
 #[derive(Default)]
 pub(super) struct Vertices {
     /// The vertex at each corner.
@@ -34,6 +46,7 @@ pub(super) struct Vertices {
     /// For a ring's corners, then for each slot of a new face.
     is_shared: [Chance; 4],
     shared_with: [Magnitudes; 4],
+    heirs: Heirs,
 }
 
 impl Vertices {
@@ -146,9 +159,10 @@ impl Vertices {
         ends: [u32; 2],
         offsets: [Vec3; 2],
     ) -> Result<()> {
-        // For each distinct vertex after the split: its first corner, its old number, and its side.
-        let mut heirs: Vec<(u32, u32, usize)> = Vec::new();
-        let (mut candidates, mut inherited, mut values) = (Vec::new(), Vec::new(), Vec::new());
+        let Heirs { list: mut heirs, mut candidates, mut inherited, mut values } =
+            take(&mut self.heirs);
+        heirs.clear();
+        inherited.clear();
         for side in 0..2 {
             for face in ring.faces.iter().filter(|face| usize::from(face.moves) == side) {
                 let corner = face.corner as usize;
@@ -191,6 +205,7 @@ impl Vertices {
             self.values[vertex as usize * count..][..count]
                 .copy_from_slice(&inherited[index * count..][..count]);
         }
+        self.heirs = Heirs { list: heirs, candidates, inherited, values };
         Ok(())
     }
 }
