@@ -117,7 +117,7 @@ pub struct BuildOptions {
     /// Keeps every vertex of an open border in place, so that neighbouring tiles still meet. Off by
     /// default, since it raises the least triangle count.
     pub lock_border: bool,
-    /// Lets handles and small closed pieces collapse too. Off by default, which keeps a closed
+    /// Lets handles and closed pieces collapse freely. Off by default, which keeps a closed
     /// manifold closed and manifold but needs about 15 triangles for each handle.
     pub change_topology: bool,
 }

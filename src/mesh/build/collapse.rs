@@ -1,11 +1,12 @@
 //! Prices one edge collapse, places its point, and carries it out.
 
-use glam::Vec3A;
+use glam::{Vec3A, Vec4};
 
+use super::lanes::{LANE_NUMBERS, Lanes, each};
 use super::log::{Log, Remains};
 use super::quadric::Quadric;
 use super::rules::Neighbourhood;
-use super::surface::{LOCKED, MIRROR, Point, Spoke, Surface};
+use super::surface::{LOCKED, MIRROR, Point, Spoke, Surface, TANGLED};
 use super::wedges::Wedges;
 use crate::mesh::history::{History, NONE};
 
@@ -20,6 +21,12 @@ const PAID_SHARE: f32 = 0.7;
 /// the best. That trades a few percent of error for a smaller stream.
 const SNAP_TOLERANCE: f32 = 1.15;
 
+/// A closed piece within this share of the diagonal may vanish.
+const SMALL_PIECE: f32 = 0.125;
+/// How many times dearer a collapse counts if it closes a handle, or flattens a whole piece.
+const HANDLE_PENALTY: f32 = 4.0;
+const PIECE_PENALTY: f32 = 32.0;
+
 pub(super) struct Simplifier<'a> {
     pub surface: Surface,
     pub log: Log,
@@ -29,6 +36,8 @@ pub(super) struct Simplifier<'a> {
     face_groups: &'a [u16],
     /// Faces left in each group, so that none loses its last.
     group_sizes: Vec<u32>,
+    /// Faces of closed pieces that have been flattened, and will soon vanish.
+    doomed_faces: u32,
     other_spokes: Vec<Spoke>,
 }
 
@@ -41,6 +50,13 @@ pub(super) struct Offer {
     pub partner: u32,
     /// About what the second cheapest would cost.
     pub next_cost: f32,
+}
+
+/// Why an edge did not collapse.
+pub(super) enum Refusal {
+    Firm,
+    /// It may once the cost limit is this high.
+    Until(f32),
 }
 
 /// Where a collapse may put its point.
@@ -60,6 +76,7 @@ impl<'a> Simplifier<'a> {
             around: Neighbourhood::default(),
             wedges,
             face_groups,
+            doomed_faces: 0,
             other_spokes: Vec::new(),
         };
         for face in
@@ -83,20 +100,17 @@ impl<'a> Simplifier<'a> {
         (edge, quadric)
     }
 
-    #[expect(clippy::inline_always, reason = "as for `edge_quadric`")]
-    #[inline(always)]
+    /// `is_to_better` says which end has the less error, should it come to a choice.
     fn freedom(
         &self,
-        from: u32,
-        to: u32,
+        [from, to]: [u32; 2],
         spokes: &[Spoke],
-        edge: Vec3A,
-        quadric: &Quadric,
+        is_to_better: impl Fn() -> bool,
     ) -> Freedom {
         let held = |end: u32| self.surface.flags[end as usize] & (LOCKED | MIRROR);
         match [held(from), held(to)] {
             [0, 0] => Freedom::Anywhere,
-            held => self.held_freedom(held, to, spokes, quadric.at(edge) < quadric.constant),
+            held => self.held_freedom(held, to, spokes, is_to_better()),
         }
     }
 
@@ -120,40 +134,68 @@ impl<'a> Simplifier<'a> {
         }
     }
 
+    /// The costs of the edges from `from` to the first `count` of `ends`, each at its best place
+    /// along the edge, which is quick to find.
+    fn costs_along(&self, from: u32, ends: [u32; 4], count: usize, spokes: &[Spoke]) -> Vec4 {
+        let surface = &self.surface;
+        let (start, own) = (surface.position(from), &surface.quadrics[from as usize]);
+        let edges = each(|lane| surface.position(ends[lane]) - start);
+        let others = each(|lane| &surface.quadrics[ends[lane] as usize]);
+        let mut errors = own.along(Lanes::new(edges), others);
+        if let Some(wedges) = &self.wedges {
+            let mut added = [[0.0; 3]; 4];
+            for lane in 0..count {
+                added[lane] = wedges.merge_error_along(spokes, ends[lane], edges[lane]);
+            }
+            errors.curve += Vec4::from(each(|lane| added[lane][0]));
+            errors.slope += Vec4::from(each(|lane| added[lane][1]));
+            errors.constant += Vec4::from(each(|lane| added[lane][2]));
+        }
+        let on_edge = errors.lowest().1;
+        let mut error = on_edge;
+        if surface.has_held_points {
+            let at_ends =
+                [errors.constant, errors.at(Vec4::ONE)].map(|at| at.max(on_edge).to_array());
+            let mut held = on_edge.to_array();
+            for lane in 0..count {
+                match self
+                    .freedom([from, ends[lane]], spokes, || at_ends[1][lane] < at_ends[0][lane])
+                {
+                    Freedom::Anywhere => {}
+                    Freedom::AtEnd(end) => held[lane] = at_ends[end][lane],
+                    Freedom::Forbidden => held[lane] = f32::INFINITY,
+                }
+            }
+            error = held.into();
+        }
+        discounted(error, on_edge, Vec4::from(each(|lane| others[lane].constant)) + own.constant)
+    }
+
     /// The cheapest edge from `from` to any of `others`. `spokes` are `from`'s.
     pub fn cheapest(&self, from: u32, others: &[u32], spokes: &[Spoke]) -> Offer {
-        let error_at = |point: u32| self.surface.quadrics[point as usize].constant;
-        let discounted = |error: f32, floor: f32, to: u32| {
-            let left = error - PAID_SHARE * (error_at(from) + error_at(to));
-            if left > floor * 0.02 { left } else { floor * 0.02 }
-        };
-        // Edges are compared by their best place along the edge, which is quick to find.
         // Costs are positive, so their bits order as they do, and integers compare without a branch.
         let (mut best, mut second) = (NO_EDGE, NO_EDGE);
-
-        for &to in others {
-            let (edge, quadric) = self.edge_quadric(from, to, spokes);
-            let (_, on_edge) = quadric.best_along(edge);
-            let error = match self.freedom(from, to, spokes, edge, &quadric) {
-                Freedom::Anywhere => on_edge,
-                Freedom::AtEnd(end) => quadric.at(edge * end as f32).max(on_edge),
-                Freedom::Forbidden => f32::INFINITY,
-            };
-            let edge = (discounted(error, on_edge, to).to_bits() as u64) << 32 | to as u64;
-            (best, second) = (best.min(edge), second.min(best.max(edge)));
+        for batch in others.chunks(4) {
+            let ends = each(|lane| batch[lane.min(batch.len() - 1)]);
+            let is_used = LANE_NUMBERS.cmplt(Vec4::splat(batch.len() as f32));
+            let costs = self.costs_along(from, ends, batch.len(), spokes);
+            let costs = Vec4::select(is_used, costs, Vec4::INFINITY).to_array();
+            for (cost, to) in costs.into_iter().zip(ends) {
+                let edge = (cost.to_bits() as u64) << 32 | to as u64;
+                (best, second) = (best.min(edge), second.min(best.max(edge)));
+            }
         }
         let [mut cost, mut next_cost] =
             [best, second].map(|edge| f32::from_bits((edge >> 32) as u32));
         let partner = if cost.is_finite() { best as u32 } else { NONE };
-        if partner != NONE {
+        if partner != NONE && self.freedom([from, partner], spokes, || false) == Freedom::Anywhere {
             let (edge, quadric) = self.edge_quadric(from, partner, spokes);
-            if self.freedom(from, partner, spokes, edge, &quadric) == Freedom::Anywhere {
-                let (along, on_edge) = quadric.best_along(edge);
-                let exact =
-                    discounted(quadric.at(quadric.best_near(edge * along)), on_edge, partner);
-                if exact < cost {
-                    (cost, next_cost) = (exact, next_cost * (exact / cost));
-                }
+            let (along, on_edge) = quadric.best_along(edge);
+            let error = quadric.at(quadric.best_near(edge * along));
+            let paid = self.surface.error_at(from) + self.surface.error_at(partner);
+            let exact = discounted(Vec4::splat(error), Vec4::splat(on_edge), Vec4::splat(paid)).x;
+            if exact < cost {
+                (cost, next_cost) = (exact, next_cost * (exact / cost));
             }
         }
         Offer { cost, partner, next_cost: if next_cost.is_finite() { next_cost } else { cost } }
@@ -163,52 +205,101 @@ impl<'a> Simplifier<'a> {
     /// place would turn a face over, others are tried that cost at most `limit`.
     pub fn try_collapse(
         &mut self,
-        from: u32,
-        to: u32,
+        [from, to]: [u32; 2],
         spokes: &[Spoke],
+        cost: f32,
         limit: f32,
-    ) -> Option<u32> {
+    ) -> Result<u32, Refusal> {
         if self.surface.valence(to) > MAX_VALENCE {
-            return None;
+            return Err(Refusal::Firm);
         }
         self.surface.gather(to, &mut self.other_spokes);
         self.around.fill([from, to], [spokes, &self.other_spokes]);
-        if self.around.shared.is_empty()
-            || self.empties_a_group()
-            || !self.around.keeps_topology(&self.surface)
-        {
-            return None;
+        if self.around.shared.is_empty() || self.empties_a_group() {
+            return Err(Refusal::Firm);
+        }
+        let tears = !self.around.keeps_topology(&self.surface);
+        if tears {
+            self.check_tear(cost, limit)?;
         }
         let (edge, quadric) = self.edge_quadric(from, to, spokes);
-        let ends = [from, to].map(|end| self.surface.position(end));
+        let freedom = self.freedom([from, to], spokes, || quadric.at(edge) < quadric.constant);
+        let position = self.place(edge, &quadric, freedom, limit).ok_or(Refusal::Firm)?;
+        if tears {
+            self.surface.flags[from as usize] |= TANGLED;
+            self.doomed_faces += if self.around.is_tetrahedron() { 2 } else { 0 };
+        } else if self.around.ring.is_empty() && self.around.shared.len() == 2 {
+            self.doomed_faces = self.doomed_faces.saturating_sub(2);
+        }
+        Ok(self.collapse(position, freedom != Freedom::Anywhere, &quadric))
+    }
+
+    /// Where the merged point goes, if there is a place that turns no face over.
+    fn place(
+        &mut self,
+        edge: Vec3A,
+        quadric: &Quadric,
+        freedom: Freedom,
+        limit: f32,
+    ) -> Option<Vec3A> {
+        let ends = self.around.ends.map(|end| self.surface.position(end));
+        let level = self.around.measure(&self.surface);
         let is_upright = |position| self.around.keeps_facing(&self.surface, position);
-        let (position, is_held) = match self.freedom(from, to, spokes, edge, &quadric) {
+        match freedom {
             Freedom::Forbidden => return None,
-            Freedom::AtEnd(end) => (Some(ends[end]).filter(|&end| is_upright(end))?, true),
-            Freedom::Anywhere => {
-                let on_edge = edge * quadric.best_along(edge).0;
-                let (optimum, level) =
-                    (quadric.best_near(on_edge), self.around.level_plane(&self.surface));
-                let quarters = (optimum.dot(edge) / edge.length_squared() * 4.0)
-                    .clamp(0.0, 4.0)
-                    .round_ties_even();
-                let (exact, snapped) =
-                    (level.nearest_to(optimum), level.nearest_to(edge * (quarters / 4.0)));
-                let is_close =
-                    !self.is_coarse() && quadric.at(snapped) < SNAP_TOLERANCE * quadric.at(exact);
-                let best = ends[0] + if is_close { snapped } else { exact };
-                let mut others = [ends[0] + on_edge, ends[0], ends[1]].into_iter();
-                let is_good =
-                    |&other: &Vec3A| quadric.at(other - ends[0]) <= limit && is_upright(other);
-                (if is_upright(best) { best } else { others.find(is_good)? }, false)
-            }
-        };
-        Some(self.collapse(position, is_held, &quadric))
+            Freedom::AtEnd(end) => return Some(ends[end]).filter(|&end| is_upright(end)),
+            Freedom::Anywhere => {}
+        }
+        let on_edge = edge * quadric.best_along(edge).0;
+        let optimum = quadric.best_near(on_edge);
+        let quarters =
+            (optimum.dot(edge) / edge.length_squared() * 4.0).clamp(0.0, 4.0).round_ties_even();
+        let (exact, snapped) =
+            (level.nearest_to(optimum), level.nearest_to(edge * (quarters / 4.0)));
+        let is_close =
+            !self.is_coarse() && quadric.at(snapped) < SNAP_TOLERANCE * quadric.at(exact);
+        let best = if is_close { snapped } else { exact };
+        if is_upright(ends[0] + best) {
+            return Some(ends[0] + best);
+        }
+        let is_good = |&other: &Vec3A| quadric.at(other - ends[0]) <= limit && is_upright(other);
+        [ends[0] + on_edge, ends[0], ends[1]].into_iter().find(is_good)
+    }
+
+    /// Tiny handles and pieces must not outlast the shape that they sit on. They go where no promise
+    /// about topology is broken, once everything else has become much dearer.
+    fn check_tear(&self, cost: f32, limit: f32) -> Result<(), Refusal> {
+        if self.surface.is_manifold && !self.is_spare_piece() {
+            return Err(Refusal::Firm);
+        }
+        let penalty = if self.around.is_tetrahedron() { PIECE_PENALTY } else { HANDLE_PENALTY };
+        let cost = (cost * penalty).min(f32::MAX);
+        if cost <= limit { Ok(()) } else { Err(Refusal::Until(cost)) }
+    }
+
+    /// Whether the edge is of a small closed piece that is down to four faces, and not the last.
+    fn is_spare_piece(&self) -> bool {
+        let Self { surface, around, .. } = self;
+        let centre = surface.position(around.ends[0]);
+        let is_near =
+            |point| surface.position(point).distance(centre) < SMALL_PIECE * surface.diagonal;
+        around.is_tetrahedron()
+            && is_near(around.ends[1])
+            && around.ring.iter().all(|spoke| {
+                is_near(spoke.next)
+                    && self.group_sizes[group_of(self.face_groups, spoke.corner.face())]
+                        > 4 + self.doomed_faces
+            })
+    }
+
+    /// Points that have not been merged away.
+    pub fn points_left(&self) -> usize {
+        self.surface.points.len() - self.log.collapses()
     }
 
     /// The last collapses are few, so care over them costs little time and few bytes.
     pub fn is_coarse(&self) -> bool {
-        self.log.collapses() * 8 > self.surface.points.len() * 7
+        self.points_left() * 8 < self.surface.points.len()
     }
 
     fn empties_a_group(&self) -> bool {
@@ -231,8 +322,7 @@ impl<'a> Simplifier<'a> {
         let has_vanished = around.ring.is_empty();
         let position = if has_vanished { surface.position(kept) } else { position };
         let quadric = quadric.moved_to(position - first.position);
-        let error_before: f32 =
-            around.ends.iter().map(|&end| surface.quadrics[end as usize].constant).sum();
+        let error_before: f32 = around.ends.iter().map(|&end| surface.error_at(end)).sum();
 
         if let Some(wedges) = &mut self.wedges {
             wedges.collapse(surface, around, kept, position, is_held, log);
@@ -291,6 +381,12 @@ impl<'a> Simplifier<'a> {
             area,
         })
     }
+}
+
+/// An edge's cost, from its error, its least error along the edge, and what its ends have `paid`.
+fn discounted(error: Vec4, floor: Vec4, paid: Vec4) -> Vec4 {
+    let (left, least) = (error - PAID_SHARE * paid, 0.02 * floor);
+    Vec4::select(left.cmpgt(least), left, least)
 }
 
 fn group_of(face_groups: &[u16], face: usize) -> usize {

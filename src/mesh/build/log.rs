@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::surface::Corner;
 use crate::mesh::history::{CornerEdit, History, NONE};
-use crate::mesh::layout::POINT_COLUMN;
+use crate::mesh::layout::{FIRST_CHANNEL, POINT_COLUMN};
 
 /// RMS distance to the original, over the root of the quadrics' error for each unit of area. Each
 /// face is counted at three points, and a point lies farther from its planes than the faces between
@@ -68,7 +68,7 @@ impl Log {
     /// Notes a vertex's row before the collapse changes it.
     pub fn edit_vertex(&mut self, vertex: u32, row: &[f32]) {
         self.edited_vertices.push(vertex);
-        self.edited_rows.extend_from_slice(row);
+        push_rows(&mut self.edited_rows, row);
     }
 
     /// Whether the collapse in hand has noted this vertex.
@@ -128,6 +128,14 @@ impl Log {
     }
 }
 
+/// In wasm a copy of unknown length is a call out of the module, so a plain row avoids it.
+fn push_rows(list: &mut Vec<f32>, rows: &[f32]) {
+    match <&[f32; FIRST_CHANNEL]>::try_from(rows) {
+        Ok(row) => list.extend(*row),
+        Err(_) => list.extend_from_slice(rows),
+    }
+}
+
 /// Hands out numbers in order of first mention.
 struct Numbers {
     of: Vec<u32>,
@@ -182,9 +190,10 @@ impl<'a> Renumbering<'a> {
     fn vertex(&mut self, old: u32) -> u32 {
         if self.vertices.of[old as usize] == NONE {
             let stride = self.remains.stride;
-            self.history
-                .rows
-                .extend_from_slice(&self.remains.rows[old as usize * stride..][..stride]);
+            push_rows(
+                &mut self.history.rows,
+                &self.remains.rows[old as usize * stride..][..stride],
+            );
         }
         self.vertices.get(old)
     }
@@ -205,9 +214,10 @@ impl<'a> Renumbering<'a> {
         let (parent, child) = (self.points.get(collapse.kept), self.points.get(collapse.removed));
         let (edits, stride) =
             (span(before.vertex_edits, collapse.vertex_edits), self.remains.stride);
-        self.history
-            .edited_rows
-            .extend_from_slice(&log.edited_rows[edits.start * stride..edits.end * stride]);
+        push_rows(
+            &mut self.history.edited_rows,
+            &log.edited_rows[edits.start * stride..edits.end * stride],
+        );
         for &vertex in &log.edited_vertices[edits] {
             self.history.edited_vertices.push(self.vertices.of[vertex as usize]);
         }

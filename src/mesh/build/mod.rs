@@ -2,6 +2,7 @@
 
 mod channels;
 mod collapse;
+mod lanes;
 mod locality;
 mod log;
 mod passes;

@@ -6,7 +6,7 @@
 
 use std::hint::select_unpredictable;
 
-use super::collapse::{MAX_VALENCE, Offer, Simplifier};
+use super::collapse::{MAX_VALENCE, Offer, Refusal, Simplifier};
 use super::surface::Spoke;
 use crate::mesh::history::NONE;
 
@@ -16,6 +16,10 @@ const CANDIDATE_SHARE: f32 = 0.3;
 /// that a finely cut flat part goes before any detail does.
 const CHEAPEST_SHARE: f32 = 0.04;
 const MAX_SPREAD: f32 = 8.0;
+/// With fewer points than this each collapse shows, so they go almost strictly cheapest first.
+const FEW_POINTS: usize = 100;
+/// Points that are swept at a time: few enough for all that they need to stay in the nearest cache.
+const BLOCK: usize = 128;
 const SAMPLES: usize = 192;
 
 #[derive(Clone, Copy)]
@@ -60,23 +64,26 @@ pub(super) fn collapse_all(mesh: &mut Simplifier) {
             queue.price(point);
         }
     }
-    let mut candidates = Vec::new();
+    let mut candidates = [0; BLOCK];
     while let Some(limit) = queue.next_limit(&points) {
         (queue.limit, queue.pass) = (limit, queue.pass + 1);
-        // Written without branches, since neither test can be predicted.
-        candidates.resize(points.len(), 0);
-        let (mut kept, mut chosen) = (0, 0);
-        for index in 0..points.len() {
-            let point = points[index];
-            let cost = queue.costs[point as usize];
-            (points[kept], candidates[chosen]) = (point, point);
-            kept += usize::from(!cost.is_nan());
-            chosen += usize::from(cost <= limit);
+        let mut kept = 0;
+        for start in (0..points.len()).step_by(BLOCK) {
+            // Written without branches, since neither test can be predicted.
+            let mut chosen = 0;
+            for index in start..points.len().min(start + BLOCK) {
+                let point = points[index];
+                let cost = queue.costs[point as usize];
+                (points[kept], candidates[chosen]) = (point, point);
+                kept += usize::from(!cost.is_nan());
+                chosen += usize::from(cost <= limit);
+            }
+            queue.mesh.surface.warm(&candidates[..chosen]);
+            for &point in &candidates[..chosen] {
+                queue.visit(point);
+            }
         }
         points.truncate(kept);
-        for &point in &candidates[..chosen] {
-            queue.visit(point);
-        }
         queue.mesh.log.close_pass();
     }
 }
@@ -99,7 +106,13 @@ impl Queue<'_, '_> {
         let at = |share: f32| {
             costs.get((costs.len() as f32 * share) as usize).map(|&bits| f32::from_bits(bits))
         };
-        let share = if self.mesh.is_coarse() { CANDIDATE_SHARE / 2.0 } else { CANDIDATE_SHARE };
+        let share = if self.mesh.points_left() < FEW_POINTS {
+            CHEAPEST_SHARE
+        } else if self.mesh.is_coarse() {
+            CANDIDATE_SHARE / 2.0
+        } else {
+            CANDIDATE_SHARE
+        };
         Some(at(share)?.min(at(CHEAPEST_SHARE)? * MAX_SPREAD))
     }
 
@@ -154,20 +167,28 @@ impl Queue<'_, '_> {
         if partner == NONE {
             self.price(point);
         }
+        let mut later_cost = f32::INFINITY;
         while self.costs[point as usize] <= self.limit {
             let partner = self.plans[point as usize].partner;
             if !self.is_free(partner) {
                 break;
             }
-            if let Some(kept) = self.mesh.try_collapse(point, partner, &self.spokes, self.limit) {
-                self.refused.clear();
-                self.settle(kept, point ^ partner ^ kept);
-                break;
+            let cost = self.costs[point as usize];
+            match self.mesh.try_collapse([point, partner], &self.spokes, cost, self.limit) {
+                Ok(kept) => {
+                    self.refused.clear();
+                    return self.settle(kept, point ^ partner ^ kept);
+                }
+                Err(Refusal::Until(cost)) => later_cost = later_cost.min(cost),
+                Err(Refusal::Firm) => {}
             }
             self.refused.push(partner);
             self.price(point);
         }
         self.refused.clear();
+        if later_cost < self.costs[point as usize] {
+            (self.costs[point as usize], self.plans[point as usize].partner) = (later_cost, NONE);
+        }
     }
 
     /// Brings the plans around a collapse up to date.

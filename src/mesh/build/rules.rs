@@ -1,7 +1,8 @@
 //! Which collapses are allowed, and where the merged point must go to keep the volume.
 
-use glam::Vec3A;
+use glam::{Vec3A, Vec4};
 
+use super::lanes::{LANE_NUMBERS, Lanes, each};
 use super::surface::{Spoke, Surface, TANGLED};
 
 /// A face may turn by about 78 degrees in one collapse, and lean as far from the original surface.
@@ -33,6 +34,16 @@ pub(super) struct Neighbourhood {
     pub ring: Vec<Spoke>,
     first_count: usize,
     is_open: [bool; 2],
+    shapes: Vec<Shapes>,
+}
+
+/// Four faces of the ring. The last face fills any lanes left over.
+struct Shapes {
+    next: Lanes,
+    previous: Lanes,
+    normal: Lanes,
+    /// The normal of the original surface around each.
+    original: Lanes,
 }
 
 impl Neighbourhood {
@@ -61,6 +72,11 @@ impl Neighbourhood {
         [first, second][side]
     }
 
+    /// The ring would become two faces back to back.
+    pub fn is_tetrahedron(&self) -> bool {
+        matches!(self.ring[..], [a, b] if a.next == b.previous && a.previous == b.next)
+    }
+
     /// The link condition (Dey and others 1999), except that a three-edged hole may close.
     pub fn keeps_topology(&self, surface: &Surface) -> bool {
         if self.ends.iter().any(|&end| surface.flags[end as usize] & TANGLED != 0) {
@@ -70,10 +86,7 @@ impl Neighbourhood {
         if self.is_open == [true, true] && !on_border {
             return false;
         }
-        if let [a, b] = self.ring[..]
-            && a.next == b.previous
-            && a.previous == b.next
-        {
+        if self.is_tetrahedron() {
             return false;
         }
         let faces_at =
@@ -93,66 +106,80 @@ impl Neighbourhood {
             .all(|spoke| is_allowed(spoke.next) && (!self.is_open[0] || is_allowed(spoke.previous)))
     }
 
-    /// The places for the merged point, measured from the first end, at which the collapse sweeps
-    /// no net volume (Lindstrom and Turk 1998). Quadrics alone put points near the surface, which
-    /// leaves the faces between them inside it wherever it is convex.
-    pub fn level_plane(&self, surface: &Surface) -> Plane {
-        let (mut normal, mut total_length, mut offset) = (Vec3A::ZERO, 0.0, 0.0);
-        for (spokes, end) in [(self.side(0), 0), (self.side(1), 1), (&self.shared, 0)] {
-            let apex = surface.position(self.ends[end]);
-            let mut fan_normal = Vec3A::ZERO;
-            for spoke in spokes {
-                let face_normal = (surface.position(spoke.next) - apex)
-                    .cross(surface.position(spoke.previous) - apex);
-                fan_normal += face_normal;
-                total_length += face_normal.length();
-            }
-            normal += fan_normal;
-            offset += fan_normal.dot(apex - surface.position(self.ends[0]));
+    /// Notes the faces' shapes for `keeps_facing`. Returns the places for the merged point, measured
+    /// from the first end, at which the collapse sweeps no net volume (Lindstrom and Turk 1998).
+    /// Quadrics alone put points near the surface, which leaves the faces between them inside it
+    /// wherever it is convex.
+    pub fn measure(&mut self, surface: &Surface) -> Plane {
+        let [first, second] = self.ends.map(|end| surface.points[end as usize]);
+        let (starts, edges) =
+            (Lanes::splat(first.position), Lanes::splat(second.position - first.position));
+        let merged_normal = Lanes::splat(first.normal + second.normal);
+        let (mut normals, mut lengths, mut offsets) =
+            (Lanes::splat(Vec3A::ZERO), Vec4::ZERO, Vec4::ZERO);
+        self.shapes.clear();
+        for (index, batch) in self.ring.chunks(4).enumerate() {
+            let spokes = each(|lane| &batch[lane.min(batch.len() - 1)]);
+            let b = each(|lane| &surface.points[spokes[lane].next as usize]);
+            let c = each(|lane| &surface.points[spokes[lane].previous as usize]);
+            let next = Lanes::new(each(|lane| b[lane].position));
+            let previous = Lanes::new(each(|lane| c[lane].position));
+            let original = merged_normal + Lanes::new(each(|lane| b[lane].normal + c[lane].normal));
+            let last = Vec4::splat((batch.len() - 1) as f32);
+            let numbers = LANE_NUMBERS.min(last) + (index * 4) as f32;
+            let is_first = numbers.cmplt(Vec4::splat(self.first_count as f32));
+            let apex = Lanes::select(is_first, starts, Lanes::splat(second.position));
+            let normal = (next - apex).cross(previous - apex);
+            self.shapes.push(Shapes { next, previous, normal, original });
+
+            let normal = Lanes::select(LANE_NUMBERS.cmple(last), normal, Lanes::splat(Vec3A::ZERO));
+            normals = normals + normal;
+            lengths += normal.length_squared().sqrt();
+            offsets += Vec4::select(is_first, Vec4::ZERO, normal.dot(edges));
+        }
+        let (mut normal, mut total_length) = (normals.total(), lengths.element_sum());
+        for spoke in &self.shared {
+            let face_normal = (surface.position(spoke.next) - first.position)
+                .cross(surface.position(spoke.previous) - first.position);
+            normal += face_normal;
+            total_length += face_normal.length();
         }
         let length = normal.length();
-        let scale = if length > (SMOOTH_AGREEMENT * total_length).max(1e-10) {
-            length.recip()
-        } else {
-            0.0
-        };
-        Plane { normal: normal * scale, offset: offset * scale }
+        let is_smooth = length > SMOOTH_AGREEMENT * total_length && length > 1e-10;
+        let scale = if is_smooth { length.recip() } else { 0.0 };
+        Plane { normal: normal * scale, offset: offsets.element_sum() * scale }
     }
 
     /// Whether every face stays right side up with the merged point at `position`. Small turns can
     /// add up, so each face is held against the original surface as well as its last shape.
     pub fn keeps_facing(&self, surface: &Surface, position: Vec3A) -> bool {
-        let [first, second] = self.ends.map(|end| surface.points[end as usize]);
-        let merged_normal = first.normal + second.normal;
-        let stays_up = |spoke: &Spoke, apex: Vec3A| {
-            let (b, c) =
-                (&surface.points[spoke.next as usize], &surface.points[spoke.previous as usize]);
-            let before = (b.position - apex).cross(c.position - apex);
-            let (to_b, to_c) = (b.position - position, c.position - position);
+        let position = Lanes::splat(position);
+        self.shapes.iter().all(|&Shapes { next, previous, normal: before, original }| {
+            let (to_b, to_c) = (next - position, previous - position);
             let after = to_b.cross(to_c);
-            let size = after.length_squared();
-            let is_near = |direction: Vec3A, least: f32| {
+            let (size, size_before) = (after.length_squared(), before.length_squared());
+            let is_near = |direction: Lanes, least: f32| {
                 let dot = after.dot(direction);
-                dot * dot.abs() >= least * least * size * direction.length_squared()
+                (dot * dot.abs()).cmpge(least * least * size * direction.length_squared())
             };
             // A face that the input already had in a bad way may stay so, if it gets no worse.
-            let is_no_worse = |direction: Vec3A| {
-                after.normalize_or_zero().dot(direction)
-                    >= before.normalize_or_zero().dot(direction)
+            let is_no_worse = |direction: Lanes| {
+                let lean = |normal: Lanes, size: Vec4| {
+                    normal.dot(direction) / (size.sqrt() + f32::MIN_POSITIVE)
+                };
+                lean(after, size).cmpge(lean(before, size_before))
             };
-            let sliver = (LEAST_ASPECT * (to_b * to_b + to_c * to_c).element_sum()).powi(2) / 4.0;
-            let original = merged_normal + b.normal + c.normal;
+            let sliver = LEAST_ASPECT / 2.0 * (to_b.length_squared() + to_c.length_squared());
+            let is_sound = size.cmpgt(sliver * sliver) | size.cmpge(size_before);
             // On a two-sided sheet the original faces no way at all.
-            let cancels_out = || original.length_squared() < 0.01 * before.length_squared();
-            (size > sliver || size >= before.length_squared())
-                && is_near(before, LEAST_COSINE)
-                && (is_near(original, LEAST_COSINE) || is_no_worse(original) || cancels_out())
-                && surface.up.is_none_or(|up| is_near(up, 0.05) || is_no_worse(up))
-        };
-        let apexes = [first.position, second.position];
-        self.ring
-            .iter()
-            .enumerate()
-            .all(|(index, spoke)| stays_up(spoke, apexes[usize::from(index >= self.first_count)]))
+            let cancels_out = || original.length_squared().cmplt(0.01 * size_before);
+            let is_true = is_near(original, LEAST_COSINE);
+            (is_sound & is_near(before, LEAST_COSINE)).all()
+                && (is_true.all() || (is_true | is_no_worse(original) | cancels_out()).all())
+                && surface.up.map(Lanes::splat).is_none_or(|up| {
+                    let is_up = is_near(up, 0.05);
+                    is_up.all() || (is_up | is_no_worse(up)).all()
+                })
+        })
     }
 }

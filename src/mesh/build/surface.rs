@@ -80,6 +80,10 @@ pub(super) struct Surface {
     pub degenerate: Vec<u32>,
     /// A direction that every face looks along, as on a height field.
     pub up: Option<Vec3A>,
+    /// Some point may be `LOCKED` or on a `MIRROR`.
+    pub has_held_points: bool,
+    /// No point of the input is `TANGLED`.
+    pub is_manifold: bool,
     pub scale: f32,
     pub diagonal: f32,
     pub area: f32,
@@ -108,6 +112,8 @@ impl Surface {
             alive: faces.iter().map(|&[a, b, c]| a != b && b != c && c != a).collect(),
             degenerate: Vec::new(),
             up: None,
+            has_held_points: false,
+            is_manifold: true,
             scale,
             diagonal,
             area: 0.0,
@@ -123,6 +129,10 @@ impl Surface {
 
     pub fn position(&self, point: u32) -> Vec3A {
         self.points[point as usize].position
+    }
+
+    pub fn error_at(&self, point: u32) -> f32 {
+        self.quadrics[point as usize].constant
     }
 
     /// Twice the face's area in length.
@@ -224,6 +234,10 @@ impl Surface {
                 uses[spoke.previous as usize] = EdgeUse::default();
             }
         }
+        let flags = self.flags.iter().fold(0, |all, flags| all | flags);
+        self.is_manifold = flags & TANGLED == 0;
+        // With wedges, a collapse can make a mirror where there was none.
+        self.has_held_points = flags & LOCKED != 0 || wedges.is_some();
     }
 
     /// Adds the plane that stands upright on the edge from `point` to `spoke.next`.
@@ -239,6 +253,23 @@ impl Surface {
 
     pub fn valence(&self, point: u32) -> u32 {
         self.fans[point as usize].alive
+    }
+
+    /// Reads what a collapse near these points will need. Wasm cannot prefetch, but with no branch
+    /// between them these cache misses overlap, where a collapse would wait for each in turn.
+    pub fn warm(&self, points: &[u32]) {
+        let mut sum = 0;
+        for &point in points {
+            let (fan, quadric) = (self.fans[point as usize], &self.quadrics[point as usize]);
+            sum ^= (quadric.constant + self.position(point).x).to_bits();
+            for place in [fan.start, fan.start + fan.listed.saturating_sub(1)] {
+                sum ^= self
+                    .corners
+                    .get(place as usize)
+                    .map_or(0, |corner| self.faces[corner.face()][0]);
+            }
+        }
+        std::hint::black_box(sum);
     }
 
     /// Replaces `spokes` with the faces around a point.

@@ -20,7 +20,7 @@ use crate::mesh::history::NONE;
 use crate::mesh::layout::{FIRST_CHANNEL, Layout, Role};
 
 /// The most that a seam holds its line from each side, against how firmly a face holds its plane.
-const SEAM_WEIGHT: f32 = 1.0;
+const SEAM_WEIGHT: f32 = 4.0;
 
 pub(super) struct Wedges<'a> {
     pub rows: Vec<f32>,
@@ -187,10 +187,16 @@ impl<'a> Wedges<'a> {
         [self.at(spoke.corner), self.at(other)]
     }
 
-    /// The error that merging the wedges along an edge adds, measured from its start.
-    #[inline(never)]
-    pub fn merge_error(&self, spokes: &[Spoke], to: u32, edge: Vec3A) -> Quadric {
-        let (mut quadric, mut last) = (Quadric::default(), [NONE; 2]);
+    /// Merging the wedges along an edge adds squared planes to the error, measured from its start.
+    /// This gives each one's gradient, offset and weight.
+    fn merge_planes(
+        &self,
+        spokes: &[Spoke],
+        to: u32,
+        edge: Vec3A,
+        mut add: impl FnMut(Vec3A, f32, f32),
+    ) {
+        let mut last = [NONE; 2];
         for spoke in spokes.iter().filter(|spoke| spoke.touches(to)) {
             let [near, far] = self.pair(spoke, to);
             if std::mem::replace(&mut last, [near, far]) == [near, far] {
@@ -201,11 +207,31 @@ impl<'a> Wedges<'a> {
             let pairs = self.fields_of(near).iter().zip(self.fields_of(far));
             for ((&near, &far), channel) in pairs.zip(&self.channels.list) {
                 let offset = near.w - far.w + Vec3A::from_vec4(far).dot(edge);
-                quadric +=
-                    Quadric::plane(Vec3A::from_vec4(near - far), offset, area * channel.weight);
+                add(Vec3A::from_vec4(near - far), offset, area * channel.weight);
             }
         }
+    }
+
+    #[inline(never)]
+    pub fn merge_error(&self, spokes: &[Spoke], to: u32, edge: Vec3A) -> Quadric {
+        let mut quadric = Quadric::default();
+        self.merge_planes(spokes, to, edge, |gradient, offset, weight| {
+            quadric += Quadric::plane(gradient, offset, weight);
+        });
         quadric
+    }
+
+    /// The same error on the edge alone: a parabola's curve, slope and constant.
+    #[inline(never)]
+    pub fn merge_error_along(&self, spokes: &[Spoke], to: u32, edge: Vec3A) -> [f32; 3] {
+        let (mut curve, mut slope, mut constant) = (0.0, 0.0, 0.0);
+        self.merge_planes(spokes, to, edge, |gradient, offset, weight| {
+            let rise = gradient.dot(edge);
+            curve += weight * rise * rise;
+            slope += weight * rise * offset;
+            constant += weight * offset * offset;
+        });
+        [curve, slope, constant]
     }
 
     /// Merges the wedges that meet across the edge, and moves the rest to the merged point. If the
