@@ -149,6 +149,21 @@ test("a tetrahedron and a thin torus stop at a closed mesh, above the target", (
   assert.ok(ProgressiveMesh.build(torus(60, 8, 0.01), { changeTopology: true }).minTriangles <= 4);
 });
 
+test("small closed parts vanish before the body that they sit on loses its shape", () => {
+  const [body, stud] = [trianglesOf(uvSphere(32, 16)), trianglesOf(faceted(uvSphere(4, 2)))];
+  const studs = body
+    .filter((_, face) => face % 4 === 0 && face > 64 && face < 960)
+    .flatMap(([a, b, c]) =>
+      stud.flat().map((offset) => offset.map((x, i) => (a[i] + b[i] + c[i]) / 3 + x / 100)),
+    );
+  const input = { positions: new Float32Array([...body.flat(2), ...studs.flat()]) };
+  assert.ok(errorAgainst(uvSphere(32, 16))(at(input, 0.1)).rms < 0.003);
+  for (const level of levels(input)) assert.deepEqual(openEdges(level), []);
+  const dust = ProgressiveMesh.build({ positions: new Float32Array(studs.flat()) });
+  assert.ok(dust.setTriangles(0) >= 4 && dust.triangles <= 16, String(dust.triangles));
+  assert.deepEqual(openEdges(dust.toMesh()), []);
+});
+
 test("a two-bone tube keeps its groups, its weights and its morph", () => {
   const level = at(arm(), 0.15);
   assert.ok(level.attributes.skinIndex.array instanceof Uint16Array);

@@ -1,14 +1,14 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
-import { gunzipSync, gzipSync } from "node:zlib";
+import { gzipSync } from "node:zlib";
 
 import { init, ProgressiveMesh } from "hexnap";
 import { init as initImport, readPly } from "hexnap/import";
 import { MeshoptSimplifier } from "meshoptimizer";
 
 import { dataPath, needsData } from "../support/data.js";
-import { dragonPath, needsDragons } from "../support/mesh-dragons.js";
+import { dragonBytes, needsDragons } from "../support/mesh-dragons.js";
 import { errorAgainst, trianglesOf } from "../support/mesh-measures.js";
 import { seeded } from "../support/random.js";
 import {
@@ -23,6 +23,8 @@ import {
 import { refuses } from "../support/refuses.js";
 
 await Promise.all([init(), initImport(), MeshoptSimplifier.ready]);
+
+const dragons = needsDragons();
 
 const arraysOf = (mesh) => [
   [mesh.indices, 1],
@@ -131,9 +133,11 @@ test("nor has the bunny, whose stream is under 2.5 bytes a triangle", needsData,
   assert.ok(gzipSync(mesh.toBytes()).length < 2.5 * 69_451);
 });
 
-test("nor has the smallest dragon, which is not manifold", needsDragons, () => {
-  assertBeatsPeer(bare(readPly(gunzipSync(readFileSync(dragonPath("dragon_vrip_res4.ply.gz"))))));
-});
+for (const size of ["11k", "48k"]) {
+  test(`nor has the ${size} dragon, which is not manifold and must reach 2%`, dragons, () => {
+    assertBeatsPeer(bare(readPly(dragonBytes(size))));
+  });
+}
 
 test("bad meshes are refused with the cause", () => {
   const good = arm();

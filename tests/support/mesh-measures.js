@@ -14,6 +14,9 @@ const cross = (a, b) => [
 export const item = (array, vertex, size = 3) =>
   Array.from(array.subarray(vertex * size, (vertex + 1) * size));
 
+export const rangeOf = (array) =>
+  array.reduce((a, b) => Math.max(a, b)) - array.reduce((a, b) => Math.min(a, b));
+
 /** Each triangle as three positions. */
 export function trianglesOf({ positions, indices }) {
   const at = (corner) => {
@@ -97,21 +100,23 @@ function boxDistanceSquared(point, { low, high }) {
   return sum;
 }
 
-function nearestSquared(point, node, best) {
+/** The triangle nearest to a point, and the square of its distance. */
+function nearest(point, node, best = { squared: Infinity, triangle: undefined }) {
   if (node.triangles) {
-    return node.triangles.reduce(
-      (least, triangle) => Math.min(least, triangleDistanceSquared(point, triangle)),
-      best,
-    );
+    for (const triangle of node.triangles) {
+      const squared = triangleDistanceSquared(point, triangle);
+      if (squared < best.squared) [best.squared, best.triangle] = [squared, triangle];
+    }
+    return best;
   }
   const distances = node.children.map((child) => boxDistanceSquared(point, child));
   const first = distances[0] <= distances[1] ? 0 : 1;
-  if (distances[first] < best) best = nearestSquared(point, node.children[first], best);
-  if (distances[1 - first] < best) best = nearestSquared(point, node.children[1 - first], best);
+  if (distances[first] < best.squared) nearest(point, node.children[first], best);
+  if (distances[1 - first] < best.squared) nearest(point, node.children[1 - first], best);
   return best;
 }
 
-/** Seeded points, spread over the triangles by area. */
+/** Seeded points, spread over the triangles by area, each with its face. */
 function samplesOn(triangles, count) {
   const random = seeded(1);
   const areas = triangles.map((triangle) => Math.hypot(...normalOf(triangle)));
@@ -121,7 +126,8 @@ function samplesOn(triangles, count) {
   triangles.forEach(([a, b, c], face) => {
     for (ahead -= areas[face]; ahead < 0; ahead += spacing) {
       const [root, along] = [Math.sqrt(random()), random()];
-      samples.push(a.map((_, i) => a[i] * (1 - root) + root * (b[i] * (1 - along) + c[i] * along)));
+      const point = a.map((_, i) => a[i] * (1 - root) + root * (b[i] * (1 - along) + c[i] * along));
+      samples.push({ point, face });
     }
   });
   return samples;
@@ -141,11 +147,64 @@ export function errorAgainst(original, sampleCount = 4000) {
   return (mesh) => {
     const level = prepare(mesh);
     const squares = [
-      ...level.samples.map((point) => nearestSquared(point, reference.tree, Infinity)),
-      ...reference.samples.map((point) => nearestSquared(point, level.tree, Infinity)),
+      ...level.samples.map(({ point }) => nearest(point, reference.tree).squared),
+      ...reference.samples.map(({ point }) => nearest(point, level.tree).squared),
     ];
     const mean = squares.reduce((sum, square) => sum + square, 0) / squares.length;
     const largest = squares.reduce((most, square) => Math.max(most, square), 0);
     return { rms: Math.sqrt(mean) / diagonal, max: Math.sqrt(largest) / diagonal, diagonal };
   };
 }
+
+/** An attribute's value at the place on a face that is about nearest to `point`. */
+function valueAt(mesh, name, face, triangle, point) {
+  const { array, itemSize } = mesh.attributes[name];
+  const normal = normalOf(triangle);
+  const shares = [0, 1, 2].map((slot) =>
+    Math.max(0, dot(normalOf(triangle.with(slot, point)), normal)),
+  );
+  const total = shares[0] + shares[1] + shares[2] || 1;
+  const value = new Array(itemSize).fill(0);
+  shares.forEach((share, slot) => {
+    const vertex = mesh.indices ? mesh.indices[face * 3 + slot] : face * 3 + slot;
+    for (let i = 0; i < itemSize; i++) value[i] += (array[vertex * itemSize + i] * share) / total;
+  });
+  return value;
+}
+
+/**
+ * Returns a function from a level to how its surface differs from the nearest place on `original`:
+ * the share of its area that is `flipped` or whose texture has `slipped` by over 2% of its range,
+ * and the mean `degrees` between the two shading normals.
+ */
+export function appearanceAgainst(original, sampleCount = 2000) {
+  const originals = trianglesOf(original);
+  const slip = original.attributes?.uv && 0.02 * rangeOf(original.attributes.uv.array);
+  const faceOf = new Map(originals.map((triangle, face) => [triangle, face]));
+  const tree = boxTree(originals.filter((triangle) => Math.hypot(...normalOf(triangle)) > 0));
+  return (level) => {
+    const triangles = trianglesOf(level);
+    const samples = samplesOn(triangles, sampleCount);
+    const mean = { flipped: 0, slipped: 0, degrees: 0 };
+    for (const { point, face } of samples) {
+      const { triangle } = nearest(point, tree);
+      const both = (name) => [
+        valueAt(level, name, face, triangles[face], point),
+        valueAt(original, name, faceOf.get(triangle), triangle, point),
+      ];
+      if (degreesBetween(normalOf(triangles[face]), normalOf(triangle)) > 120)
+        mean.flipped += 1 / samples.length;
+      if (original.attributes?.normal)
+        mean.degrees += degreesBetween(...both("normal")) / samples.length;
+      if (original.attributes?.uv) {
+        const [own, theirs] = both("uv");
+        if (Math.hypot(own[0] - theirs[0], own[1] - theirs[1]) > slip)
+          mean.slipped += 1 / samples.length;
+      }
+    }
+    return mean;
+  };
+}
+
+const degreesBetween = (a, b) =>
+  (Math.atan2(Math.hypot(...cross(a, b)), dot(a, b)) * 180) / Math.PI;

@@ -1,6 +1,6 @@
 // Generated meshes for tests and benchmarks.
 
-import { normalOf, trianglesOf } from "./mesh-measures.js";
+import { item, normalOf, rangeOf, trianglesOf } from "./mesh-measures.js";
 import { seeded } from "./random.js";
 
 /**
@@ -121,6 +121,23 @@ export function levelsOf(mesh) {
     levels.push(mesh.toMesh());
     if (mesh.triangles === mesh.minTriangles) return levels;
   }
+}
+
+/** Merges equal vertices for meshoptimizer, which takes a duplicated position for a seam. */
+export function welded({ positions, indices, attributes = {} }, grain = 1e-7) {
+  const [first, step] = [new Map(), rangeOf(positions) * grain];
+  const merged = Array.from({ length: positions.length / 3 }, (_, vertex) => {
+    const key = String([
+      item(positions, vertex).map((x) => Math.round(x / step)),
+      Object.values(attributes).map(({ array, itemSize }) => item(array, vertex, itemSize)),
+    ]);
+    return first.get(key) ?? first.set(key, vertex).get(key);
+  });
+  return {
+    positions,
+    indices: indices?.map((vertex) => merged[vertex]) ?? new Uint32Array(merged),
+    attributes,
+  };
 }
 
 /** What meshoptimizer makes of a mesh when it may move vertices. */
