@@ -65,17 +65,24 @@ test("the header alone gives the table, under a standard checksum", () => {
 });
 
 test("any prefix past the base draws the whole scene, as the table says", async () => {
-  const bounds = ({ scene }) => new Box3().setFromObject(scene.getObjectByName("ball"));
+  const bounds = ({ scene }, precise) =>
+    new Box3().setFromObject(scene.getObjectByName("ball"), precise);
   for (const [at, level] of levels.entries()) {
     const end = at % 2 === 0 ? level.bytes : (levels[at + 1]?.bytes ?? file.length + 1) - 1;
     const loaded = await loadScene(file.subarray(0, end));
     assert.deepEqual(await loaded.done, { ...level, totalBytes: file.length });
-    assert.ok(bounds(loaded).expandByScalar(1e-3).containsBox(bounds(first)));
+    assert.ok(bounds(loaded).expandByScalar(1e-3).containsBox(bounds(first, true)));
     assert.equal(shapeOf(loaded).length, fullShape.length);
     assert.equal(trianglesIn(loaded.scene), level.triangles);
   }
   const message = new RegExp(`needs its first ${baseBytes} bytes`);
   await assert.rejects(loadScene(file.subarray(0, baseBytes - 1)), { code: "bad-data", message });
+});
+
+test("detail shows as it arrives, even if update is never called", async () => {
+  const loaded = await loadScene(file);
+  await loaded.done;
+  assert.equal(trianglesIn(loaded.scene), whole.triangles);
 });
 
 test("append takes the rest, cut anywhere, without waiting for each call", async () => {

@@ -146,8 +146,10 @@ test("the surface glides between levels, in geomorphMs", async (t) => {
   }
 });
 
-test("a textured mesh is only ever drawn at a true level, reached by small steps", async (t) => {
+test("a mesh with joints is only ever drawn at a true level, reached by small steps", async (t) => {
   const mesh = ball();
+  const joints = new Uint8Array(mesh.geometry.attributes.position.count * 4);
+  mesh.geometry.setAttribute("skinIndex", new THREE.BufferAttribute(joints, 4));
   const { lod, settle } = await rig(t, [mesh], { triangles: 200 });
   settle();
   lod.quality = 1;

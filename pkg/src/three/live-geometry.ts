@@ -16,10 +16,7 @@ export class LiveGeometry {
   triangles = 0;
   /** Morph targets of every kind. */
   readonly morphCount: number;
-  /**
-   * A geomorph slides vertices along the surface but blends only their positions, so it would drag
-   * a texture, a colour or a skin's weights with them, which shows more than the pop that it hides.
-   */
+  /** A geomorph cannot blend joints, and would upload morph targets whole in every frame. */
   readonly canGeomorph: boolean;
   /** Told how far the bounds have spread, in the geometry's units. */
   onGrow: (distance: number) => void = () => {};
@@ -63,7 +60,7 @@ export class LiveGeometry {
     }
     this.#plain = [...buffers.values()];
     this.morphCount = Object.keys(attributes).length - buffers.size;
-    this.canGeomorph = Object.keys(attributes).every((name) => name === "normal");
+    this.canGeomorph = this.morphCount === 0 && !("skinIndex" in attributes);
     geometry.setIndex(this.#index).setAttribute("position", this.#position);
     for (const [name, attribute] of buffers) geometry.setAttribute(name, attribute);
     if (original) this.#inherit(original);
@@ -116,8 +113,8 @@ export class LiveGeometry {
     markForUpload(this.#position, vertexRanges);
     markForUpload(this.#index, indexRanges);
     this.#growBounds(vertexRanges);
-    if (this.mesh.triangles === this.triangles) return;
     for (const attribute of this.#plain) markForUpload(attribute, vertexRanges);
+    if (this.mesh.triangles === this.triangles) return;
     // three copies morph targets into a texture once, and only disposal makes it look again.
     if (this.morphCount > 0) this.dispose();
     this.#showLevel();

@@ -226,8 +226,11 @@ export class SceneLod {
    */
   refresh(mesh: ProgressiveMesh): boolean {
     const model = this.#models.get(mesh);
-    if (model) this.#budget?.set(model.id, mesh);
-    return model !== undefined;
+    if (!model) return false;
+    this.#budget?.set(model.id, mesh);
+    // A page that never calls `update` should still see the detail arrive.
+    if (model.isNew) model.live.setTriangles(Infinity);
+    return true;
   }
 
   #assertLive(): void {

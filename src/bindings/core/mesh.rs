@@ -3,6 +3,7 @@
 use js_sys::{Array, Float32Array, Uint32Array};
 use wasm_bindgen::prelude::*;
 
+use super::heap::keep_room;
 use crate::Result;
 use crate::mesh::{
     Attribute, AttributeFormat, BuildOptions, Changes, Group, MeshData, ProgressiveMesh, Scalar,
@@ -47,7 +48,8 @@ impl RawMeshData {
     }
 
     pub fn build(self, lock_border: bool, change_topology: bool) -> Result<RawMesh> {
-        ProgressiveMesh::build(&self.0, BuildOptions { lock_border, change_topology }).map(RawMesh)
+        ProgressiveMesh::build(&self.0, BuildOptions { lock_border, change_topology })
+            .map(RawMesh::new)
     }
 }
 
@@ -55,6 +57,11 @@ impl RawMeshData {
 pub struct RawMesh(ProgressiveMesh);
 
 impl RawMesh {
+    fn new(mesh: ProgressiveMesh) -> Self {
+        keep_room();
+        Self(mesh)
+    }
+
     pub(super) fn inner(&self) -> &ProgressiveMesh {
         &self.0
     }
@@ -63,11 +70,11 @@ impl RawMesh {
 #[wasm_bindgen]
 impl RawMesh {
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
-        ProgressiveMesh::from_bytes(bytes).map(Self)
+        ProgressiveMesh::from_bytes(bytes).map(Self::new)
     }
 
     pub fn from_transferable(bytes: &[u8]) -> Result<Self> {
-        ProgressiveMesh::from_transferable(bytes).map(Self)
+        ProgressiveMesh::from_transferable(bytes).map(Self::new)
     }
 
     pub fn to_transferable(&self) -> Vec<u8> {
@@ -88,7 +95,7 @@ impl RawMesh {
     }
 
     pub fn append(&mut self, bytes: &[u8]) -> Result<()> {
-        self.0.append(bytes)
+        self.0.append(bytes).inspect(|()| keep_room())
     }
 
     pub fn discard_partial(&mut self) -> Result<usize> {

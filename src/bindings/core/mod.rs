@@ -2,6 +2,7 @@
 
 mod energy;
 mod govern;
+mod heap;
 mod mesh;
 mod mesh_budget;
 mod radio;

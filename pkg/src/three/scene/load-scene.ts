@@ -3,12 +3,12 @@ import type { GLTF, GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
 
 import { checkOptions, describe, invalid } from "../../check.js";
 import { HexnapError } from "../../errors.js";
+import { loader as wasm } from "../../load.js";
 import { ProgressiveMesh } from "../../mesh/index.js";
 import { damaged, type Part } from "../../scene/format.js";
 import { tooShort } from "../../scene/header.js";
 import { SceneReader } from "../../scene/reader.js";
 import { SceneLod } from "../scene-lod.js";
-import { loadHeap } from "./heap.js";
 import { dropTracks, fillTeams, teamsOf } from "./placeholders.js";
 import { openFeed } from "./source.js";
 import { canDecodeImages, showImage, texturesOf } from "./textures.js";
@@ -84,14 +84,12 @@ class SceneLoad {
   /** Why a level that had been read was not shown. Later ones would not fit. */
   #failure: { reason: unknown } | undefined;
   #sliceEndMs = 0;
-  #makeRoom = (): void => {};
 
   constructor(options: LoadSceneOptions, onBase: (gltf: GLTF) => void) {
     this.#options = options;
     this.#onBase = onBase;
     this.#lod = options.lod ?? new SceneLod();
-    const heap = loadHeap().then((makeRoom) => void (this.#makeRoom = makeRoom));
-    this.#tools = Promise.all([options.loader ?? defaultLoader(), heap]);
+    this.#tools = Promise.all([options.loader ?? defaultLoader(), wasm.load()]);
     this.#tools.catch(() => {});
   }
 
@@ -205,6 +203,5 @@ class SceneLoad {
       this.#sliceEndMs = performance.now() + SLICE_MS;
     }
     this.#options.signal?.throwIfAborted();
-    this.#makeRoom();
   }
 }
