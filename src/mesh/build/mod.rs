@@ -43,6 +43,8 @@ pub(super) fn build(
     };
     surface.mark_features(wedges.as_ref(), options.lock_border);
     let mut simplifier = Simplifier::new(surface, wedges, &face_groups);
-    passes::collapse_all(&mut simplifier);
+    // Through a pointer, so that wasm-opt does not merge the hot loop into this function.
+    let collapse_all: fn(&mut _) = std::hint::black_box(passes::collapse_all);
+    collapse_all(&mut simplifier);
     Ok(simplifier.into_history(layout.stride))
 }
