@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { isAbsolute, join, relative } from "node:path";
 
 import { WASM_TARGET } from "./prerequisites.js";
@@ -23,31 +23,53 @@ export const ENTRIES = {
 const SETTINGS = ["Cargo.toml", "Cargo.lock", ".cargo/config.toml", "scripts/lib/wasm.js"];
 
 /**
- * Builds one entry point's wasm and glue, unless nothing that went into it has changed. Cargo
- * cannot tell, because every feature set writes the same file.
+ * Brings one entry point's wasm and glue up to date. The last build is kept in Cargo's folder, so
+ * checkouts that share that folder, as a git install can, do not link the same sources again.
  * @param {string} name
  */
 export function buildWasm(name) {
-  const { features, optimise } = ENTRIES[name] ?? fail(`no wasm entry is called ${name}`);
-  const stampPath = join(WASM_FOLDER, `${name}.stamp`);
-  if (existsSync(stampPath)) {
-    const stamp = JSON.parse(readFileSync(stampPath, "utf8"));
-    if (stamp.digest === digest(stamp.inputs)) return;
-  }
+  if (!Object.hasOwn(ENTRIES, name)) fail(`no wasm entry is called ${name}`);
+  if (isCurrent(name, WASM_FOLDER)) return;
+  const kept = join(targetFolder(), "entries", name);
+  if (!isCurrent(name, kept)) compile(name, kept);
+  cpSync(kept, WASM_FOLDER, { recursive: true });
+}
+
+/**
+ * Whether nothing that went into a build has changed. Cargo cannot tell, because every feature set
+ * writes the same file.
+ * @param {string} name
+ * @param {string} folder
+ */
+function isCurrent(name, folder) {
+  const path = join(folder, `${name}.stamp`);
+  if (!existsSync(path)) return false;
+  const stamp = JSON.parse(readFileSync(path, "utf8"));
+  return stamp.digest === digest(stamp.inputs);
+}
+
+/**
+ * @param {string} name
+ * @param {string} folder
+ */
+function compile(name, folder) {
   console.error(`hexnap: building the ${name} wasm`);
-  rmSync(stampPath, { force: true });
-  mkdirSync(WASM_FOLDER, { recursive: true });
+  const { features, optimise } = ENTRIES[name];
+  rmSync(folder, { recursive: true, force: true });
+  mkdirSync(folder, { recursive: true });
 
   const cargo = `rustc --lib --crate-type cdylib --profile wasm --target ${WASM_TARGET}`;
   run("cargo", [...cargo.split(" "), "--no-default-features", "--features", features]);
   const built = join(targetFolder(), WASM_TARGET, "wasm", "hexnap");
-  run("cargo", ["run", "--quiet", "-p", "hexnap-glue", "--", `${built}.wasm`, name, WASM_FOLDER]);
+  run("cargo", ["run", "--quiet", "-p", "hexnap-glue", "--", `${built}.wasm`, name, folder]);
   if (optimise) {
-    const file = join(WASM_FOLDER, `${name}_bg.wasm`);
-    runTool("binaryen/bin/wasm-opt", ["-O2", file, "-o", file]);
+    const file = join(folder, `${name}_bg.wasm`);
+    // By default every function with one caller is inlined, and V8 runs the huge results slower.
+    const inlining = ["--one-caller-inline-max-function-size", "40"];
+    runTool("binaryen/bin/wasm-opt", ["-O2", ...inlining, file, "-o", file]);
   }
   const inputs = [...SETTINGS, ...sourcesListedIn(`${built}.d`)];
-  writeFileSync(stampPath, JSON.stringify({ inputs, digest: digest(inputs) }));
+  writeFileSync(join(folder, `${name}.stamp`), JSON.stringify({ inputs, digest: digest(inputs) }));
 }
 
 /** @returns {string} */
