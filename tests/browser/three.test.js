@@ -34,20 +34,19 @@ async function checkLevels(name, limitsByQuality) {
   assert.deepEqual(after, before, "undo leaves nothing on the GPU");
 }
 
-// At 50 and 20%. The fox has only 576 triangles, so its legs and ears change shape. Both figures
-// show a few pixels of background where a seam's two sides were given different skin weights.
+// At 50 and 20%. The fox has only 576 triangles, so its legs and ears change shape.
 const MODELS = {
   CesiumMilkTruck: [
     { outline: 0.008, changed: 0.012, meanStep: 2.5, cracks: 2 },
     { outline: 0.025, changed: 0.045, meanStep: 8, cracks: 10 },
   ],
   CesiumMan: [
-    { outline: 0.008, changed: 0.008, meanStep: 2, cracks: 15 },
-    { outline: 0.045, changed: 0.07, meanStep: 11, cracks: 30 },
+    { outline: 0.008, changed: 0.008, meanStep: 2, cracks: 2 },
+    { outline: 0.045, changed: 0.07, meanStep: 11, cracks: 10 },
   ],
   Fox: [
-    { outline: 0.09, changed: 0.045, meanStep: 13, cracks: 20 },
-    { outline: 0.22, changed: 0.13, meanStep: 26, cracks: 40 },
+    { outline: 0.09, changed: 0.045, meanStep: 13, cracks: 10 },
+    { outline: 0.22, changed: 0.13, meanStep: 26, cracks: 10 },
   ],
 };
 
@@ -66,9 +65,8 @@ for (const [name, [half, fifth]] of Object.entries(MODELS)) {
   });
 }
 
-const SEAMS = { ...needsData, todo: "the simplifier blends each side of a seam by itself" };
 for (const name of ["CesiumMan", "Fox", "relative"]) {
-  test(`${name}: seams stay exactly closed in a pose`, SEAMS, async () => {
+  test(`${name}: seams stay exactly closed in a pose`, needsData, async () => {
     for (const quality of [1, 0.5, 0.2]) {
       const gap = await inPage("widestSeam", name, quality);
       assert.ok(gap < 1e-5, `a gap of ${gap} radii at ${quality}`);

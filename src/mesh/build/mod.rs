@@ -6,6 +6,7 @@ mod lanes;
 mod locality;
 mod log;
 mod passes;
+mod pose;
 mod quadric;
 mod rules;
 mod surface;
@@ -43,8 +44,6 @@ pub(super) fn build(
     };
     surface.mark_features(wedges.as_ref(), options.lock_border);
     let mut simplifier = Simplifier::new(surface, wedges, &face_groups);
-    // Through a pointer, so that wasm-opt does not merge the hot loop into this function.
-    let collapse_all: fn(&mut _) = std::hint::black_box(passes::collapse_all);
-    collapse_all(&mut simplifier);
+    passes::collapse_all(&mut simplifier);
     Ok(simplifier.into_history(layout.stride))
 }

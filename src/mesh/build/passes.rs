@@ -4,7 +4,7 @@
 //! limit that share no face with another of the same pass. That is close to cheapest-first, with no
 //! heap to miss the cache. It also lets a pass's splits go in any order, which the stream uses.
 
-use std::hint::{black_box, select_unpredictable};
+use std::hint::select_unpredictable;
 
 use super::collapse::{MAX_VALENCE, Offer, Refusal, Simplifier};
 use super::surface::Spoke;
@@ -167,8 +167,6 @@ impl Queue<'_, '_> {
         if partner == NONE {
             self.price(point);
         }
-        // Called through a pointer so that wasm-opt cannot inline it, which makes V8's code slower.
-        let try_collapse: fn(&mut _, _, &_, _, _) -> _ = black_box(Simplifier::try_collapse);
         let mut later_cost = f32::INFINITY;
         while self.costs[point as usize] <= self.limit {
             let partner = self.plans[point as usize].partner;
@@ -176,7 +174,7 @@ impl Queue<'_, '_> {
                 break;
             }
             let cost = self.costs[point as usize];
-            match try_collapse(self.mesh, [point, partner], &self.spokes, cost, self.limit) {
+            match self.mesh.try_collapse([point, partner], &self.spokes, cost, self.limit) {
                 Ok(kept) => {
                     self.refused.clear();
                     return self.settle(kept, point ^ partner ^ kept);

@@ -9,6 +9,7 @@ use glam::{Vec2, Vec3A, Vec4};
 
 use super::channels::Channels;
 use super::log::Log;
+use super::pose::Poses;
 use super::quadric::Quadric;
 use super::rules::Neighbourhood;
 use super::surface::{Corner, Spoke, Surface};
@@ -34,16 +35,17 @@ pub(super) struct Wedges<'a> {
     /// Whether each face's texture is the right way round (1), mirrored (2) or neither (0).
     handedness: Vec<u8>,
     members: Vec<Member>,
+    poses: Poses,
     scratch: Vec<f32>,
 }
 
 /// A wedge at either end of a collapsing edge.
 #[derive(Clone, Copy)]
-struct Member {
-    wedge: u32,
-    side: usize,
+pub(super) struct Member {
+    pub wedge: u32,
+    pub side: usize,
     /// The wedge that it merges into, or itself.
-    root: u32,
+    pub root: u32,
     /// A wedge from the other end that merged into this one.
     absorbed: u32,
 }
@@ -93,6 +95,7 @@ impl<'a> Wedges<'a> {
             face_groups,
             handedness,
             members,
+            poses: Poses::new(layout),
             scratch,
         };
         for face in 0..wedges.faces.len() {
@@ -257,6 +260,14 @@ impl<'a> Wedges<'a> {
             let roots = [0, 1].map(|side| self.enrol(pair[side], side, offsets[side]).root);
             self.merge(roots[nearer], roots[1 - nearer]);
         }
+        if self.poses.are_used() {
+            for (side, &offset) in offsets.iter().enumerate() {
+                for spoke in around.side(side) {
+                    self.enrol(self.at(spoke.corner), side, offset);
+                }
+            }
+            self.poses.find_teams(&self.members, &self.rows);
+        }
         for (side, &offset) in offsets.iter().enumerate() {
             for spoke in around.side(side) {
                 let Member { wedge, root, .. } = self.enrol(self.at(spoke.corner), side, offset);
@@ -271,6 +282,14 @@ impl<'a> Wedges<'a> {
                     self.rewrite(root, place, far_share, is_held && root.side == nearer, log);
                 }
             }
+        }
+        if self.poses.are_used() {
+            // A held end must not change, and a merged wedge knows both ends' poses.
+            let rank = |member: &Member| {
+                let area = self.areas[member.wedge as usize];
+                (is_held && member.side == nearer, member.absorbed != NONE, area)
+            };
+            self.poses.share(&self.members, &mut self.rows, log, |a, b| rank(a) > rank(b));
         }
     }
 

@@ -13,6 +13,8 @@ use crate::mesh::layout::{Layout, POINT_COLUMN};
 /// Each chunk adds an eighth more triangles, or this many if that is more. A chunk costs 17 bytes,
 /// and a prefix wastes the part of one that it ends in.
 const LEAST_CHUNK_TRIANGLES: u32 = 64;
+/// A chunk is decoded in one go, and this many take about a frame.
+const MOST_CHUNK_TRIANGLES: u32 = 8192;
 
 /// Settings for [`ProgressiveMesh::to_bytes`](crate::mesh::ProgressiveMesh::to_bytes).
 #[derive(Clone, Copy, Debug)]
@@ -72,7 +74,8 @@ pub(in crate::mesh) fn encode(
         })?;
         if split.faces >= chunk_end || split.faces == finest.faces {
             chunks.push(std::mem::replace(&mut coder, Coder::writer()).finish());
-            chunk_end = split.faces + (split.faces / 8).max(LEAST_CHUNK_TRIANGLES);
+            chunk_end =
+                split.faces + (split.faces / 8).clamp(LEAST_CHUNK_TRIANGLES, MOST_CHUNK_TRIANGLES);
             let error =
                 ((split.error as f64).powi(2) + (header.quantiser.error() as f64).powi(2)).sqrt();
             header.table.levels.push(StreamLevel {
