@@ -1,6 +1,7 @@
 //! Readers that turn maps, models and recorded matches into plain data.
 
 pub mod areas;
+pub mod catalogue;
 mod faces;
 mod format;
 mod mesh_file;

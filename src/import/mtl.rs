@@ -50,6 +50,9 @@ pub struct Material {
     /// `map_d`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub opacity_texture: Option<String>,
+    /// The files of every other map, such as `map_Ks`, `map_Pr`, `disp` and `refl`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub other_textures: Vec<String>,
 }
 
 /// Reads an MTL file. Statements with no place in [`Material`] are skipped, and the last of two
@@ -117,6 +120,10 @@ impl Draft {
             "bump" | "map_bump" => material.bump_texture = path()?,
             "map_ke" => material.emissive_texture = path()?,
             "map_d" => material.opacity_texture = path()?,
+            "map_ka" | "map_ks" | "map_ns" | "map_pr" | "map_pm" | "map_ps" | "map_tr"
+            | "map_rma" | "map_orm" | "map_disp" | "map_refl" | "disp" | "decal" | "refl" => {
+                material.other_textures.extend(path().ok().flatten());
+            }
             word if word.chars().all(|c| c.is_ascii_alphabetic() || c == '_') => {}
             _ => {
                 let text = excerpt(statement.text());

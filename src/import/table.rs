@@ -246,8 +246,15 @@ fn filled_width(cells: &[Cow<str>]) -> usize {
     cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1)
 }
 
+/// No text is false.
+pub(super) fn flag_word(text: &str) -> Option<bool> {
+    let is_any = |words: &[&str]| words.iter().any(|word| word.eq_ignore_ascii_case(text));
+    let is_true = is_any(&["1", "true", "t", "yes", "y"]);
+    (is_true || is_any(&["", "0", "false", "f", "no", "n"])).then_some(is_true)
+}
+
 impl Column {
-    fn is_named(&self, cell: &str) -> bool {
+    pub fn is_named(&self, cell: &str) -> bool {
         fn letters(text: &str) -> impl Iterator<Item = char> {
             text.chars().filter(|c| c.is_alphanumeric()).map(|c| c.to_ascii_lowercase())
         }
@@ -267,13 +274,8 @@ impl Row<'_> {
 
     /// An empty cell is false.
     pub fn flag(&self, column: usize) -> Result<bool> {
-        let is_any =
-            |words: &[&str]| words.iter().any(|w| w.eq_ignore_ascii_case(self.text(column)));
-        if is_any(&["", "0", "false", "f", "no", "n"]) {
-            return Ok(false);
-        }
-        if is_any(&["1", "true", "t", "yes", "y"]) {
-            return Ok(true);
+        if let Some(flag) = flag_word(self.text(column)) {
+            return Ok(flag);
         }
         match self.number(column) {
             Ok(value) if value == 0.0 || value == 1.0 => Ok(value == 1.0),

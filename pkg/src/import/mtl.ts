@@ -28,6 +28,8 @@ export interface MtlMaterial {
   emissiveTexture?: string;
   /** `map_d`. */
   opacityTexture?: string;
+  /** The files of every other map, such as `map_Ks`, `map_Pr`, `disp` and `refl`. */
+  otherTextures?: string[];
 }
 
 /** Reads the materials of an MTL file, which `MeshFile.materials` names. */

@@ -1,0 +1,247 @@
+//! Reads a level's objects from a table or JSON. `docs/files.md` describes the format.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+use serde_json::{Map, Value};
+
+use super::table::{Column, Row, Table, flag_word};
+use super::text::{bad_data, decode, excerpt, unpack};
+use crate::error::ensure;
+use crate::{Error, Result};
+
+/// These are the planner's limits.
+const MAX_OBJECTS: usize = 2_000_000;
+const MAX_BYTES: f64 = 1e15;
+
+const ID: usize = 0;
+const X: usize = 1;
+const Y: usize = 2;
+const Z: usize = 3;
+const ASSET: usize = 4;
+const BYTES: usize = 5;
+const KIND: usize = 6;
+const REQUIRED: usize = 7;
+const COLUMNS: &[Column] = &[
+    Column { names: &["id"], is_required: true, holds_numbers: true },
+    Column { names: &["x"], is_required: true, holds_numbers: true },
+    Column { names: &["y"], is_required: true, holds_numbers: true },
+    Column { names: &["z"], is_required: false, holds_numbers: false },
+    Column { names: &["asset"], is_required: false, holds_numbers: false },
+    Column { names: &["bytes"], is_required: false, holds_numbers: true },
+    Column { names: &["kind"], is_required: false, holds_numbers: false },
+    Column { names: &["required"], is_required: false, holds_numbers: true },
+];
+
+/// One placed object. It has an asset, or else both a size and a kind.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct CatalogueObject {
+    /// Unique in its file.
+    pub id: u32,
+    /// A path with forward slashes.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub asset: Option<String>,
+    /// A whole number.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub bytes: Option<f64>,
+    /// What the game's table of importance calls it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub kind: Option<String>,
+    /// On the ground, in the map's units.
+    pub x: f64,
+    /// The ground's other axis.
+    pub y: f64,
+    /// Whether the game cannot do without it.
+    pub required: bool,
+}
+
+/// A table's row or a JSON object. A field is named by its index in `COLUMNS`.
+trait Record {
+    /// Such as "line 3".
+    fn place(&self) -> String;
+    /// Empty where the field is absent.
+    fn text(&self, field: usize) -> &str;
+    fn number(&self, field: usize) -> Result<f64>;
+    fn flag(&self, field: usize) -> Result<bool>;
+    fn refuse(&self, field: usize, fault: &str) -> Error;
+}
+
+/// Reads a table or JSON, gzipped or not, and keeps its order.
+///
+/// # Errors
+/// If a value cannot be read with certainty or an id is doubled, with the place and the fix; or if
+/// the file has over 256 MiB of text or 2 million objects.
+pub fn read_catalogue(file: &[u8]) -> Result<Vec<CatalogueObject>> {
+    let bytes = unpack(file)?;
+    let text = decode(&bytes);
+    let mut catalogue = Catalogue::default();
+    if text.trim_start().starts_with(['[', '{']) {
+        for (index, item) in json_list(&text)?.iter().enumerate() {
+            catalogue.add(&Item::new(index, item)?)?;
+        }
+    } else {
+        let table = Table::open(&text, COLUMNS)?;
+        check_count(table.row_count())?;
+        table.for_each_row(|row| catalogue.add(row))?;
+    }
+    catalogue.finish()
+}
+
+fn check_count(count: usize) -> Result<()> {
+    ensure!(
+        count <= MAX_OBJECTS,
+        LimitExceeded,
+        "a catalogue has at most {MAX_OBJECTS} objects, got {count}"
+    );
+    Ok(())
+}
+
+#[derive(Default)]
+struct Catalogue {
+    objects: Vec<CatalogueObject>,
+    places: BTreeMap<u32, String>,
+    first_z: Option<String>,
+    z_varies: bool,
+}
+
+impl Catalogue {
+    fn add(&mut self, record: &dyn Record) -> Result<()> {
+        let whole = |field, most: f64| match record.number(field)? {
+            value if (0.0..=most).contains(&value) && value.fract() == 0.0 => Ok(value),
+            _ => Err(record.refuse(field, &format!("not a whole number from 0 to {most}"))),
+        };
+        let text = |field| Some(record.text(field)).filter(|text| !text.is_empty());
+        let object = CatalogueObject {
+            id: whole(ID, u32::MAX.into())? as u32,
+            asset: text(ASSET).map(|path| path.replace('\\', "/").trim_start_matches("./").into()),
+            bytes: text(BYTES).map(|_| whole(BYTES, MAX_BYTES)).transpose()?,
+            kind: text(KIND).map(String::from),
+            x: record.number(X)?,
+            y: record.number(Y)?,
+            required: record.flag(REQUIRED)?,
+        };
+        ensure!(
+            object.asset.is_some() || (object.bytes.is_some() && object.kind.is_some()),
+            BadData,
+            "{}: an object needs an asset, or else both bytes and a kind",
+            record.place()
+        );
+        if let Some(place) = self.places.insert(object.id, record.place()) {
+            return Err(record.refuse(ID, &format!("as in {place}; give each object its own")));
+        }
+        let z = record.text(Z);
+        self.z_varies |= self.first_z.get_or_insert_with(|| z.into()) != z;
+        self.objects.push(object);
+        Ok(())
+    }
+
+    /// An export from an engine whose y is up would otherwise put the whole level on one line.
+    fn finish(self) -> Result<Vec<CatalogueObject>> {
+        ensure!(
+            !self.z_varies || self.objects.iter().any(|it| it.y != self.objects[0].y),
+            BadData,
+            "y is the same for every object, and z is not; if y is up, remove it and call z y; \
+             otherwise remove z"
+        );
+        Ok(self.objects)
+    }
+}
+
+impl Record for Row<'_> {
+    fn place(&self) -> String {
+        format!("line {}", self.line)
+    }
+
+    fn text(&self, field: usize) -> &str {
+        Row::text(self, field)
+    }
+
+    fn number(&self, field: usize) -> Result<f64> {
+        Row::number(self, field)
+    }
+
+    fn flag(&self, field: usize) -> Result<bool> {
+        Row::flag(self, field)
+    }
+
+    fn refuse(&self, field: usize, fault: &str) -> Error {
+        Row::refuse(self, field, fault)
+    }
+}
+
+fn json_list(text: &str) -> Result<Vec<Value>> {
+    let fix = "it must be a list of objects, or an object that has one under \"objects\"";
+    let json = serde_json::from_str(text)
+        .map_err(|cause| bad_data(format!("not plain JSON: {cause}; {fix}")))?;
+    let list = match json {
+        Value::Object(keys) => keys
+            .into_iter()
+            .find(|(key, _)| key.trim().eq_ignore_ascii_case("objects"))
+            .map(|(_, list)| list),
+        list => Some(list),
+    };
+    let Some(Value::Array(list)) = list else {
+        return Err(bad_data(format!("the JSON is not a catalogue; {fix}")));
+    };
+    ensure!(!list.is_empty(), BadData, "the list of objects is empty");
+    check_count(list.len())?;
+    Ok(list)
+}
+
+/// A JSON object's fields as text, since scripts that convert a table leave numbers in quotes.
+struct Item {
+    index: usize,
+    fields: Vec<String>,
+}
+
+impl Item {
+    fn new(index: usize, item: &Value) -> Result<Self> {
+        let keys = item.as_object().ok_or_else(|| {
+            bad_data(format!("objects[{index}] must be an object with id, x and y"))
+        })?;
+        let fields = COLUMNS.iter().map(|column| {
+            field_text(keys, column)
+                .map_err(|fault| bad_data(format!("objects[{index}]: {} {fault}", column.names[0])))
+        });
+        Ok(Self { index, fields: fields.collect::<Result<_>>()? })
+    }
+}
+
+fn field_text(
+    keys: &Map<String, Value>,
+    column: &Column,
+) -> std::result::Result<String, &'static str> {
+    let mut values = keys.iter().filter(|(key, _)| column.is_named(key)).map(|(_, value)| value);
+    match (values.next(), values.next()) {
+        (_, Some(_)) => Err("is there twice; remove one"),
+        (None | Some(Value::Null), _) if column.is_required => Err("is missing"),
+        (None | Some(Value::Null), _) => Ok(String::new()),
+        (Some(Value::String(text)), _) => Ok(text.trim().into()),
+        (Some(Value::Array(_) | Value::Object(_)), _) => Err("must be a single value"),
+        (Some(value), _) => Ok(value.to_string()),
+    }
+}
+
+impl Record for Item {
+    fn place(&self) -> String {
+        format!("objects[{}]", self.index)
+    }
+
+    fn text(&self, field: usize) -> &str {
+        &self.fields[field]
+    }
+
+    fn number(&self, field: usize) -> Result<f64> {
+        let value = self.text(field).parse().ok().filter(|value: &f64| value.is_finite());
+        value.ok_or_else(|| self.refuse(field, "not a number; write one such as -12.5"))
+    }
+
+    fn flag(&self, field: usize) -> Result<bool> {
+        flag_word(self.text(field)).ok_or_else(|| self.refuse(field, "neither true nor false"))
+    }
+
+    fn refuse(&self, field: usize, fault: &str) -> Error {
+        let (name, value) = (COLUMNS[field].names[0], excerpt(self.text(field)));
+        bad_data(format!("{}: {name} is \"{value}\", {fault}", self.place()))
+    }
+}

@@ -1,0 +1,71 @@
+import assert from "node:assert/strict";
+import { before, test } from "node:test";
+import { gzipSync } from "node:zlib";
+
+import { StreamPlanner, init as initCore } from "hexnap";
+import { init, readCatalogue } from "hexnap/import";
+
+import { refuses } from "../support/refuses.js";
+
+before(() => Promise.all([init(), initCore()]));
+
+const OBJECTS = [
+  { id: 7, asset: "trees/élm.hexnap", x: 3.5, y: -4, required: false },
+  { id: 2, bytes: 1200000, kind: "enemy", x: 0.25, y: 10, required: true },
+];
+const CSV =
+  "id,asset,bytes,kind,x,y,required\n7,trees/élm.hexnap,,,3.5,-4,\n2,,1200000,enemy,0.25,10,1\n";
+const SPREADSHEET =
+  "Level 1;;\r\n\r\nRequired;ID;Asset;Bytes;Kind;X;Y;Note\r\n" +
+  'FALSE;7;.\\trees\\élm.hexnap;;;3,5;-4;"a;b"\r\n;;;;;;;\r\nTRUE;2;;1.200.000;enemy;0,25;10;\r\n';
+
+test("every way to save a catalogue gives the same objects", () => {
+  const quoted = OBJECTS.map((object) => ({
+    note: null,
+    ...Object.fromEntries(Object.entries(object).map(([k, v]) => [k.toUpperCase(), `${v}`])),
+  }));
+  for (const file of [
+    CSV,
+    gzipSync(CSV),
+    Buffer.from(SPREADSHEET, "latin1"),
+    Buffer.from(`\ufeff${CSV.replaceAll(",", "\t")}`, "utf16le"),
+    JSON.stringify(OBJECTS),
+    `\ufeff${JSON.stringify({ name: "one", objects: quoted }, null, 2)}`,
+  ]) {
+    assert.deepEqual(readCatalogue(file), OBJECTS);
+  }
+});
+
+test("a catalogue of sizes goes straight into a planner", () => {
+  const objects = readCatalogue("id,kind,bytes,x,y\n1,tree,400,0,0\n2,enemy,300,1,0\n");
+  const importance = { fighting: { enemy: 1 } };
+  const planner = new StreamPlanner({ objects, importance, totalBytes: 500, visionRadius: 5 });
+  assert.deepEqual(planner.plan({ x: 0, y: 0, activity: "fighting" }), [{ id: 2, bytes: 300 }]);
+  planner.free();
+});
+
+test("a fault is refused with its place and its cause", () => {
+  for (const [file, message] of [
+    ["", /empty/],
+    ["asset,x,y\na,1,2\n", /line 1: the header lacks id/],
+    ["id,asset,x,y\n1,a,1,2\n1,b,3,4\n", /line 3: id is "1", as in line 2/],
+    ["id,asset,x,y\n1.5,a,1,2\n", /line 2: id is "1.5", not a whole number/],
+    ["id,asset,x,y\n4294967296,a,1,2\n", /0 to 4294967295/],
+    ["id,asset,x,y\n1,a,,2\n", /line 2: x is "", not a number/],
+    ["id,bytes,x,y\n1,5,1,2\n", /line 2: .* bytes and a kind/],
+    ["id,kind,bytes,x,y\n1,a,-5,1,2\n", /bytes is "-5"/],
+    ["id;kind;bytes;x;y\n1;a;12.000;1;2\n", /thousands or decimals/],
+    ["id,asset,x,y,required\n1,a,1,2,maybe\n", /required is "maybe"/],
+    ["id,asset,x,y,z\n1,a,1,0,5\n2,a,2,0,9\n", /if y is up/],
+    ["[]", /empty/],
+    ['{"assets":[]}', /not a catalogue/],
+    ['[{"id":1,}]', /not plain JSON: .* line 1/],
+    ["[3]", /objects\[0\] must be an object/],
+    ['[{"id":1,"asset":"a","x":1}]', /objects\[0\]: y is missing/],
+    ['[{"id":1,"asset":"a","x":1,"X":2,"y":0}]', /x is there twice/],
+    ['[{"id":1,"asset":"a","x":"1,5","y":0}]', /x is "1,5", not a number/],
+    ['[{"id":1,"asset":["a"],"x":1,"y":0}]', /asset must be a single value/],
+  ]) {
+    refuses(() => readCatalogue(file), "bad-data", message);
+  }
+});
