@@ -39,7 +39,7 @@ export function checkOutput(path: string, inputs: string[]): void {
   });
 }
 
-function isSameFile(a: string, b: string): boolean {
+export function isSameFile(a: string, b: string): boolean {
   const [first, second] = [a, b].map((path) =>
     fs.statSync(path, { bigint: true, throwIfNoEntry: false }),
   );

@@ -13,6 +13,10 @@ interface Command {
 
 const COMMANDS: Record<string, Command> = {
   bake: { summary: "Make a model that streams", load: () => import("./bake/index.js") },
+  manifest: {
+    summary: "List a folder's assets for the loader",
+    load: () => import("./manifest/index.js"),
+  },
   simulate: { summary: "What would my game save?", load: () => import("./simulate/index.js") },
 };
 

@@ -1,6 +1,6 @@
 import type { SceneLevel } from "../../scene/index.js";
 import type { Block, Report } from "../report/document.js";
-import { counted, percent, quantity } from "../report/format.js";
+import { counted, percent, quantity, size } from "../report/format.js";
 import type { MeshSummary, Summary } from "./bake.js";
 
 const MAX_MESH_ROWS = 20;
@@ -13,11 +13,6 @@ export interface Outcome extends Summary {
   /** With the buffers, materials and textures that it names. */
   inputBytes: number;
   warnings: string[];
-}
-
-function size(bytes: number): string {
-  if (bytes < 1000) return `${bytes} B`;
-  return bytes < 1e6 ? `${(bytes / 1e3).toFixed(1)} kB` : `${(bytes / 1e6).toFixed(2)} MB`;
 }
 
 function levelText({ bytes, triangles, error }: SceneLevel): string {

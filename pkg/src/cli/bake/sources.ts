@@ -7,6 +7,11 @@ import { readInput } from "../files.js";
 import { badData } from "./gltf/accessors.js";
 import { mimeTypeOf } from "./images/formats.js";
 
+/** A drive letter is not a scheme. */
+export function isUrl(name: string): boolean {
+  return /^([a-z][a-z\d+.-]+:|[/\\]{2})/i.test(name);
+}
+
 function isFile(path: string): boolean {
   try {
     return statSync(path).isFile();
@@ -22,7 +27,7 @@ export class Sources {
 
   /** Where the file that `owner` calls `name` lies. Exporters write paths of other machines. */
   locate(role: string, owner: string, name: string): string {
-    if (/^([a-z][a-z\d+.-]+:|[/\\]{2})/i.test(name)) {
+    if (isUrl(name)) {
       throw badData(
         `the ${role} ${name} is a URL, which is never fetched; save it beside the model`,
       );
@@ -63,7 +68,7 @@ export class Sources {
   }
 }
 
-function unescaped(uri: string): string {
+export function unescaped(uri: string): string {
   try {
     return decodeURIComponent(uri);
   } catch {

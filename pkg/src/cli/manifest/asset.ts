@@ -1,0 +1,71 @@
+import { createHash } from "node:crypto";
+import { closeSync, openSync, readFileSync, readSync, statSync } from "node:fs";
+import { join } from "node:path";
+
+import type { ManifestAsset, ManifestLevel } from "../../download/manifest.js";
+import { badData } from "../bake/gltf/accessors.js";
+import { levelsOf, meshTable, sceneTable } from "./levels.js";
+import type { Needs } from "./needs.js";
+
+/** For files that lie in no sub-folder. */
+const LOOSE_KIND = "other";
+/** Enough to find accidents, and it keeps the manifest small. */
+const LEVEL_HASH_DIGITS = 16;
+const MAX_ASSET_BYTES = 2 ** 31 - 1;
+const START_BYTES = 256;
+const PIECE_BYTES = 2 ** 20;
+
+function withFile<T>(path: string, action: (descriptor: number) => T): T {
+  const descriptor = openSync(path, "r");
+  try {
+    return action(descriptor);
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
+/** Enough of a file to tell its format, a character to a byte. */
+export function startOf(path: string): string {
+  const start = Buffer.alloc(START_BYTES);
+  return withFile(path, (file) => start.toString("latin1", 0, readSync(file, start)));
+}
+
+/** In pieces, so that a large video is never in memory whole. */
+function measure(path: string): { bytes: number; hash: string } {
+  return withFile(path, (file) => {
+    const [hash, piece] = [createHash("sha256"), Buffer.allocUnsafe(PIECE_BYTES)];
+    let bytes = 0;
+    for (let length; (length = readSync(file, piece)) > 0; bytes += length) {
+      hash.update(piece.subarray(0, length));
+    }
+    return { bytes, hash: hash.digest("hex") };
+  });
+}
+
+function hashedLevels(file: Uint8Array, readTable: typeof sceneTable): ManifestLevel[] {
+  const hash = createHash("sha256");
+  return levelsOf(readTable(file)).map((level, index, levels) => {
+    hash.update(file.subarray(levels[index - 1]?.bytes ?? 0, level.bytes));
+    return { ...level, hash: hash.copy().digest("hex").slice(0, LEVEL_HASH_DIGITS) };
+  });
+}
+
+export function readAsset(folder: string, path: string, allNeeds: Needs): ManifestAsset {
+  const file = join(folder, path);
+  const start = startOf(file);
+  if (start.startsWith("version https://git-lfs")) {
+    throw badData('it is a Git LFS pointer; run "git lfs pull"');
+  }
+  if (statSync(file).size > MAX_ASSET_BYTES) throw badData("an asset must be under 2 GiB");
+  const isScene = start.startsWith("HXSC") || /\.hexnap$/i.test(path);
+  const readTable = start.startsWith("HXPM") ? meshTable : isScene ? sceneTable : undefined;
+  const levels = readTable ? hashedLevels(readFileSync(file), readTable) : [];
+  const needs = allNeeds.of(path);
+  return {
+    path,
+    kind: path.includes("/") ? path.split("/")[0].normalize() : LOOSE_KIND,
+    ...measure(file),
+    ...(levels.length > 0 && { levels }),
+    ...(needs.length > 0 && { needs }),
+  };
+}

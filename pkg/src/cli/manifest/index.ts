@@ -1,0 +1,130 @@
+import { statSync } from "node:fs";
+import { join } from "node:path";
+
+import { invalid } from "../../check.js";
+import {
+  MANIFEST_FORMAT,
+  MANIFEST_VERSION,
+  type Manifest,
+  type ManifestAsset,
+  readManifest,
+} from "../../download/manifest.js";
+import { init as initImport } from "../../import/index.js";
+import { HexnapError, init } from "../../index.js";
+import { checkOutput, explained, isSameFile, writeOutput } from "../files.js";
+import { anyText, option, parseFlags } from "../flags.js";
+import { withProgress } from "../progress.js";
+import { counted } from "../report/format.js";
+import { OUTPUT_FLAGS } from "../report/publish.js";
+import { printable, terminalText } from "../report/terminal.js";
+import { readAsset, startOf } from "./asset.js";
+import { Needs } from "./needs.js";
+import { readObjects } from "./objects.js";
+import { AssetPaths } from "./paths.js";
+import { manifestReport, summarise } from "./report.js";
+import { listFiles } from "./walk.js";
+
+const USAGE = {
+  synopsis: "hexnap manifest FOLDER [-o FILE] [--objects FILE] [--json]",
+  about:
+    "Lists a folder's files with their sizes, hashes, levels of detail and the files that they " +
+    'need. Each sub-folder is a kind. AssetLoader, in "hexnap/loader", streams from the list.',
+  flags: {
+    out: {
+      ...option("FILE", anyText, "The file to write; by default, manifest.json in the folder"),
+      short: "o",
+    },
+    objects: option(
+      "FILE",
+      anyText,
+      "Where the assets stand: CSV or JSON with id, asset, x, y, and perhaps kind and required",
+    ),
+    json: OUTPUT_FLAGS.json,
+  },
+  examples: ["hexnap manifest public/assets", "hexnap manifest assets --objects level1.csv"],
+};
+
+function isManifest(path: string): boolean {
+  const start = explained(`cannot read ${path}`, () => startOf(path));
+  return /"format"\s*:\s*"hexnap-manifest"/.test(start);
+}
+
+/** A web app's own manifest.json may lie just there. Tells whether the file is there already. */
+function checkReplaceable(output: string): boolean {
+  const existing = statSync(output, { throwIfNoEntry: false });
+  if (existing?.isFile() && existing.size > 0 && !isManifest(output)) {
+    throw invalid(`cannot write ${output}: it is not a hexnap manifest; choose another with -o`);
+  }
+  return existing !== undefined;
+}
+
+/** Names every damaged file before it gives up. */
+function readAssets(folder: string, paths: string[], needs: Needs): ManifestAsset[] {
+  const faults: string[] = [];
+  const assets = withProgress("Reading assets", (report) =>
+    paths.flatMap((path, index) => {
+      report(index / paths.length);
+      try {
+        return explained(`cannot use ${join(folder, path)}`, () => readAsset(folder, path, needs));
+      } catch (error) {
+        faults.push((error as Error).message);
+        return [];
+      }
+    }),
+  );
+  if (faults.length === 0) return assets;
+  for (const fault of faults) console.error(printable(`hexnap: ${fault}`));
+  throw new HexnapError(
+    "bad-data",
+    `nothing written; mend or move ${counted(faults.length, "file")}`,
+  );
+}
+
+/** An entry to a line, so that a change to one asset is one line of a diff. */
+function manifestText({ format, version, ...lists }: Manifest): string {
+  const members = Object.entries(lists).map(([name, list]) => {
+    const lines = list.map((entry) => `    ${JSON.stringify(entry)}`);
+    return `"${name}": [\n${lines.join(",\n")}\n  ]`;
+  });
+  return `{\n  ${[`"format": "${format}"`, `"version": ${version}`, ...members].join(",\n  ")}\n}\n`;
+}
+
+export async function run(args: string[]): Promise<void> {
+  const parsed = parseFlags(args, USAGE);
+  if (!parsed) return;
+  const { values, positionals } = parsed;
+  if (positionals.length !== 1) throw invalid(`name one folder of assets: ${USAGE.synopsis}`);
+  const [folder] = positionals;
+  const warnings: string[] = [];
+  const files = listFiles(folder, warnings);
+
+  const output = values.out ?? join(folder, "manifest.json");
+  const ownFiles = values.objects === undefined ? [] : [values.objects];
+  checkOutput(output, ownFiles);
+  if (checkReplaceable(output)) ownFiles.push(output);
+  const paths = files.filter((path) => {
+    const file = join(folder, path);
+    // Another level's manifest is no asset either.
+    return (
+      !ownFiles.some((own) => isSameFile(own, file)) && !(/\.json$/i.test(path) && isManifest(file))
+    );
+  });
+
+  await Promise.all([init(), initImport()]);
+  const known = new AssetPaths(paths);
+  const manifest: Manifest = { format: MANIFEST_FORMAT, version: MANIFEST_VERSION, assets: [] };
+  try {
+    if (paths.length === 0) throw invalid(`the folder ${folder} has no assets`);
+    if (values.objects !== undefined) manifest.objects = readObjects(values.objects, known);
+    manifest.assets = readAssets(folder, paths, new Needs(folder, known, warnings));
+  } finally {
+    // A file that was left out may be the cause of the failure.
+    for (const warning of warnings) console.error(printable(`hexnap: warning: ${warning}`));
+  }
+  // The loader's own check, so that nothing is written that it would refuse.
+  writeOutput(output, manifestText(readManifest(manifest)));
+  const summary = summarise(manifest, output, warnings);
+  console.log(
+    values.json ? JSON.stringify(summary, null, 2) : terminalText(manifestReport(summary)),
+  );
+}

@@ -1,0 +1,94 @@
+// The other files that a model names.
+
+import { readFileSync } from "node:fs";
+import { join, posix } from "node:path";
+
+import { readMtl, readObj } from "../../import/index.js";
+import { splitGltf } from "../bake/gltf/glb.js";
+import { isUrl, unescaped } from "../bake/sources.js";
+import type { AssetPaths } from "./paths.js";
+
+const MESHOPT = ["EXT_meshopt_compression", "KHR_meshopt_compression"];
+
+/** A buffer or an image, as a file that has not been checked may have it. */
+type GltfPart = { uri?: unknown; extensions?: Record<string, { fallback?: boolean }> } | null;
+
+export class Needs {
+  /** Many models may share one material file. */
+  readonly #textures = new Map<string, string[]>();
+
+  constructor(
+    private readonly folder: string,
+    private readonly paths: AssetPaths,
+    private readonly warnings: string[],
+  ) {}
+
+  /** Sorted. An OBJ file lists its textures itself, so that they need not wait for its MTL. */
+  of(path: string): string[] {
+    let needs: string[] = [];
+    if (/\.gl(b|tf)$/i.test(path)) needs = this.#ofGltf(path);
+    if (/\.obj$/i.test(path)) {
+      const libraries = this.#named(path, (bytes) => readObj(bytes).materialFiles ?? []);
+      needs = [...libraries, ...libraries.flatMap((library) => this.#ofMtl(library))];
+    }
+    return [...new Set(needs)].filter((need) => need !== path).sort();
+  }
+
+  #ofGltf(path: string): string[] {
+    const { buffers, images } = splitGltf(readFileSync(join(this.folder, path))).json;
+    const uris = ([buffers, images].flat() as GltfPart[])
+      // A viewer that decodes meshopt never asks for its fallback.
+      .filter((part) => !MESHOPT.some((name) => part?.extensions?.[name]?.fallback))
+      .flatMap((part) => (typeof part?.uri === "string" ? [part.uri] : []))
+      .filter((uri) => uri !== "" && !/^data:/i.test(uri));
+    return this.#locate(path, uris, (uri) => [
+      unescaped(uri),
+      uri,
+      unescaped(uri.split(/[?#]/)[0]),
+    ]);
+  }
+
+  #ofMtl(path: string): string[] {
+    const textures =
+      this.#textures.get(path) ??
+      this.#named(path, (bytes) =>
+        readMtl(bytes)
+          .flatMap((it) => [
+            it.texture,
+            it.normalTexture,
+            it.bumpTexture,
+            it.emissiveTexture,
+            it.opacityTexture,
+            ...(it.otherTextures ?? []),
+          ])
+          .filter((name) => name !== undefined),
+      );
+    this.#textures.set(path, textures);
+    return textures;
+  }
+
+  /** OBJ and MTL have no firm standard, so a file that we cannot read may still suit the game. */
+  #named(path: string, read: (bytes: Uint8Array) => string[]): string[] {
+    const bytes = readFileSync(join(this.folder, path));
+    try {
+      return this.#locate(path, read(bytes), (name) => [name, unescaped(name)]);
+    } catch (error) {
+      this.warnings.push(`cannot tell what ${path} needs: ${(error as Error).message}`);
+      return [];
+    }
+  }
+
+  #locate(owner: string, names: string[], spellings: (name: string) => string[]): string[] {
+    return [...new Set(names)].flatMap((name) => {
+      const isElsewhere = isUrl(name) || /^([a-z]:)?[/\\]/i.test(name);
+      const routes = spellings(name).map((each) =>
+        posix.join(posix.dirname(owner), each.replaceAll("\\", "/")),
+      );
+      const found = isElsewhere ? [] : routes.flatMap((route) => this.paths.find(route) ?? []);
+      if (found.length > 0) return found[0];
+      const why = isElsewhere || routes[0].startsWith("../") ? "outside the folder" : "missing";
+      this.warnings.push(`${owner} needs ${name}, which is ${why}${this.paths.hintFor(routes[0])}`);
+      return [];
+    });
+  }
+}
