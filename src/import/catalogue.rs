@@ -6,7 +6,7 @@ use serde::Serialize;
 use serde_json::{Map, Value};
 
 use super::table::{Column, Row, Table, flag_word};
-use super::text::{bad_data, decode, excerpt, unpack};
+use super::text::{bad_data, decode, excerpt, numbered_lines, unpack};
 use crate::error::ensure;
 use crate::{Error, Result};
 
@@ -75,7 +75,7 @@ pub fn read_catalogue(file: &[u8]) -> Result<Vec<CatalogueObject>> {
     let bytes = unpack(file)?;
     let text = decode(&bytes);
     let mut catalogue = Catalogue::default();
-    if text.trim_start().starts_with(['[', '{']) {
+    if is_json(&text) {
         for (index, item) in json_list(&text)?.iter().enumerate() {
             catalogue.add(&Item::new(index, item)?)?;
         }
@@ -85,6 +85,13 @@ pub fn read_catalogue(file: &[u8]) -> Result<Vec<CatalogueObject>> {
         table.for_each_row(|row| catalogue.add(row))?;
     }
     catalogue.finish()
+}
+
+/// JSON under a comment or a Markdown fence is refused as JSON, not as a table with no header.
+fn is_json(text: &str) -> bool {
+    let is_note = |line: &str| line.starts_with("//") || line.starts_with("```");
+    let first = numbered_lines(text).find(|(_, line)| !is_note(line));
+    first.is_some_and(|(_, line)| line.starts_with(['[', '{']))
 }
 
 fn check_count(count: usize) -> Result<()> {

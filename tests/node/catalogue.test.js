@@ -60,6 +60,7 @@ test("a fault is refused with its place and its cause", () => {
     ["[]", /empty/],
     ['{"assets":[]}', /not a catalogue/],
     ['[{"id":1,}]', /not plain JSON: .* line 1/],
+    ["// exported\n[]", /not plain JSON: .* line 1/],
     ["[3]", /objects\[0\] must be an object/],
     ['[{"id":1,"asset":"a","x":1}]', /objects\[0\]: y is missing/],
     ['[{"id":1,"asset":"a","x":1,"X":2,"y":0}]', /x is there twice/],

@@ -182,6 +182,7 @@ test("objects are placed by id, and must name an asset that is there", () => {
     "trees/oak.bin": "1",
     "level.csv":
       "ID;Asset;X;Y;Kind;Required\n9;trees\\oak.bin;1,5;2;;\n3;trees/oak.bin;0;7;boss;yes\n",
+    "../kinds.json": '[{"id":1,"asset":"trees/oak.bin","x":0,"y":0,"kind":"Trees"}]',
     "../typo.csv": "id,asset,x,y\n4,Oak.bin,0,0\n",
   });
   const { assets, objects } = make("--objects", "level.csv");
@@ -190,6 +191,7 @@ test("objects are placed by id, and must name an asset that is there", () => {
     { id: 3, asset: "trees/oak.bin", x: 0, y: 7, kind: "boss", required: true },
     { id: 9, asset: "trees/oak.bin", x: 1.5, y: 2 },
   ]);
+  assert.match(make("--objects", "../kinds.json").stderr, /"trees" and "Trees" count as two/);
   assert.match(run("--objects", "../typo.csv").stderr, /object 4 .* did you mean trees\/oak.bin/);
 });
 

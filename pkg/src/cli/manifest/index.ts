@@ -80,6 +80,19 @@ function readAssets(folder: string, paths: string[], needs: Needs): ManifestAsse
   );
 }
 
+/** The table of importance would have one of the spellings, and give the other no weight. */
+function kindClashes({ assets, objects = [] }: Manifest): string[] {
+  const spellings = new Map<string, string>();
+  const kinds = new Set([...assets, ...objects].flatMap(({ kind }) => kind ?? []));
+  return [...kinds].flatMap((kind) => {
+    const letters = kind.normalize("NFKC").toLowerCase().replace(/\.$/, "");
+    const first = spellings.get(letters);
+    if (first !== undefined) return `"${first}" and "${kind}" count as two kinds`;
+    spellings.set(letters, kind);
+    return [];
+  });
+}
+
 /** An entry to a line, so that a change to one asset is one line of a diff. */
 function manifestText({ format, version, ...lists }: Manifest): string {
   const members = Object.entries(lists).map(([name, list]) => {
@@ -117,6 +130,7 @@ export async function run(args: string[]): Promise<void> {
     if (paths.length === 0) throw invalid(`the folder ${folder} has no assets`);
     if (values.objects !== undefined) manifest.objects = readObjects(values.objects, known);
     manifest.assets = readAssets(folder, paths, new Needs(folder, known, warnings));
+    warnings.push(...kindClashes(manifest));
   } finally {
     // A file that was left out may be the cause of the failure.
     for (const warning of warnings) console.error(printable(`hexnap: warning: ${warning}`));
