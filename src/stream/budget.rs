@@ -1,6 +1,5 @@
 //! The paper's total download limit and battery limit, and what has been charged against them.
 
-use super::steps::Step;
 use crate::Result;
 use crate::error::ensure;
 
@@ -13,20 +12,21 @@ pub struct Battery {
     pub joules_per_megabyte: f64,
 }
 
+#[derive(Default)]
 pub(super) struct Budget {
     total_bytes: f64,
     /// In bytes; infinite where there is no battery limit.
     battery_allowance: f64,
     spent_bytes: f64,
-    /// Set aside for the required steps that are not yet planned.
-    reserved_bytes: f64,
+    /// The part of what is spent that bought nothing.
+    wasted_bytes: f64,
+    /// Set aside for the first levels of required files that are not yet planned.
+    pub reserved_bytes: f64,
 }
 
 impl Budget {
-    pub fn new(total_bytes: f64, battery: Option<Battery>, steps: &[Step]) -> Result<Self> {
-        let reserved_bytes = steps.iter().filter(|step| step.is_required).map(Step::bytes).sum();
-        let mut budget =
-            Self { total_bytes: 0.0, battery_allowance: 0.0, spent_bytes: 0.0, reserved_bytes };
+    pub fn new(total_bytes: f64, battery: Option<Battery>) -> Result<Self> {
+        let mut budget = Self::default();
         budget.set_total_bytes(total_bytes)?;
         budget.set_battery(battery)?;
         Ok(budget)
@@ -75,25 +75,39 @@ impl Budget {
         bytes == 0.0 || self.spent_bytes + bytes <= self.limit_bytes()
     }
 
-    /// Charges for a step if there is room. Every policy's choice passes through here.
-    pub fn try_charge(&mut self, step: &Step) -> bool {
-        let bytes = step.bytes();
-        let may_spend = step.is_required || bytes == 0.0 || self.fits(bytes + self.reserved_bytes);
-        if !(may_spend && self.fits(bytes)) {
-            return false;
-        }
-        self.spent_bytes += bytes;
-        if step.is_required {
-            self.reserved_bytes = (self.reserved_bytes - bytes).max(0.0);
-        }
-        true
+    /// As `fits`, for bytes that must leave the reserve alone but for `own_reserve`.
+    pub fn can_spare(&self, bytes: f64, own_reserve: f64) -> bool {
+        bytes == 0.0 || self.fits(bytes + (self.reserved_bytes - own_reserve).max(0.0))
     }
 
-    /// Undoes a step, of which `unreceived_bytes` never came.
-    pub fn refund(&mut self, step: &Step, unreceived_bytes: f64) {
-        self.spent_bytes = (self.spent_bytes - unreceived_bytes).max(0.0);
-        if step.is_required {
-            self.reserved_bytes += step.bytes();
+    /// Negative for a refund.
+    pub fn spend(&mut self, bytes: f64) {
+        self.spent_bytes = (self.spent_bytes + bytes).max(0.0);
+    }
+
+    pub fn charge_waste(&mut self, bytes: f64) -> Result<bool> {
+        ensure!(
+            bytes >= 0.0 && bytes.is_finite(),
+            InvalidArgument,
+            "bytes must be finite and 0 or more, got {bytes}"
+        );
+        let fits = self.fits(bytes);
+        if fits {
+            self.spend(bytes);
+            self.wasted_bytes += bytes;
         }
+        Ok(fits)
+    }
+
+    pub fn refund_waste(&mut self, bytes: f64) -> Result<()> {
+        let most = self.wasted_bytes;
+        ensure!(
+            (0.0..=most).contains(&bytes),
+            InvalidArgument,
+            "bytes must be from 0 to the {most} that charge took, got {bytes}"
+        );
+        self.spend(-bytes);
+        self.wasted_bytes -= bytes;
+        Ok(())
     }
 }

@@ -1,15 +1,15 @@
-//! The level's objects: checked once, and then known by their place in the list.
+//! The level's files: checked once, and then known by their place in one list, which holds the
+//! objects and then the shared files.
 
-use super::knapsack::is_amount;
+use super::levels::{ObjectDetails, ObjectLevel, SharedFile, push_levels};
 use super::order::{Keyed, sorted_by};
-use super::steps::{ObjectDetails, Step};
 use crate::error::ensure;
 use crate::{Error, ErrorCode, Result};
 
-const MAX_OBJECTS: usize = 2_000_000;
-const MAX_STEPS: usize = 4_000_000;
-/// A petabyte; sums of whole bytes are exact up to nine times this.
-const MAX_BYTES: f64 = 1e15;
+const MAX_FILES: usize = 2_000_000;
+const MAX_LEVELS: usize = 4_000_000;
+const MAX_NEEDS: usize = 64;
+const MAX_LINKS: usize = 8_000_000;
 
 /// Something in the level that can be downloaded.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -26,14 +26,24 @@ pub struct SceneObject {
     pub y: f64,
 }
 
+pub(super) struct File {
+    pub id: u32,
+    pub cached_bytes: f64,
+    pub is_required: bool,
+    /// Where its levels and its needs lie in the catalogue's lists.
+    pub first_level: u32,
+    level_end: u32,
+    needs: (u32, u32),
+}
+
 pub(super) struct Catalogue {
     pub objects: Vec<SceneObject>,
-    /// Every object's steps, and where each object's begin; one more entry ends the last.
-    pub steps: Vec<Step>,
-    pub first_steps: Vec<u32>,
-    /// Whether the client starts with one of the object's levels.
-    pub is_cached: Vec<bool>,
-    /// The size of all that is not cached.
+    pub files: Vec<File>,
+    pub all_levels: Vec<ObjectLevel>,
+    all_needs: Vec<u32>,
+    /// The objects that need each shared file.
+    users: Vec<Vec<u32>>,
+    /// The size of all that is not cached, less the shared files that nothing needs.
     pub level_bytes: f64,
     by_id: Vec<Keyed>,
 }
@@ -42,16 +52,39 @@ impl Catalogue {
     pub fn new(
         objects: &[SceneObject],
         details: &[(u32, ObjectDetails)],
+        shared: &[SharedFile],
         kind_count: usize,
     ) -> Result<Self> {
-        let count = objects.len();
-        ensure!(count <= MAX_OBJECTS, LimitExceeded, "at most {MAX_OBJECTS} objects, got {count}");
-        for &SceneObject { id, kind, bytes, x, y } in objects {
+        let count = objects.len() + shared.len();
+        ensure!(count <= MAX_FILES, LimitExceeded, "at most {MAX_FILES} objects, got {count}");
+        let id_of =
+            |at: usize| objects.get(at).map_or_else(|| shared[at - objects.len()].id, |o| o.id);
+        let by_id = sorted_by(count, |at| id_of(at).into());
+        for pair in by_id.windows(2) {
+            let id = pair[0].0;
             ensure!(
-                is_amount(bytes) && bytes <= MAX_BYTES,
-                InvalidArgument,
-                "object {id}: bytes must be from 0 to 1e15, got {bytes}"
+                id != pair[1].0,
+                DuplicateId,
+                "two objects or shared files have the id {id}; give each its own"
             );
+        }
+        let mut catalogue = Self {
+            objects: objects.to_vec(),
+            files: Vec::with_capacity(count),
+            all_levels: Vec::with_capacity(2 * count),
+            all_needs: Vec::new(),
+            users: vec![Vec::new(); shared.len()],
+            level_bytes: 0.0,
+            by_id,
+        };
+        let mut details_of = vec![None; objects.len()];
+        for (id, details) in details {
+            let slot = details_of.get_mut(catalogue.index_of(*id)?);
+            let is_new = slot.is_some_and(|slot| slot.replace(details).is_none());
+            ensure!(is_new, DuplicateId, "object {id} has details twice");
+        }
+        let plain = ObjectDetails::default();
+        for (&SceneObject { id, kind, bytes, x, y }, details) in objects.iter().zip(details_of) {
             ensure!(
                 x.is_finite() && y.is_finite(),
                 InvalidArgument,
@@ -62,46 +95,76 @@ impl Catalogue {
                 UnknownId,
                 "object {id}: kind must be below {kind_count}, got {kind}"
             );
+            let ObjectDetails { required, cached_bytes, levels, needs } = details.unwrap_or(&plain);
+            catalogue.push((id, bytes, *cached_bytes), levels, needs, *required)?;
         }
-        let by_id = sorted_by(count, |index| objects[index].id.into());
-        for pair in by_id.windows(2) {
-            let id = pair[0].0;
-            ensure!(
-                id != pair[1].0,
-                DuplicateId,
-                "two objects have the id {id}; give each its own"
-            );
+        for file in shared {
+            catalogue.push((file.id, file.bytes, file.cached_bytes), &file.levels, &[], false)?;
         }
-        let mut catalogue = Self {
-            objects: objects.to_vec(),
-            steps: Vec::with_capacity(count),
-            first_steps: vec![0],
-            is_cached: Vec::with_capacity(count),
-            level_bytes: 0.0,
-            by_id,
-        };
-        catalogue.cut_into_steps(details)?;
         Ok(catalogue)
     }
 
-    fn cut_into_steps(&mut self, details: &[(u32, ObjectDetails)]) -> Result<()> {
-        let mut details_of = vec![None; self.objects.len()];
-        for (id, details) in details {
-            let earlier = details_of[self.index_of(*id)?].replace(details);
-            ensure!(earlier.is_none(), DuplicateId, "object {id} has details twice");
-        }
-        let plain = ObjectDetails::default();
-        for (object, details) in self.objects.iter().zip(details_of) {
-            self.is_cached.push(details.unwrap_or(&plain).push_steps(object, &mut self.steps)?);
-            self.first_steps.push(self.steps.len() as u32);
+    fn push(
+        &mut self,
+        sizes @ (id, bytes, cached_bytes): (u32, f64, f64),
+        levels: &[ObjectLevel],
+        needs: &[u32],
+        is_required: bool,
+    ) -> Result<()> {
+        let index = self.files.len();
+        let (first_level, first_need) = (self.all_levels.len() as u32, self.all_needs.len());
+        push_levels(sizes, levels, &mut self.all_levels)?;
+        let level_count = self.all_levels.len() - index - 1;
+        ensure!(level_count <= MAX_LEVELS, LimitExceeded, "at most {MAX_LEVELS} levels in all");
+        ensure!(
+            needs.len() <= MAX_NEEDS && first_need + needs.len() <= MAX_LINKS,
+            LimitExceeded,
+            "object {id}: at most {MAX_NEEDS} needs, and {MAX_LINKS} in all"
+        );
+        for &need in needs {
+            let file = self.index_of(need).unwrap_or(0);
             ensure!(
-                self.steps.len() <= MAX_STEPS,
-                LimitExceeded,
-                "at most {MAX_STEPS} levels in all"
+                file >= self.objects.len(),
+                UnknownId,
+                "object {id} needs {need}, which is not the id of a shared file"
             );
+            if !self.all_needs[first_need..].contains(&(file as u32)) {
+                self.all_needs.push(file as u32);
+                self.users[file - self.objects.len()].push(index as u32);
+            }
         }
-        self.level_bytes = self.steps.iter().map(Step::bytes).sum();
+        if index < self.objects.len() || !self.users(index).is_empty() {
+            self.level_bytes += bytes - cached_bytes;
+        }
+        let level_end = self.all_levels.len() as u32;
+        let needs = (first_need as u32, self.all_needs.len() as u32);
+        self.files.push(File { id, cached_bytes, is_required, first_level, level_end, needs });
         Ok(())
+    }
+
+    /// Level 0 is to have nothing, and the last is the whole file.
+    pub fn levels(&self, file: usize) -> &[ObjectLevel] {
+        let file = &self.files[file];
+        &self.all_levels[file.first_level as usize..file.level_end as usize]
+    }
+
+    /// The best level that lies within a prefix.
+    pub fn level_within(&self, file: usize, bytes: f64) -> usize {
+        self.levels(file)[1..].partition_point(|level| level.bytes <= bytes)
+    }
+
+    pub fn needs(&self, file: usize) -> &[u32] {
+        let (first, end) = self.files[file].needs;
+        &self.all_needs[first as usize..end as usize]
+    }
+
+    /// What an object needs and then the object: the order in which they are fetched.
+    pub fn bundle(&self, object: usize) -> impl Iterator<Item = usize> {
+        self.needs(object).iter().map(|&file| file as usize).chain([object])
+    }
+
+    pub fn users(&self, file: usize) -> &[u32] {
+        file.checked_sub(self.objects.len()).map_or(&[], |shared| &self.users[shared])
     }
 
     pub fn index_of(&self, id: u32) -> Result<usize> {

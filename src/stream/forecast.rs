@@ -5,10 +5,9 @@
 //! with several levels counts here as one object for each of its steps.
 
 use super::budget::Budget;
-use super::importance::Importance;
 use super::order::{Keyed, rising, sorted_by};
 use super::pricing::{Bin, Earnings, Hedge, Scale};
-use super::steps::Step;
+use super::steps::Steps;
 
 /// Activities are expected in the mix seen so far, so nothing is kept for one that may never come.
 /// The current one counts as if it will last for this much more of the level.
@@ -19,6 +18,7 @@ const FEW_OBJECTS: usize = 48;
 const HEDGE_INTERVAL: f64 = 0.02;
 
 pub(super) struct Forecast {
+    steps: Steps,
     scale: Scale,
     /// A row of bins for each activity: of the whole level, and of the awaited objects.
     level_bins: Vec<Bin>,
@@ -39,32 +39,12 @@ pub(super) struct Forecast {
     hedged_for: Option<(f64, u32)>,
 }
 
-/// The parts of the level that never change.
-#[derive(Clone, Copy)]
-pub(super) struct Level<'a> {
-    pub steps: &'a [Step],
-    pub importance: &'a Importance,
-}
-
-impl Level<'_> {
-    /// Calls back with each activity for which an object competes for bytes, and its value in it.
-    fn for_each_bid(self, index: usize, mut call: impl FnMut(usize, Bin)) {
-        let (step, bytes) = (self.steps[index], self.steps[index].bytes());
-        for activity in 0..self.importance.activity_count() {
-            let value = self.importance.priority(activity, step.kind) * step.quality;
-            if value > 0.0 && bytes > 0.0 && !step.is_required {
-                call(activity, Bin { bytes, value });
-            }
-        }
-    }
-}
-
 impl Forecast {
-    pub fn new(level: Level, budget: &Budget) -> Self {
-        let (count, activity_count) = (level.steps.len(), level.importance.activity_count());
+    pub fn new(steps: Steps, budget: &Budget) -> Self {
+        let (count, activity_count) = (steps.all.len(), steps.activity_count);
         let (mut least, mut top) = (f64::MAX, 0.0f64);
         for index in 0..count {
-            level.for_each_bid(index, |_, bid| {
+            steps.for_each_bid(index, |_, bid| {
                 (least, top) = (least.min(bid.value / bid.bytes), top.max(bid.value / bid.bytes));
             });
         }
@@ -76,34 +56,44 @@ impl Forecast {
             awaited: Vec::new(),
             places: vec![None; count],
             is_seen: vec![false; count],
-            by_size: sorted_by(count, |index| rising(level.steps[index].bytes())),
+            by_size: sorted_by(count, |index| rising(steps.all[index].bytes)),
             affordable_count: 0,
             sightings: vec![0.0; activity_count],
             seen_count: 0.0,
             activity: 0,
             hedge: Hedge::NONE,
             hedged_for: None,
+            steps,
         };
-        forecast.await_up_to(level, f64::INFINITY);
+        forecast.await_up_to(f64::INFINITY);
         forecast.level_bins.clone_from(&forecast.awaited_bins);
-        forecast.await_up_to(level, budget.left_bytes());
+        forecast.await_up_to(budget.left_bytes());
         forecast
     }
 
-    /// Call for each step in view.
-    pub fn see(&mut self, level: Level, index: usize, activity: usize) {
-        if std::mem::replace(&mut self.is_seen[index], true) {
+    /// Call for each file in view, and with no activity for one that never will be.
+    pub fn see(&mut self, file: usize, activity: Option<usize>) {
+        if self.is_seen(file) {
             return;
         }
-        self.sightings[activity] += 1.0;
-        self.seen_count += 1.0;
-        self.set_awaited(level, index, false);
+        for index in self.steps.of_file(file) {
+            self.is_seen[index] = true;
+            if let Some(activity) = activity {
+                self.sightings[activity] += 1.0;
+                self.seen_count += 1.0;
+            }
+            self.set_awaited(index, false);
+        }
+    }
+
+    pub fn is_seen(&self, file: usize) -> bool {
+        self.is_seen[self.steps.of_file(file).start]
     }
 
     /// Call before pricing.
-    pub fn follow(&mut self, level: Level, budget: &Budget, activity: usize) {
+    pub fn follow(&mut self, budget: &Budget, activity: usize) {
         self.activity = activity;
-        self.await_up_to(level, budget.left_bytes());
+        self.await_up_to(budget.left_bytes());
         let occasion = (budget.limit_bytes(), (self.seen_share() / HEDGE_INTERVAL) as u32);
         if self.hedged_for.replace(occasion) != Some(occasion) {
             let bins = self.mix(&self.level_bins);
@@ -112,16 +102,17 @@ impl Forecast {
     }
 
     /// Nothing is kept back for an object that is larger than all that is left.
-    fn await_up_to(&mut self, level: Level, size_bytes: f64) {
+    fn await_up_to(&mut self, size_bytes: f64) {
         let count = self.by_size.partition_point(|entry| entry.0 <= rising(size_bytes));
         for at in count.min(self.affordable_count)..count.max(self.affordable_count) {
             let index = self.by_size[at].1 as usize;
-            self.set_awaited(level, index, at < count && !self.is_seen[index]);
+            self.set_awaited(index, at < count && !self.is_seen[index]);
         }
         self.affordable_count = count;
     }
 
-    fn set_awaited(&mut self, level: Level, index: usize, is_awaited: bool) {
+    fn set_awaited(&mut self, index: usize, is_awaited: bool) {
+        let is_awaited = is_awaited && self.steps.all[index].bytes > 0.0;
         if is_awaited == self.places[index].is_some() {
             return;
         }
@@ -135,7 +126,7 @@ impl Forecast {
             self.awaited.push(index as u32);
         }
         let sign = if is_awaited { 1.0 } else { -1.0 };
-        level.for_each_bid(index, |activity, bid| {
+        self.steps.for_each_bid(index, |activity, bid| {
             let at = activity * self.scale.bin_count + self.scale.bin_of(bid.value / bid.bytes);
             self.awaited_bins[at].bytes += sign * bid.bytes;
             self.awaited_bins[at].value += sign * bid.value;
@@ -166,16 +157,19 @@ impl Forecast {
         mixed
     }
 
+    /// The priority that an unseen object of this kind is expected to have, if it is reached.
+    pub fn expected_priority(&self, kind: u32) -> f64 {
+        let priorities = self.steps.priorities(kind).iter().enumerate();
+        let mean: f64 = priorities.map(|(at, priority)| self.activity_chance(at) * priority).sum();
+        // The margin lets a tie go to the object at hand.
+        mean * self.hedge.chance_to_reach(self.seen_share(), 0.5).min(0.99)
+    }
+
     /// The expected value and size of each object to come, if they are few.
-    pub fn few_objects(&self, level: Level) -> Option<Vec<(f64, f64)>> {
+    pub fn few_objects(&self) -> Option<Vec<Bin>> {
         let expected = |&index: &u32| {
-            let mut value = 0.0;
-            level.for_each_bid(index as usize, |activity, bid| {
-                value += self.activity_chance(activity) * bid.value;
-            });
-            // The margin lets a tie go to the object at hand.
-            let chance = self.hedge.chance_to_reach(self.seen_share(), 0.5).min(0.99);
-            (value * chance, level.steps[index as usize].bytes())
+            let step = self.steps.all[index as usize];
+            Bin { bytes: step.bytes, value: self.expected_priority(step.row) * step.quality }
         };
         (self.awaited.len() <= FEW_OBJECTS).then(|| self.awaited.iter().map(expected).collect())
     }

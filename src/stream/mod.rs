@@ -21,14 +21,18 @@
 
 mod budget;
 mod catalogue;
+mod choice;
 mod forecast;
 mod holdings;
 mod importance;
 mod knapsack;
+mod levels;
+mod market;
 mod order;
 mod planner;
 mod policy;
 mod pricing;
+mod round;
 mod spatial;
 mod steps;
 
@@ -37,6 +41,6 @@ pub use catalogue::SceneObject;
 pub use holdings::Status;
 pub use importance::Importance;
 pub use knapsack::{DEFAULT_WORK_LIMIT, Packing, knapsack};
+pub use levels::{ObjectDetails, ObjectLevel, SharedFile};
 pub use planner::{Fetch, PlannerOptions, StreamPlanner, View};
 pub use policy::{Policy, SkipReason};
-pub use steps::{ObjectDetails, ObjectLevel};

@@ -23,11 +23,30 @@ const MAX_BINS: u64 = 1024;
 /// The strongest hedge makes the end of the level count for this many halvings less.
 const MAX_HALVINGS: u64 = 4;
 
-/// Objects of about one density (priority for each byte), summed.
+/// Lets a tie go to the object at hand.
+const TIE_MARGIN: f64 = 1.0 - 1e-6;
+
+/// Bytes and what they earn. In a forecast, the objects of about one density (priority for each
+/// byte), summed.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Bin {
     pub bytes: f64,
     pub value: f64,
+}
+
+impl Bin {
+    pub fn plus(self, other: Self) -> Self {
+        Self { bytes: self.bytes + other.bytes, value: self.value + other.value }
+    }
+
+    pub fn minus(self, other: Self) -> Self {
+        Self { bytes: self.bytes - other.bytes, value: self.value - other.value }
+    }
+
+    /// Its value, less what its bytes cost at a price.
+    pub fn surplus(self, price: f64) -> f64 {
+        self.value - price * self.bytes
+    }
 }
 
 /// Maps densities to bins, densest first.
@@ -93,36 +112,47 @@ impl Hedge {
 
     /// Ranks by expected value. Adds up that, or else the value if the tour does go on.
     fn curve(self, scale: Scale, unseen: &[Bin], seen: f64, is_expected: bool) -> Earnings {
-        let mut totals = vec![Bin::default(); scale.bin_count + 1];
+        let mut totals = vec![Bin::default(); scale.bin_count];
         for stage in 0..STAGES {
             let chance = self.chance_to_reach(seen, (stage as f64 + 0.5) / STAGES as f64);
             let worth = if is_expected { chance } else { 1.0 };
             for bin in unseen {
-                let sum = &mut totals[1 + scale.bin_of(chance * bin.value / bin.bytes)];
+                let sum = &mut totals[scale.bin_of(chance * bin.value / bin.bytes)];
                 sum.bytes += bin.bytes / STAGES as f64;
                 sum.value += worth * bin.value / STAGES as f64;
             }
         }
-        for at in 1..totals.len() {
-            totals[at].bytes += totals[at - 1].bytes;
-            totals[at].value += totals[at - 1].value;
+        let mut earnings = Earnings::none();
+        let mut sum = Bin::default();
+        for bin in totals.iter().filter(|bin| bin.bytes > 0.0) {
+            let value = bin.value * TIE_MARGIN;
+            sum = sum.plus(Bin { value, ..*bin });
+            earnings.corners.push((sum, value / bin.bytes));
         }
-        Earnings { totals }
+        earnings
     }
 }
 
 /// A concave curve from bytes to value. Its slope is the price of a byte.
 pub(super) struct Earnings {
-    /// Running totals from (0, 0), densest bin first.
-    totals: Vec<Bin>,
+    /// Running totals from (0, 0), densest bin first, each with the slope that leads to it.
+    corners: Vec<(Bin, f64)>,
 }
 
 impl Earnings {
+    /// When nothing is to come.
+    pub fn none() -> Self {
+        Self { corners: vec![(Bin::default(), f64::INFINITY)] }
+    }
+
     pub fn of(&self, bytes: f64) -> f64 {
-        let after = self.totals.partition_point(|total| total.bytes <= bytes).max(1);
-        let low = self.totals[after - 1];
-        self.totals.get(after).map_or(low.value, |high| {
-            low.value + (high.value - low.value) * (bytes - low.bytes) / (high.bytes - low.bytes)
-        })
+        let after = self.corners.partition_point(|corner| corner.0.bytes <= bytes).max(1);
+        let low = self.corners[after - 1].0;
+        self.corners.get(after).map_or(low.value, |high| low.value + high.1 * (bytes - low.bytes))
+    }
+
+    /// The bytes that earn more than a price.
+    pub fn demand(&self, price: f64) -> f64 {
+        self.corners[self.corners.partition_point(|corner| corner.1 > price).max(1) - 1].0.bytes
     }
 }

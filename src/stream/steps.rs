@@ -1,110 +1,130 @@
-//! Each object as a run of steps: the upgrades from what is cached to the whole file.
+//! The level as the forecast sees it: steps that can each be priced alone.
 //!
-//! Picking one level of each object is a multiple-choice knapsack. Along the upper convex hull of
-//! an object's levels each step earns less for a byte than the one before, so the steps can be
-//! priced and packed as items of their own (Sinha and Zoltners, 1979).
+//! Along the upper convex hull of a file's levels each step earns less for a byte than the one
+//! before, so the steps can stand as items of their own (Sinha and Zoltners, 1979). An object's
+//! value is split among its own file and those it needs, by the bytes that fall to it of each.
 
-use super::catalogue::SceneObject;
+use std::ops::Range;
+
+use super::catalogue::Catalogue;
+use super::holdings::Holdings;
+use super::importance::Importance;
+use super::pricing::Bin;
 use crate::Result;
 use crate::error::ensure;
 
-const MAX_LEVELS: usize = 64;
+const MAX_SHARED_PRIORITIES: usize = 16_000_000;
 
-/// A prefix of an object's file that can be shown without the rest.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct ObjectLevel {
-    /// The length of the prefix.
-    pub bytes: f64,
-    /// The share of the object's importance that it earns, above 0 and up to 1.
-    pub quality: f64,
-}
-
-/// What most objects leave unsaid.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct ObjectDetails {
-    /// Its first level is planned on sight, and those bytes are set aside from the start.
-    pub required: bool,
-    /// The length of the prefix that the client already has.
-    pub cached_bytes: f64,
-    /// Up to 64 coarser levels, rising in size and quality. The whole file has quality 1.
-    pub levels: Vec<ObjectLevel>,
-}
-
-/// One upgrade of one object.
+/// One upgrade of one file.
 #[derive(Clone, Copy)]
 pub(super) struct Step {
-    pub kind: u32,
-    /// The range of the file that it fetches.
-    pub offset: f64,
-    pub end: f64,
-    /// The quality that it adds.
+    /// Its row of priorities: an object's kind, or a shared file's own.
+    pub row: u32,
+    pub bytes: f64,
+    /// The share of that priority which it adds.
     pub quality: f64,
-    pub is_required: bool,
 }
 
-impl Step {
-    pub fn bytes(&self) -> f64 {
-        self.end - self.offset
-    }
+pub(super) struct Steps {
+    pub all: Vec<Step>,
+    /// Where each file's steps begin; one more entry ends the last. Each file has at least one.
+    firsts: Vec<u32>,
+    /// A priority for each activity, in a row for each kind and then for each shared file.
+    priorities: Vec<f64>,
+    pub activity_count: usize,
 }
 
-impl ObjectDetails {
-    /// Appends the object's steps, and says whether the cache already holds one of its levels.
-    pub(super) fn push_steps(&self, object: &SceneObject, steps: &mut Vec<Step>) -> Result<bool> {
-        self.check(object)?;
-        let whole = ObjectLevel { bytes: object.bytes, quality: 1.0 };
-        let coarser = self.levels.iter().filter(|level| level.bytes < whole.bytes);
-        let (first, mut quality, mut is_held) = (steps.len(), 0.0, false);
-        for level in coarser.chain([&whole]) {
-            let added = level.quality - std::mem::replace(&mut quality, level.quality);
-            if self.cached_bytes > 0.0 && level.bytes <= self.cached_bytes {
-                is_held = true;
-                continue;
-            }
-            let before = steps[first..].last();
-            let mut step = Step {
-                kind: object.kind,
-                offset: before.map_or(self.cached_bytes, |before| before.end),
-                end: level.bytes,
-                quality: added,
-                is_required: self.required && !is_held && before.is_none(),
-            };
-            while let Some(&before) = steps[first..].last()
-                && !before.is_required
-                && before.quality * step.bytes() < step.quality * before.bytes()
-            {
-                steps.pop();
-                (step.offset, step.quality) = (before.offset, before.quality + step.quality);
-            }
-            steps.push(step);
-        }
-        Ok(is_held)
-    }
-
-    fn check(&self, &SceneObject { id, bytes, .. }: &SceneObject) -> Result<()> {
-        let (cached, count) = (self.cached_bytes, self.levels.len());
+impl Steps {
+    pub fn new(
+        catalogue: &Catalogue,
+        holdings: &Holdings,
+        importance: &Importance,
+    ) -> Result<Self> {
+        let (activity_count, kind_count) = (importance.activity_count(), importance.kind_count());
+        let object_count = catalogue.objects.len();
+        let shared_count = catalogue.files.len() - object_count;
         ensure!(
-            (0.0..=bytes).contains(&cached),
-            InvalidArgument,
-            "object {id}: cachedBytes must be from 0 to {bytes}, got {cached}"
-        );
-        ensure!(
-            count <= MAX_LEVELS,
+            shared_count * activity_count <= MAX_SHARED_PRIORITIES,
             LimitExceeded,
-            "object {id}: at most {MAX_LEVELS} levels, got {count}"
+            "at most {MAX_SHARED_PRIORITIES} pairs of an activity and a shared file"
         );
-        let mut below = ObjectLevel { bytes: 0.0, quality: 0.0 };
-        for (index, &level) in self.levels.iter().enumerate() {
-            ensure!(
-                (below.bytes + 1.0..=bytes).contains(&level.bytes)
-                    && level.quality > below.quality
-                    && level.quality <= 1.0,
-                InvalidArgument,
-                "object {id}: levels must rise from above 0 to at most {bytes} bytes and \
-                 quality 1; level {index} does not"
-            );
-            below = level;
+        let mut priorities = vec![0.0; (kind_count + shared_count) * activity_count];
+        for (at, priority) in priorities[..kind_count * activity_count].iter_mut().enumerate() {
+            *priority = importance.priority(at % activity_count, (at / activity_count) as u32);
         }
-        Ok(())
+        let mut steps = Self { all: Vec::new(), firsts: vec![0], priorities, activity_count };
+        let part_bytes = |file: usize| {
+            let (bytes, reserved) =
+                holdings.cost(catalogue, file, catalogue.levels(file).len() - 1);
+            (bytes - reserved) / f64::from(holdings.files[file].user_count)
+        };
+        for (index, object) in catalogue.objects.iter().enumerate() {
+            let bytes = catalogue.bundle(index).map(part_bytes).sum::<f64>().max(f64::MIN_POSITIVE);
+            for file in catalogue.needs(index).iter().map(|&file| file as usize) {
+                let row = (kind_count + file - object_count) * activity_count;
+                let share = part_bytes(file) / bytes;
+                for activity in 0..activity_count {
+                    steps.priorities[row + activity] +=
+                        share * importance.priority(activity, object.kind);
+                }
+            }
+            steps.push_hull(catalogue, holdings, index, object.kind, part_bytes(index) / bytes);
+        }
+        for shared in 0..shared_count {
+            let row = (kind_count + shared) as u32;
+            steps.push_hull(catalogue, holdings, object_count + shared, row, 1.0);
+        }
+        Ok(steps)
+    }
+
+    fn push_hull(
+        &mut self,
+        catalogue: &Catalogue,
+        holdings: &Holdings,
+        file: usize,
+        row: u32,
+        share: f64,
+    ) {
+        let (levels, first, holding) =
+            (catalogue.levels(file), self.all.len(), &holdings.files[file]);
+        // What is set aside does not compete for bytes.
+        let is_reserved = holdings.cost(catalogue, file, 1).1 > 0.0;
+        let held = if is_reserved { 1 } else { holding.level };
+        for pair in levels[held..].windows(2).filter(|_| holding.user_count > 0) {
+            let bytes = pair[1].bytes - pair[0].bytes.max(holding.planned_bytes);
+            let mut step =
+                Step { row, bytes, quality: share * (pair[1].quality - pair[0].quality) };
+            while let Some(&before) = self.all[first..].last()
+                && before.quality * step.bytes < step.quality * before.bytes
+            {
+                self.all.pop();
+                step.bytes += before.bytes;
+                step.quality += before.quality;
+            }
+            self.all.push(step);
+        }
+        if self.all.len() == first {
+            self.all.push(Step { row, bytes: 0.0, quality: 0.0 });
+        }
+        self.firsts.push(self.all.len() as u32);
+    }
+
+    pub fn of_file(&self, file: usize) -> Range<usize> {
+        self.firsts[file] as usize..self.firsts[file + 1] as usize
+    }
+
+    pub fn priorities(&self, row: u32) -> &[f64] {
+        &self.priorities[row as usize * self.activity_count..][..self.activity_count]
+    }
+
+    /// Calls back with each activity for which a step competes for bytes, and its value in it.
+    pub fn for_each_bid(&self, index: usize, mut call: impl FnMut(usize, Bin)) {
+        let Step { row, bytes, quality } = self.all[index];
+        for (activity, priority) in self.priorities(row).iter().enumerate() {
+            let value = priority * quality;
+            if value > 0.0 && bytes > 0.0 {
+                call(activity, Bin { bytes, value });
+            }
+        }
     }
 }

@@ -3,50 +3,67 @@
 import { checkData, checkIndex, describe, invalid, type Shape } from "../check.js";
 import { RawCatalogue } from "../wasm/core.js";
 import { checkCount } from "./limits.js";
-import type { SceneObject, StreamPlannerOptions } from "./types.js";
+import type { SceneObject, SharedFile, StreamPlannerOptions } from "./types.js";
 
 const MAX_OBJECTS = 2_000_000;
 const MAX_LEVELS = 64;
 const MAX_ACTIVITIES = 256;
 const MAX_WEIGHTS = 16_000_000;
+const MAX_NEEDS = 64;
+const FILE: Shape = { id: "number", bytes: "number", cachedBytes: "number?", levels: "array?" };
 const OBJECT: Shape = {
-  id: "number",
+  ...FILE,
   kind: "string",
-  bytes: "number",
   x: "number",
   y: "number",
   required: "boolean?",
-  cachedBytes: "number?",
-  levels: "array?",
+  needs: "array?",
 };
 const LEVEL: Shape = { bytes: "number", quality: "number" };
 
-/** Checks the objects, and numbers their kinds. */
-export function listKinds(objects: SceneObject[]): Map<string, number> {
-  checkCount("objects", objects.length, MAX_OBJECTS);
+function checkFile(what: string, file: SharedFile, shape: Shape): void {
+  checkData(what, file, shape);
+  checkIndex(`${what}.id`, file.id);
+  checkCount("levels for an object", file.levels?.length ?? 0, MAX_LEVELS);
+  for (const level of file.levels ?? []) checkData(`a level of ${what}`, level, LEVEL);
+}
+
+/** Checks the objects and the shared files, and numbers the kinds. */
+export function listKinds(objects: SceneObject[], shared: SharedFile[]): Map<string, number> {
+  checkCount("objects and shared files", objects.length + shared.length, MAX_OBJECTS);
+  for (const [index, file] of shared.entries()) checkFile(`shared[${index}]`, file, FILE);
   const kinds = new Map<string, number>();
   for (const [index, object] of objects.entries()) {
     const what = `objects[${index}]`;
-    checkData(what, object, OBJECT);
-    checkIndex(`${what}.id`, object.id);
-    checkCount("levels for an object", object.levels?.length ?? 0, MAX_LEVELS);
-    for (const level of object.levels ?? []) checkData(`a level of ${what}`, level, LEVEL);
+    checkFile(what, object, OBJECT);
+    checkCount("needs for an object", object.needs?.length ?? 0, MAX_NEEDS);
+    for (const need of object.needs ?? []) checkIndex(`a need of ${what}`, need);
     if (!kinds.has(object.kind)) kinds.set(object.kind, kinds.size);
   }
   return kinds;
 }
 
-/** Copies checked objects into the wasm. The planner's constructor takes the result over. */
-export function packObjects(objects: SceneObject[], kinds: Map<string, number>): RawCatalogue {
+function packLevels(levels: SharedFile["levels"] = []): Float64Array {
+  return new Float64Array(levels.flatMap(({ bytes, quality }) => [bytes, quality]));
+}
+
+/** Copies checked files into the wasm. The planner's constructor takes the result over. */
+export function packCatalogue(
+  objects: SceneObject[],
+  shared: SharedFile[],
+  kinds: Map<string, number>,
+): RawCatalogue {
   const packed = new Float64Array(5 * objects.length);
   for (const [index, { id, kind, bytes, x, y }] of objects.entries()) {
     packed.set([id, kinds.get(kind) ?? 0, bytes, x, y], 5 * index);
   }
   const catalogue = new RawCatalogue(packed);
-  for (const { id, required = false, cachedBytes = 0, levels = [] } of objects) {
-    if (!required && cachedBytes === 0 && levels.length === 0) continue;
-    const table = new Float64Array(levels.flatMap(({ bytes, quality }) => [bytes, quality]));
-    catalogue.describe(id, required, cachedBytes, table);
+  for (const { id, required = false, cachedBytes = 0, levels, needs } of objects) {
+    if (!required && cachedBytes === 0 && !levels?.length && !needs?.length) continue;
+    catalogue.describe(id, required, cachedBytes, packLevels(levels), new Uint32Array(needs ?? []));
+  }
+  for (const { id, bytes, cachedBytes = 0, levels } of shared) {
+    catalogue.share(id, bytes, cachedBytes, packLevels(levels));
   }
   return catalogue;
 }

@@ -3,7 +3,7 @@ import { HexnapError } from "../errors.js";
 import { loader } from "../load.js";
 import { Owned } from "../owned.js";
 import { RawStreamPlanner } from "../wasm/core.js";
-import { listKinds, packImportance, packObjects } from "./catalogue.js";
+import { listKinds, packCatalogue, packImportance } from "./catalogue.js";
 import type {
   PlannedFetch,
   SkipReason,
@@ -23,6 +23,7 @@ export class StreamPlanner {
     loader.assertReady();
     checkOptions("StreamPlanner", options, {
       objects: "array",
+      shared: "array?",
       importance: "object",
       totalBytes: "number",
       visionRadius: "number",
@@ -30,10 +31,11 @@ export class StreamPlanner {
       threshold: "number?",
       battery: "object?",
     });
-    const kinds = listKinds(options.objects);
+    const { objects, shared = [] } = options;
+    const kinds = listKinds(objects, shared);
     const [weights, activities] = packImportance(options.importance, kinds);
     const raw = new RawStreamPlanner(
-      packObjects(options.objects, kinds),
+      packCatalogue(objects, shared, kinds),
       activities.length,
       weights,
       options.totalBytes,
@@ -53,7 +55,8 @@ export class StreamPlanner {
 
   /**
    * One round: what to fetch now from within `visionRadius`, required objects and then most
-   * important first (nearest first under "distance"). Each is charged until it is cancelled.
+   * important first (nearest first under "distance"). A shared file comes before the first object
+   * that needs it. Each is charged until it is cancelled.
    */
   plan(view: { x: number; y: number; activity: string }): PlannedFetch[] {
     checkData("plan", view, { x: "number", y: "number", activity: "string" });
@@ -75,12 +78,35 @@ export class StreamPlanner {
   }
 
   /**
-   * Gives up an object's planned downloads, and refunds the bytes that were not received.
-   * `receivedBytes` is how much of the file the client now has, from its start. Levels that
-   * arrived whole stay streamed; a later round may plan the rest again, at its full size.
+   * Gives up a file's planned downloads, and refunds the bytes that were not received.
+   * `receivedBytes` is how much of the file the client now has, from its start. The client keeps
+   * that, and a later round may plan the rest.
    */
   cancel(id: number, receivedBytes = 0): void {
     this.#raw.get().cancel(checkIndex("id", id), checkNumber("receivedBytes", receivedBytes));
+  }
+
+  /** Takes bytes that buy nothing, such as a failed try's, if they fit. Says whether they did. */
+  charge(bytes: number): boolean {
+    return this.#raw.get().charge(checkNumber("bytes", bytes));
+  }
+
+  /** Gives back the unused part of a `charge`. */
+  refund(bytes: number): void {
+    this.#raw.get().refund(checkNumber("bytes", bytes));
+  }
+
+  /** The client's copy is lost or bad. Nothing is refunded, and it may be planned again from 0. */
+  forget(id: number): void {
+    this.#raw.get().forget(checkIndex("id", id));
+  }
+
+  /**
+   * The file cannot be had. Neither it nor an object that needs it is planned again, and no bytes
+   * are kept back for them. Nothing is refunded: `cancel` what is under way, before or after.
+   */
+  exclude(id: number): void {
+    this.#raw.get().exclude(checkIndex("id", id));
   }
 
   /** Changes the total, which counts what is already spent. Nothing is taken back. */

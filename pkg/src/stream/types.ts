@@ -6,7 +6,12 @@ export interface SceneObject {
   bytes: number;
   x: number;
   y: number;
-  /** Its first level is planned on sight, and those bytes are set aside from the start. */
+  /**
+   * The ids of up to 64 `shared` files. It earns nothing without the first level of each, and its
+   * quality is multiplied by theirs.
+   */
+  needs?: number[];
+  /** Its first level and those of its needs are planned on sight, and set aside from the start. */
   required?: boolean;
   /** The length of the prefix that the client already has; `bytes` if it has it all. */
   cachedBytes?: number;
@@ -17,12 +22,15 @@ export interface SceneObject {
   levels?: { bytes: number; quality: number }[];
 }
 
+/** A file that any number of objects may need, such as a texture or a model. It is charged once. */
+export type SharedFile = Pick<SceneObject, "id" | "bytes" | "cachedBytes" | "levels">;
+
 /** One download of a round's plan. */
 export interface PlannedFetch {
   id: number;
   /** How much to fetch, and what was charged. */
   bytes: number;
-  /** Where in the file to start. Present only for an upgrade, or after a cached prefix. */
+  /** Where in the file to start. Present only for an upgrade, or after a prefix that is held. */
   offset?: number;
 }
 
@@ -38,6 +46,8 @@ export type StreamPolicy = "optimal" | "paper" | "threshold" | "distance";
 
 export interface StreamPlannerOptions {
   objects: SceneObject[];
+  /** The files that objects name in `needs`. No id may be both here and in `objects`. */
+  shared?: SharedFile[];
   /** `importance[activity][kind]` is the designer's weight, 0 or more. A kind left out has 0. */
   importance: Record<string, Record<string, number>>;
   /** The most that the whole level may download. May be `Infinity`. */
@@ -68,4 +78,5 @@ export type SkipReason =
   | "over-battery"
   | "round-budget"
   | "saved-for-later"
-  | "cancelled";
+  | "cancelled"
+  | "excluded";

@@ -4,7 +4,7 @@ use wasm_bindgen::prelude::*;
 
 use crate::stream::{
     self, Battery, Importance, ObjectDetails, ObjectLevel, PlannerOptions, Policy, SceneObject,
-    Status, StreamPlanner, View,
+    SharedFile, Status, StreamPlanner, View,
 };
 use crate::{Error, ErrorCode, Result};
 
@@ -27,6 +27,7 @@ pub fn solve_knapsack(
 pub struct RawCatalogue {
     objects: Vec<SceneObject>,
     details: Vec<(u32, ObjectDetails)>,
+    shared: Vec<SharedFile>,
 }
 
 #[wasm_bindgen]
@@ -41,15 +42,30 @@ impl RawCatalogue {
             x,
             y,
         };
-        Self { objects: packed.as_chunks().0.iter().map(object).collect(), details: Vec::new() }
+        let objects = packed.as_chunks().0.iter().map(object).collect();
+        Self { objects, details: Vec::new(), shared: Vec::new() }
     }
 
-    /// `levels` holds a size and a quality for each.
-    pub fn describe(&mut self, id: u32, required: bool, cached_bytes: f64, levels: &[f64]) {
-        let level = |&[bytes, quality]: &[f64; 2]| ObjectLevel { bytes, quality };
-        let levels = levels.as_chunks().0.iter().map(level).collect();
-        self.details.push((id, ObjectDetails { required, cached_bytes, levels }));
+    pub fn describe(
+        &mut self,
+        id: u32,
+        required: bool,
+        cached_bytes: f64,
+        levels: &[f64],
+        needs: Vec<u32>,
+    ) {
+        let levels = unpack_levels(levels);
+        self.details.push((id, ObjectDetails { required, cached_bytes, levels, needs }));
     }
+
+    pub fn share(&mut self, id: u32, bytes: f64, cached_bytes: f64, levels: &[f64]) {
+        self.shared.push(SharedFile { id, bytes, cached_bytes, levels: unpack_levels(levels) });
+    }
+}
+
+/// `packed` holds a size and a quality for each.
+fn unpack_levels(packed: &[f64]) -> Vec<ObjectLevel> {
+    packed.as_chunks().0.iter().map(|&[bytes, quality]| ObjectLevel { bytes, quality }).collect()
 }
 
 #[wasm_bindgen]
@@ -81,8 +97,8 @@ impl RawStreamPlanner {
             }
         };
         let importance = Importance::new(activity_count, weights)?;
-        StreamPlanner::with_details(&catalogue.objects, &catalogue.details, importance, options)
-            .map(Self)
+        let RawCatalogue { objects, details, shared } = catalogue;
+        StreamPlanner::with_shared(&objects, &details, &shared, importance, options).map(Self)
     }
 
     /// An id, an offset and a size for each download.
@@ -93,6 +109,22 @@ impl RawStreamPlanner {
 
     pub fn cancel(&mut self, id: u32, received_bytes: f64) -> Result<()> {
         self.0.cancel(id, received_bytes)
+    }
+
+    pub fn charge(&mut self, bytes: f64) -> Result<bool> {
+        self.0.charge(bytes)
+    }
+
+    pub fn refund(&mut self, bytes: f64) -> Result<()> {
+        self.0.refund(bytes)
+    }
+
+    pub fn forget(&mut self, id: u32) -> Result<()> {
+        self.0.forget(id)
+    }
+
+    pub fn exclude(&mut self, id: u32) -> Result<()> {
+        self.0.exclude(id)
     }
 
     #[wasm_bindgen(js_name = setTotalBytes)]

@@ -52,12 +52,6 @@ impl Level {
         StreamPlanner::with_details(&self.objects, &self.details, importance, options).unwrap()
     }
 
-    fn only(&self, id: usize) -> Self {
-        let mut level = Self::default();
-        level.add(1.0, self.objects[id].bytes, 0.0).clone_from(&self.details[id].1);
-        level
-    }
-
     fn levels(&self, id: usize) -> impl Iterator<Item = ObjectLevel> {
         let whole = ObjectLevel { bytes: self.objects[id].bytes, quality: 1.0 };
         self.details[id].1.levels.iter().copied().chain([whole])
@@ -133,7 +127,7 @@ fn levels_come_close_to_the_multiple_choice_optimum() {
 }
 
 #[test]
-fn each_fetch_starts_where_the_last_whole_level_ended_and_stays_in_budget() {
+fn each_fetch_starts_where_the_last_one_stopped_and_stays_in_budget() {
     let mut rng = Rng::with_seed(5);
     for policy in POLICIES.into_iter().cycle().take(200) {
         let mut level = Level::random(&mut rng, 80, 100.0);
@@ -156,11 +150,6 @@ fn each_fetch_starts_where_the_last_whole_level_ended_and_stays_in_budget() {
                 held[index] += received;
                 if received < bytes {
                     planner.cancel(id, held[index]).unwrap();
-                    // It falls back to what those bytes would have bought of this object alone.
-                    let mut probe =
-                        level.only(index).planner(Policy::Distance, held[index] - cached[index]);
-                    held[index] = cached[index]
-                        + fetches(&mut probe, 0.0).first().map_or(0.0, |fetch| fetch.2);
                 }
             }
             assert!(planner.spent_bytes() == spent && spent <= total);

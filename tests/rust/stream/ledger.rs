@@ -17,6 +17,7 @@ struct Ledger {
     /// The weight at which each planned object was gains.
     gains: Vec<Option<f64>>,
     is_seen: Vec<bool>,
+    received_bytes: Vec<f64>,
     arrived_ids: Vec<u32>,
     spent_bytes: f64,
 }
@@ -45,6 +46,7 @@ impl Ledger {
             planner,
             gains,
             is_seen,
+            received_bytes: vec![0.0; count],
             arrived_ids: Vec::new(),
             spent_bytes: 0.0,
         }
@@ -57,7 +59,8 @@ impl Ledger {
         for fetch in &plan {
             let object = &self.objects[fetch.id as usize];
             let weight = self.weights[view.activity * 4 + object.kind as usize];
-            assert!(distance(object) <= RADIUS && fetch.bytes == object.bytes);
+            assert!(distance(object) <= RADIUS && fetch.offset + fetch.bytes == object.bytes);
+            assert_eq!(fetch.offset, self.received_bytes[fetch.id as usize]);
             assert_eq!(self.gains[fetch.id as usize].replace(weight), None, "planned twice");
             self.spent_bytes += fetch.bytes;
             assert!(fetch.bytes == 0.0 || self.spent_bytes <= self.planner.limit_bytes());
@@ -83,7 +86,9 @@ impl Ledger {
             self.arrived_ids.push(id);
         } else if is_under_way {
             self.gains[id as usize] = None;
-            self.spent_bytes -= bytes - received;
+            let kept = &mut self.received_bytes[id as usize];
+            *kept = kept.max(received);
+            self.spent_bytes -= bytes - *kept;
         }
     }
 }

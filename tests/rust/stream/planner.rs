@@ -61,7 +61,7 @@ fn a_cancelled_queue_is_ranked_again_and_refunds_only_what_did_not_arrive() {
 
     let queue = plan(&mut planner, 0.0, LOOT);
     assert_eq!((queue.len(), &queue[..3]), (19, &[1, 3, 5][..]));
-    assert_eq!(planner.spent_bytes(), 2030.0);
+    assert_eq!(planner.spent_bytes(), 2000.0);
 }
 
 #[test]
