@@ -1,3 +1,5 @@
 export { HexnapError } from "../errors.js";
+export { AssetLoader } from "./asset-loader.js";
 export { readManifest } from "./manifest.js";
 export type { Manifest, ManifestAsset, ManifestLevel, Placement } from "./manifest.js";
+export type * from "./types.js";

@@ -1,0 +1,81 @@
+import { Failure } from "./failure.js";
+import type { Settings } from "./settings.js";
+import type { AssetRequestInit } from "./types.js";
+
+/** The most that one read asks for. */
+export const READ_BYTES = 65_536;
+
+/** One request and its reply. Any wait ends at a stall or at `close`, even if `fetch` does not. */
+export class Exchange {
+  readonly #settings: Settings;
+  readonly #controller = new AbortController();
+  #body: ReadableStream<Uint8Array> | null = null;
+  #reader: ReadableStreamBYOBReader | ReadableStreamDefaultReader<Uint8Array> | undefined;
+  #scratch: ArrayBuffer | undefined;
+  #interrupt: ((failure: Failure) => void) | undefined;
+  #hasEnded = false;
+  isClosed = false;
+
+  constructor(settings: Settings) {
+    this.#settings = settings;
+  }
+
+  async send(url: string, init: Omit<AssetRequestInit, "signal">): Promise<Response> {
+    const signal = this.#controller.signal;
+    const reply = await this.#watch(() => this.#settings.fetch(url, { ...init, signal }));
+    this.#body = reply.body;
+    return reply;
+  }
+
+  /**
+   * The next bytes, good until the next read, or nothing at the end. They are at most `mostBytes`
+   * unless the platform has no BYOB reads.
+   */
+  async read(mostBytes: number): Promise<Uint8Array | undefined> {
+    if (!this.#body) return undefined;
+    const reader = (this.#reader ??= this.#openReader(this.#body));
+    const scratch = this.#scratch;
+    const { done, value } = await this.#watch<ReadableStreamReadResult<Uint8Array>>(() =>
+      scratch
+        ? reader.read(new Uint8Array(scratch, 0, Math.min(mostBytes, READ_BYTES)))
+        : (reader as ReadableStreamDefaultReader<Uint8Array>).read(),
+    );
+    if (scratch && value) this.#scratch = value.buffer as ArrayBuffer;
+    this.#hasEnded = done;
+    return done ? undefined : value;
+  }
+
+  /** Hangs up, unless the reply was read to its end: then the connection can be used again. */
+  close(): void {
+    if (this.isClosed) return;
+    this.isClosed = true;
+    this.#interrupt?.(new Failure("passing", "it was cancelled"));
+    if (this.#hasEnded) return;
+    (this.#reader ?? this.#body)?.cancel().catch(() => {});
+    this.#controller.abort();
+  }
+
+  #openReader(
+    body: ReadableStream<Uint8Array>,
+  ): ReadableStreamBYOBReader | ReadableStreamDefaultReader<Uint8Array> {
+    try {
+      const reader = body.getReader({ mode: "byob" });
+      this.#scratch = new ArrayBuffer(READ_BYTES);
+      return reader;
+    } catch {
+      return body.getReader();
+    }
+  }
+
+  #watch<Value>(start: () => Promise<Value>): Promise<Value> {
+    if (this.isClosed) return Promise.reject(new Failure("passing", "it was cancelled"));
+    const { stallMs } = this.#settings;
+    let timer: ReturnType<typeof setTimeout>;
+    return new Promise<Value>((resolve, reject) => {
+      this.#interrupt = reject;
+      const stall = (): void => reject(new Failure("passing", `nothing came for ${stallMs} ms`));
+      timer = setTimeout(stall, stallMs);
+      Promise.resolve(start()).then(resolve, reject);
+    }).finally(() => clearTimeout(timer));
+  }
+}
