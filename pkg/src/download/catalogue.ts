@@ -52,7 +52,7 @@ export class Catalogue {
     for (const asset of this.assets) {
       const { bytes, levels, kind: assetKind } = asset.entry;
       const file = { bytes, levels, cachedBytes: asset.heldBytes };
-      const files = [...asset.family("needs")].filter(isShared);
+      const files = [...asset.family("needs")].filter(isShared).reverse();
       const needs = files.map(({ plannerId }) => plannerId);
       const own = isShared(asset) ? { bytes: 0 } : file;
       if (isShared(asset)) shared.push({ id: asset.plannerId, ...file });

@@ -40,8 +40,9 @@ export async function locate(
     [given, home] = await fetchText(resolveUrl("the manifest", source, home).href, settings);
   }
   const manifest = readManifest(given);
-  if (!folder && !home) throw invalid("AssetLoader: baseUrl is required outside a page");
-  return { manifest, folder: folder ?? new URL(home!) };
+  if (folder) return { manifest, folder };
+  if (home) return { manifest, folder: new URL(home) };
+  throw invalid("AssetLoader: baseUrl is required outside a page");
 }
 
 /** The text, and its address after any redirect. */
