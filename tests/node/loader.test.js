@@ -312,6 +312,14 @@ test("no request starts while the link is quiet, and a large file goes in slices
   assertTrue();
 });
 
+test("the slices of a more important file all go first", async (t) => {
+  const specs = [{ bytes: 3000 }, { bytes: 3000, kind: "enemy" }];
+  const importance = { play: { thing: 1, enemy: 2 } };
+  const { host, play } = await setUp(t, specs, { importance, concurrency: 1, sliceBytes: 1000 });
+  await play();
+  assert.deepEqual(pathsOf(host), [...many(3, "1.bin"), ...many(3, "0.bin")]);
+});
+
 test("a listener that throws, or frees the loader, harms nothing", async (t) => {
   const logged = t.mock.method(console, "error", () => {});
   const { loader, host, levels, time, play } = await setUp(t, many(9, { bytes: 2000 }));

@@ -1,6 +1,9 @@
 import assert from "node:assert/strict";
+import { createHash } from "node:crypto";
 
 import { AssetLoader } from "hexnap/loader";
+
+import { seeded } from "./random.js";
 
 export const HERE = { x: 0, y: 0, activity: "play" };
 
@@ -33,9 +36,12 @@ export async function openLoader(t, host, options = {}) {
   return { loader, levels, errors, assertTrue };
 }
 
-/** Puts a test on virtual time. */
+/** Puts a test on virtual time, where hashing takes none and jitter is seeded. */
 export function virtualTime(t) {
   t.mock.timers.enable({ apis: ["setTimeout", "Date"] });
+  const digest = async (_, bytes) => createHash("sha256").update(bytes).digest();
+  t.mock.method(crypto.subtle, "digest", digest);
+  t.mock.method(Math, "random", seeded(1));
   const step = async (ms) => {
     await new Promise(setImmediate);
     t.mock.timers.tick(ms);

@@ -19,6 +19,7 @@ const IMPORTS = {
   "three/addons/": "/three/examples/jsm/",
   "three/webgpu": "/three/build/three.webgpu.js",
   hexnap: "/hexnap/index.js",
+  "hexnap/loader": "/hexnap/download/index.js",
   "hexnap/three": "/hexnap/three/index.js",
 };
 const PAGE = `<!doctype html><link rel="icon" href="data:,">

@@ -80,11 +80,11 @@ export class Downloads implements Account {
 
   limitChanged(): void {
     const { planner } = this.#parts;
-    if (planner.spentBytes > planner.limitBytes || this.#uncommittedBytes() < 0) {
+    if (planner.spentBytes > planner.limitBytes) this.#rankAgain(0);
+    else this.#plan();
+    // The planner does not know of claims for error pages.
+    if (this.#uncommittedBytes() < 0) {
       for (const transfer of this.#transfers.values()) transfer.cancel();
-      this.#rankAgain(0);
-    } else {
-      this.#plan();
     }
     this.#pump();
   }
@@ -226,6 +226,8 @@ export class Downloads implements Account {
     const isWrong = failure?.spoils;
     if (transfer.isCancelled && !isWrong) failure = undefined;
     this.#transfers.delete(asset);
+    // The next file need not wait for this one's hash. Its own next slice keeps the turn.
+    if (!failure && asset.missingBytes === 0) this.#pump();
     if (!isWrong) await this.deliver(asset).catch((cause) => (failure = Failure.from(cause)));
     this.#busy.delete(asset);
     if (this.#isFreed) return;
