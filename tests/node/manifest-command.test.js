@@ -3,12 +3,15 @@
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
 import { createHash } from "node:crypto";
+import { once } from "node:events";
 import * as fs from "node:fs";
+import { createServer } from "node:http";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { after, test } from "node:test";
 
 import { ProgressiveMesh, StreamPlanner, init } from "hexnap";
+import { AssetLoader } from "hexnap/loader";
 
 import { joinGlb } from "../../pkg/dist/cli/bake/gltf/glb.js";
 import { levelsOf } from "../../pkg/dist/cli/manifest/levels.js";
@@ -201,4 +204,37 @@ test("writes over nothing but a manifest, and refuses an empty folder", () => {
   assert.match(run("-o", "a.bin").stderr, /a.bin: it is not a hexnap manifest/);
   assert.equal(text(), '{"name":"My app"}');
   assert.match(folderOf({ ".keep": "" }).run().stderr, /has no assets/);
+});
+
+test("the loader streams what the command wrote, over HTTP", async (t) => {
+  const files = {
+    "a b/100% #é?.hexnap": SCENE,
+    "a b/hut.gltf": '{"asset":{"version":"2.0"},"images":[{"uri":"../wood%2B.png"}]}',
+    "a b/mesh.bin": STREAM,
+    "wood+.png": "wood",
+  };
+  const rows = Object.keys(files).map((path, id) => `${id},${path},0,0\n`);
+  const { folder, make } = folderOf({
+    ...files,
+    "../level.csv": `id,asset,x,y\n${rows.slice(0, 3).join("")}`,
+  });
+  make("--objects", "../level.csv");
+  const server = createServer((request, reply) =>
+    reply.end(fs.readFileSync(join(folder, decodeURIComponent(request.url.split("?")[0])))),
+  );
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  t.after(() => server.close().closeAllConnections());
+
+  const loader = await AssetLoader.open(`http://127.0.0.1:${server.address().port}/manifest.json`, {
+    importance: { any: { "a b": 1 } },
+    totalBytes: Infinity,
+    visionRadius: 1,
+  });
+  const hashes = {};
+  loader.on("level", ({ asset, bytes }) => (hashes[asset] = sha256(bytes)));
+  loader.update({ x: 0, y: 0, activity: "any" });
+  await loader.idle();
+  loader.free();
+  const expected = Object.entries(files).map(([path, contents]) => [path, sha256(contents)]);
+  assert.deepEqual(hashes, Object.fromEntries(expected));
 });
