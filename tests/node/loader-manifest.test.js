@@ -56,5 +56,6 @@ test("a bad manifest is refused, with the cause", () => {
     "limit-exceeded",
     /bytes/,
   );
-  refuses(() => readManifest("<!doctype html>"), "bad-data", /not JSON; it starts "<!doctype/);
+  refuses(() => readManifest("<!doctype html>"), "bad-data", /not JSON .it starts "<!doctype/);
+  refuses(() => readManifest('{ "version": 1, }'), "bad-data", /not JSON .at position 16/);
 });

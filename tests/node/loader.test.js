@@ -155,6 +155,45 @@ test("a 404 is not tried again, and frees the budget of all that needs it", asyn
   );
 });
 
+test("a needed file that fails after its first level still serves its users", async (t) => {
+  const specs = [MODEL, { bytes: 1000, needs: ["0.bin"] }, { bytes: 1000, needs: ["0.bin"] }];
+  const objects = [1, 2].map((id) => ({ id, asset: `${id}.bin`, x: 50 * (id - 1), y: 0 }));
+  const { loader, host, errors, play } = await setUp(t, specs, { objects });
+  host.faultOf = ({ path, range }) =>
+    path === "0.bin" && (range ? { status: 403 } : { dropAt: 2500 });
+  await play();
+  await play({ ...HERE, x: 50 });
+  assert.deepEqual(
+    [errors.length, loader.status(1), loader.status(2)],
+    [1, "complete", "complete"],
+  );
+});
+
+test("a reply that comes after its request was given up is cancelled", async (t) => {
+  let isCancelled = false;
+  const late = new Response(new ReadableStream({ cancel: () => (isCancelled = true) }));
+  const fetch = () => new Promise((resolve) => setTimeout(resolve, 200, late));
+  const { errors, time, play } = await setUp(t, [MODEL], { fetch, stallMs: 50, retries: 0 });
+  await play();
+  assert.match(errors[0].error.message, /nothing came for 50 ms/);
+  await time.pass(200);
+  assert.ok(isCancelled);
+});
+
+test("an error page is paid for by the least important download", async (t) => {
+  const specs = [{ bytes: 1000, kind: "enemy" }, { bytes: 1000 }];
+  const options = {
+    importance: { play: { enemy: 2, thing: 1 } },
+    totalBytes: 2000,
+    concurrency: 1,
+  };
+  const { loader, host, play } = await setUp(t, specs, options);
+  host.faultOf = (_, at) => at === 0 && { status: 500, pageBytes: 300 };
+  await play();
+  assert.deepEqual([loader.status(0), loader.whySkipped(1)], ["complete", "over-budget"]);
+  assert.equal(host.sentBytes, 1300);
+});
+
 test("retries back off, stop, and start again after a rest", async (t) => {
   const { loader, host, errors, play } = await setUp(t, [{ bytes: 500 }], { retries: 3 });
   host.faultOf = () => ({ refuse: true });

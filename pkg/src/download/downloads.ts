@@ -267,7 +267,8 @@ export class Downloads implements Account {
         this.#queue.remove(user);
         user.restUntilMs = Infinity;
       }
-      planner.exclude(asset.plannerId);
+      // Excluding a file excludes its users, which can do with the level that it has.
+      if (!asset.shown || asset.neededBy.length === 0) planner.exclude(asset.plannerId);
       this.#queue.wantsRound = true;
     }
     const error = failure.about(asset.url);

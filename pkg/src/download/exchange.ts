@@ -14,17 +14,21 @@ export class Exchange {
   #scratch: ArrayBuffer | undefined;
   #interrupt: ((failure: Failure) => void) | undefined;
   #hasEnded = false;
-  isClosed = false;
+  #isClosed = false;
 
   constructor(settings: Settings) {
     this.#settings = settings;
   }
 
-  async send(url: string, init: Omit<AssetRequestInit, "signal">): Promise<Response> {
+  send(url: string, init: Omit<AssetRequestInit, "signal">): Promise<Response> {
     const signal = this.#controller.signal;
-    const reply = await this.#watch(() => this.#settings.fetch(url, { ...init, signal }));
-    this.#body = reply.body;
-    return reply;
+    return this.#watch(async () => {
+      const reply = await this.#settings.fetch(url, { ...init, signal });
+      this.#body = reply.body;
+      // A game's own `fetch` may have dropped the signal.
+      if (this.#isClosed) reply.body?.cancel().catch(() => {});
+      return reply;
+    });
   }
 
   /**
@@ -47,8 +51,8 @@ export class Exchange {
 
   /** Hangs up, unless the reply was read to its end: then the connection can be used again. */
   close(): void {
-    if (this.isClosed) return;
-    this.isClosed = true;
+    if (this.#isClosed) return;
+    this.#isClosed = true;
     this.#interrupt?.(new Failure("passing", "it was cancelled"));
     if (this.#hasEnded) return;
     (this.#reader ?? this.#body)?.cancel().catch(() => {});
@@ -68,7 +72,7 @@ export class Exchange {
   }
 
   #watch<Value>(start: () => Promise<Value>): Promise<Value> {
-    if (this.isClosed) return Promise.reject(new Failure("passing", "it was cancelled"));
+    if (this.#isClosed) return Promise.reject(new Failure("passing", "it was cancelled"));
     const { stallMs } = this.#settings;
     let timer: ReturnType<typeof setTimeout>;
     return new Promise<Value>((resolve, reject) => {

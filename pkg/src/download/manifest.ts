@@ -85,8 +85,10 @@ export function readManifest(source: unknown): Manifest {
 function parse(text: string): unknown {
   try {
     return JSON.parse(text.replace(/^\uFEFF/, ""));
-  } catch {
-    throw invalid(`it is not JSON; it starts ${describe(text)}`);
+  } catch (error) {
+    // A server's page in place of the file is the usual cause, and its start shows that.
+    const [place = `it starts ${describe(text)}`] = /at position \d+/.exec(String(error)) ?? [];
+    throw invalid(`it is not JSON (${place})`);
   }
 }
 
