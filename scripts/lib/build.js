@@ -1,7 +1,7 @@
 import { chmodSync, cpSync, rmSync } from "node:fs";
 import { join } from "node:path";
 
-import { root, runTool } from "./shell.js";
+import { root, run, runTool } from "./shell.js";
 import { ENTRIES, WASM_FOLDER, buildWasm } from "./wasm.js";
 
 /**
@@ -20,7 +20,11 @@ export function buildPackage(entries = Object.keys(ENTRIES)) {
   });
 }
 
-/** Writes the demo to `www/dist`. */
+/** Writes the demo to `www/dist`, with the models that it streams and their manifest. */
 export function buildDemo() {
   runTool("vite/bin/vite.js", ["build", "www", "--logLevel", "warn"]);
+  const models = join(root, "www", "dist", "models");
+  run(process.execPath, [join(root, "scripts", "demo", "write-models.js"), models]);
+  const manifest = ["manifest", models, "-o", join(models, "manifest.json")];
+  run(process.execPath, [join(root, "pkg", "dist", "cli", "main.js"), ...manifest]);
 }

@@ -11,6 +11,7 @@ import {
   dataOf,
   dragPlayer,
   dropFile,
+  enterRoom,
   onCanvas,
   placeOf,
   playerRow,
@@ -148,6 +149,9 @@ test("activity, budget and planner each change the selection at once", async (t)
     picture: await mapPixels(page),
     skipped: (await dataOf(page.locator("[data-status=skipped]"))).ids,
   });
+  await enterRoom(page);
+  // Too little for even the first level of every model.
+  await page.getByRole("slider", { name: "Budget" }).fill("0.02");
   const start = await look();
   await nextFrame(page);
   assert.equal(countChanged(start.picture, (await look()).picture), 0);
@@ -155,7 +159,7 @@ test("activity, budget and planner each change the selection at once", async (t)
   let last = start;
   for (const change of [
     () => page.getByRole("radio", { name: "Exploring" }).check(),
-    () => page.getByRole("slider", { name: "Budget" }).fill("0.02"),
+    () => page.getByRole("slider", { name: "Budget" }).fill("0.01"),
     () => page.getByRole("radio", { name: "Nearest first" }).check(),
   ]) {
     await change();

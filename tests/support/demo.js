@@ -20,7 +20,7 @@ export async function startDemo(browserOptions) {
   });
   return {
     url: server.url,
-    async visit(t, { prepare, ...options } = {}) {
+    async visit(t, { prepare, url = server.url, ...options } = {}) {
       const page = await browser.newPage({ viewport: { width: 1440, height: 900 }, ...options });
       t.after(() => page.close());
       page.setDefaultTimeout(PATIENCE_MS);
@@ -28,7 +28,7 @@ export async function startDemo(browserOptions) {
       page.on("pageerror", (error) => errors.push(String(error)));
       page.on("console", (message) => message.type() === "error" && errors.push(message.text()));
       await prepare?.(page);
-      await page.goto(server.url);
+      await page.goto(url);
       const failure = page.getByRole("alert").filter({ hasText: "The map" });
       await page.locator("canvas#map[data-map]").or(failure).first().waitFor();
       assert.deepEqual(await failure.allTextContents(), []);
@@ -55,6 +55,12 @@ export async function dropFile(page, name, content, selector = "body") {
   for (const type of ["dragenter", "dragover", "drop"]) {
     await page.dispatchEvent(selector, type, { dataTransfer });
   }
+}
+
+/** Loads a map so small that every object is in view. */
+export async function enterRoom(page) {
+  await dropFile(page, "room.map", `type octile\nheight 7\nwidth 7\nmap\n${".......\n".repeat(7)}`);
+  await page.locator('canvas#map[data-map="room.map"]').waitFor();
 }
 
 /** Asks until the answer is truthy, and returns it. */

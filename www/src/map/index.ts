@@ -5,11 +5,13 @@ import { generateDungeon } from "hexnap/sim";
 
 import { find } from "../page/dom.js";
 import { showProblem } from "../page/messages.js";
+import { fetchManifest } from "./download/catalogue.js";
 import { mapView } from "./draw/index.js";
 import { listenToMap } from "./input.js";
 import { type Progress, buildLevel } from "./level.js";
 import { readPalette } from "./palette.js";
 import { renderAll } from "./panels/controls.js";
+import { galleryPanel } from "./panels/gallery.js";
 import { radioPanel } from "./panels/radio.js";
 import { stagePanel } from "./panels/stage.js";
 import { streamPanel } from "./panels/stream.js";
@@ -27,15 +29,21 @@ export async function mountMap(): Promise<{
 }> {
   const canvas = find("#map", HTMLCanvasElement);
   const dungeon = DUNGEONS[canvas.clientWidth > 1.3 * canvas.clientHeight ? "wide" : "tall"];
-  const level = await buildLevel("Generated dungeon", generateDungeon(dungeon), dungeon.seed);
+  const manifest = fetchManifest();
+  const level = await buildLevel(
+    "Generated dungeon",
+    generateDungeon(dungeon),
+    dungeon.seed,
+    manifest,
+  );
   const paused = matchMedia("(prefers-reduced-motion: reduce)").matches;
+  let requested = false;
   const state = new State(level, { ...DEFAULTS, paused, seed: dungeon.seed }, redraw);
   const drawMap = mapView(canvas);
   const drawPanels = renderAll(
-    [stagePanel, verdict, radioPanel, streamPanel].map((panel) => panel(state)),
+    [stagePanel, verdict, radioPanel, streamPanel, galleryPanel].map((panel) => panel(state)),
   );
   let palette = readPalette();
-  let requested = false;
   let lastFrameMs: number | undefined;
 
   function redraw(): void {
@@ -72,7 +80,7 @@ export async function mountMap(): Promise<{
   return {
     async loadMap(file, onProgress) {
       const grid = readMovingAi(new Uint8Array(await file.arrayBuffer()));
-      state.setLevel(await buildLevel(file.name, grid, state.settings.seed, onProgress));
+      state.setLevel(await buildLevel(file.name, grid, state.settings.seed, manifest, onProgress));
     },
   };
 }

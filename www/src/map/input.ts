@@ -126,7 +126,7 @@ function zoomOnPlayer(state: State, factor: number): void {
 }
 
 function inspect(state: State, at: Point): void {
-  const inspected = nearest(state, state.scene.level.scenery.objects, at, REACH_PX.object);
+  const inspected = nearest(state, state.scene.level.catalogue.objects, at, REACH_PX.object);
   if (inspected !== state.settings.inspected) state.change({ inspected });
 }
 

@@ -1,7 +1,9 @@
 import { type Grid, World } from "hexnap";
-import { type Scenery, generateScenery } from "hexnap/sim";
+import type { Manifest } from "hexnap/loader";
+import { generateScenery } from "hexnap/sim";
 
 import type { BakeReply, BakeRequest } from "./bake.worker.js";
+import { type Catalogue, catalogueOf } from "./download/catalogue.js";
 
 /** Told the share done, from 0 to 1. */
 export type Progress = (share: number) => void;
@@ -27,8 +29,7 @@ export interface Level {
   tileCenters: Float32Array;
   tileRadius: number;
   zones: Zone[];
-  scenery: Scenery;
-  sceneryBytes: number;
+  catalogue: Catalogue;
   visionRadius: number;
   maxSpeed: number;
 }
@@ -45,6 +46,7 @@ export async function buildLevel(
   name: string,
   grid: Grid,
   seed: number,
+  manifest: Promise<Manifest>,
   onProgress?: Progress,
 ): Promise<Level> {
   if (!grid.blocked.includes(0))
@@ -65,6 +67,7 @@ export async function buildLevel(
     ],
     onProgress,
   );
+  const catalogue = catalogueOf(await manifest, scenery);
   const world = World.fromBytes(baked);
   return {
     name,
@@ -74,8 +77,7 @@ export async function buildLevel(
     tileCenters: world.areaCenters(),
     tileRadius,
     zones,
-    scenery,
-    sceneryBytes: scenery.objects.reduce((sum, object) => sum + object.bytes, 0),
+    catalogue,
     visionRadius,
     maxSpeed: MAX_SPEED * scale,
   };

@@ -101,6 +101,7 @@ export const SKIP_REASONS: Record<SkipReason, string> = {
   "round-budget": "it did not fit in this round's share",
   "saved-for-later": "its bytes buy more elsewhere",
   cancelled: "its download was cancelled",
+  excluded: "its file cannot be fetched",
 };
 
 export const MOVEMENTS = {

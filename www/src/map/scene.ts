@@ -1,16 +1,14 @@
+import { Download } from "./download/index.js";
 import { Game, type GameSettings, HISTORY_TICKS, TICK_MS } from "./game.js";
-import type { Level, Point } from "./level.js";
+import type { Level } from "./level.js";
 import { type StreamSettings, Streaming } from "./streaming.js";
 
 export interface SceneSettings extends GameSettings, StreamSettings {
   selected: number;
+  linkBytesPerSecond: number;
 }
 
 const ROUND_MS = 1000;
-/** A download ends after this many rounds and starts over, or the budget would stay spent. */
-export const MAX_ROUNDS = 60;
-/** How much of the walk the next download begins with. */
-const KEPT_ROUNDS = 10;
 /** After a stall the match falls behind the clock, so that catching up cannot stall it again. */
 const MAX_ELAPSED_MS = 250;
 
@@ -19,19 +17,21 @@ export class Scene {
   readonly level: Level;
   readonly game: Game;
   streaming: Streaming;
+  download: Download;
+  readonly #onChange: () => void;
   #settings: SceneSettings;
-  /** Where every player stood at each round. */
-  #rounds: Point[][] = [];
   #owedMs = TICK_MS;
 
-  constructor(level: Level, settings: SceneSettings) {
+  /** `onChange` is called when the download has news. */
+  constructor(level: Level, settings: SceneSettings, onChange: () => void) {
+    this.#onChange = onChange;
     this.level = level;
     this.#settings = { ...settings };
     this.game = new Game(level, settings);
-    this.streaming = new Streaming(level, settings, []);
-    // Begin with a full timeline and a walk to plan.
-    for (let tick = 0; tick < HISTORY_TICKS; tick++) this.#step();
+    // Begin with a full timeline.
+    for (let tick = 0; tick < HISTORY_TICKS; tick++) this.game.step();
     this.game.setStill(settings.movement === "still");
+    [this.streaming, this.download] = this.#startDownload();
   }
 
   /** How far the picture is through the latest tick, 0 to 1. */
@@ -39,13 +39,10 @@ export class Scene {
     return this.#owedMs / TICK_MS;
   }
 
-  /** The selected player's place at each round so far. */
-  get walk(): Point[] {
-    return this.#rounds.map((places) => places[this.#settings.selected]);
-  }
-
   advance(elapsedMs: number): void {
-    this.#owedMs += Math.min(elapsedMs, MAX_ELAPSED_MS);
+    const playedMs = Math.min(elapsedMs, MAX_ELAPSED_MS);
+    this.download.advance(playedMs, this.#settings.linkBytesPerSecond);
+    this.#owedMs += playedMs;
     for (; this.#owedMs > TICK_MS; this.#owedMs -= TICK_MS) this.#step();
   }
 
@@ -63,11 +60,20 @@ export class Scene {
     if (changed("policy")) this.game.setPolicy(settings.policy);
     if (changed("battery")) this.game.setBattery(settings.battery);
     if (changed("movement")) this.game.setStill(settings.movement === "still");
-    if (changed("activity", "budgetShare", "selected")) this.#replan();
+    if (changed("activity", "budgetShare", "planner", "selected")) this.startOver();
+  }
+
+  /** Drops all that was downloaded and begins again where the player stands, with a full budget. */
+  startOver(): void {
+    const next = this.#startDownload();
+    this.streaming.free();
+    this.download.free();
+    [this.streaming, this.download] = next;
   }
 
   free(): void {
     this.game.free();
+    this.download.free();
     this.streaming.free();
   }
 
@@ -75,20 +81,15 @@ export class Scene {
     const { game } = this;
     game.step();
     if (game.nowMs % ROUND_MS !== 0) return;
-    const places = Array.from({ length: game.players }, (_, id) => game.pose(id));
-    this.#rounds.push(places);
-    if (this.#rounds.length <= MAX_ROUNDS) {
-      this.streaming.plan([places[this.#settings.selected]]);
-    } else {
-      this.#rounds = this.#rounds.slice(-KEPT_ROUNDS);
-      this.#replan();
-    }
+    const place = game.pose(this.#settings.selected);
+    this.streaming.plan(place);
+    this.download.plan(place);
   }
 
-  /** Plans the same walk afresh, so that a change shows at once. */
-  #replan(): void {
-    const next = new Streaming(this.level, this.#settings, this.walk);
-    this.streaming.free();
-    this.streaming = next;
+  #startDownload(): [Streaming, Download] {
+    const place = this.game.pose(this.#settings.selected);
+    const streaming = new Streaming(this.level, this.#settings, place);
+    const twin = streaming.plannerOf(this.#settings.planner);
+    return [streaming, new Download(this.level, this.#settings, place, twin, this.#onChange)];
   }
 }

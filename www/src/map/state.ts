@@ -1,6 +1,5 @@
 import { Camera } from "./camera.js";
 import type { Level } from "./level.js";
-import type { StreamPolicy } from "./policies.js";
 import { Scene, type SceneSettings } from "./scene.js";
 
 export type Overlay = "pvs" | "vision" | "rings" | "view";
@@ -8,8 +7,6 @@ export type Overlay = "pvs" | "vision" | "rings" | "view";
 /** All that the viewer can choose, as plain data. */
 export interface Settings extends SceneSettings {
   paused: boolean;
-  /** Whose choices the map shows. */
-  planner: StreamPolicy;
   overlays: Record<Overlay, boolean>;
   /** The object under the pointer, as an index into the level's objects. */
   inspected: number | undefined;
@@ -23,6 +20,7 @@ export const DEFAULTS: Settings = {
   seed: 1,
   activity: "fighting",
   budgetShare: 0.15,
+  linkBytesPerSecond: 16_000,
   selected: 0,
   paused: false,
   planner: "optimal",
@@ -38,10 +36,10 @@ export class State {
   readonly redraw: () => void;
 
   constructor(level: Level, settings: Settings, redraw: () => void) {
-    this.settings = settings;
-    this.scene = new Scene(level, settings);
-    this.camera = new Camera(level.grid);
     this.redraw = redraw;
+    this.settings = settings;
+    this.scene = new Scene(level, settings, this.redraw);
+    this.camera = new Camera(level.grid);
   }
 
   change(changes: Partial<Settings>): void {
@@ -76,7 +74,7 @@ export class State {
   }
 
   #restart(level: Level, settings: Settings): void {
-    const scene = new Scene(level, settings);
+    const scene = new Scene(level, settings, this.redraw);
     this.scene.free();
     this.scene = scene;
   }

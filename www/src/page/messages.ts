@@ -10,10 +10,13 @@ export function showStatus(text: string): void {
   setText(status, text);
 }
 
+export function causeInWords(cause: unknown): string {
+  return cause instanceof Error ? cause.message : String(cause);
+}
+
 /** Adds a line to the alert: what failed, and why. */
 export function showProblem(what: string, cause: unknown): void {
-  const why = cause instanceof Error ? cause.message : String(cause);
-  problem.append(`${problem.hasChildNodes() ? "\n" : ""}${what}: ${why}`);
+  problem.append(`${problem.hasChildNodes() ? "\n" : ""}${what}: ${causeInWords(cause)}`);
 }
 
 export function clearProblems(): void {

@@ -44,10 +44,10 @@ export function mapView(canvas: HTMLCanvasElement): (state: State, palette: Pale
     const view = [level, palette, origin.x, origin.y, cellPx, width, height, devicePixelRatio];
     const { x, y } = scene.game.pose(settings.selected);
     const area = settings.overlays.pvs ? level.world.areaAt(x, y) : -1;
-    const outcome = scene.streaming.outcomes[settings.planner];
+    const { look } = scene.download;
 
     fit(context, camera);
-    backdrop.paint(context, camera, [...view, area, outcome, settings.inspected], (back) => {
+    backdrop.paint(context, camera, [...view, area, look, settings.inspected], (back) => {
       floor.paint(back, camera, view, (layer) => drawFloor(layer, level, camera, palette));
       drawPvs(back, state, palette, area);
       walls.paint(back, camera, view, (layer) => drawWalls(layer, level, camera, palette, image));

@@ -3,8 +3,8 @@ import type { StreamStatus } from "hexnap";
 import type { Point } from "../level.js";
 import type { Palette } from "../palette.js";
 import type { State } from "../state.js";
-import { STATUSES } from "../streaming.js";
 import { type Context, circle, fill, stroke } from "./pen.js";
+import { pictureOf } from "./pictures.js";
 
 /** Each kind's outline, within 6 of the origin. */
 const SHAPES: Partial<Record<string, Path2D>> = {
@@ -17,6 +17,7 @@ const SHAPES: Partial<Record<string, Path2D>> = {
   tree: new Path2D("M0-6L5.5 3.5H1.3V6H-1.3V3.5H-5.5Z"),
   statue: new Path2D("M-4.5-6H4.5V-3.5H2.3V3.5H4.5V6H-4.5V3.5H-2.3V-3.5H-4.5Z"),
 };
+const MODEL_SIDE = 28;
 const ORIGIN = { x: 0, y: 0 };
 const OTHER_SHAPE = circle(ORIGIN, 5);
 const HALO = circle(ORIGIN, 10);
@@ -24,14 +25,24 @@ const SLASH = new Path2D("M-6-6L6 6");
 
 export function drawObjects(context: Context, state: State, palette: Palette): void {
   const { camera, scene, settings } = state;
-  const { statuses } = scene.streaming.outcomes[settings.planner];
-  const tilePx = scene.level.tileRadius * camera.cellPx;
+  const { download, level } = scene;
+  const tilePx = level.tileRadius * camera.cellPx;
   const size = Math.min(Math.max(tilePx / 10, 0.7), 1.6);
-  scene.level.scenery.objects.forEach((object, index) => {
+  const models: { image: HTMLCanvasElement; place: Point; side: number }[] = [];
+  level.catalogue.objects.forEach((object, index) => {
     const place = camera.toScreen(object);
     const grown = index === settings.inspected ? 1.6 * size : size;
-    drawObject(context, palette, object.kind, STATUSES[statuses[index]], place, grown);
+    const status = download.status(object.id);
+    const picture = status === "unseen" ? undefined : pictureOf(download, object.asset);
+    if (!picture) return drawObject(context, palette, object.kind, status, place, grown);
+    const side = MODEL_SIDE * grown;
+    if (status === "chosen") stroke(context, circle(place, side / 2), palette.object, { width: 2 });
+    models.push({ image: side > picture.small.width ? picture.large : picture.small, place, side });
   });
+  // Models stand up from the floor, so the lower hides the higher.
+  for (const { image, place, side } of models.sort((a, b) => a.place.y - b.place.y)) {
+    context.drawImage(image, place.x - side / 2, place.y - side / 2, side, side);
+  }
 }
 
 /** Statuses differ in form as well as colour. The legend draws with this too. */

@@ -69,6 +69,12 @@ export function renderAll(renders: Render[]): Render {
   return (palette) => renders.forEach((render) => render(palette));
 }
 
+/** Writes `text` over a bar that is `share` full. */
+export function showShare(bar: HTMLElement, text: string, share: number): void {
+  setText(bar, text);
+  bar.style.setProperty("--share", `${(100 * share || 0).toFixed(1)}%`);
+}
+
 export const percent = (share: number): string => `${(100 * share).toFixed(1)}%`;
 
 export function bytesInWords(bytes: number): string {

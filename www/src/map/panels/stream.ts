@@ -1,13 +1,12 @@
 import type { StreamStatus } from "hexnap";
 
 import { create, find, setData, setText } from "../../page/dom.js";
+import { nameOf } from "../download/catalogue.js";
 import { drawObject } from "../draw/objects.js";
 import { contextOf } from "../draw/pen.js";
 import type { Palette } from "../palette.js";
-import { SKIP_REASONS, STREAM_POLICIES, type StreamPolicy, keysOf } from "../policies.js";
-import { MAX_ROUNDS } from "../scene.js";
+import { STREAM_POLICIES, type StreamPolicy, keysOf } from "../policies.js";
 import type { State } from "../state.js";
-import { STATUSES } from "../streaming.js";
 import {
   type Render,
   bytesInWords,
@@ -15,8 +14,10 @@ import {
   choice,
   renderAll,
   settingOf,
+  showShare,
   slider,
 } from "./controls.js";
+import { fateInWords } from "./gallery.js";
 
 const STATUS_WORDS: Record<StreamStatus, string> = {
   chosen: "chosen",
@@ -26,7 +27,7 @@ const STATUS_WORDS: Record<StreamStatus, string> = {
 };
 
 export function streamPanel(state: State): Render {
-  const { importance } = state.scene.level.scenery;
+  const { importance } = state.scene.level.catalogue;
   const note = find("#planner-note", HTMLElement);
   const activities = Object.keys(importance).map((activity) => {
     const { label, render } = choice(
@@ -42,21 +43,48 @@ export function streamPanel(state: State): Render {
     ...activities,
     slider("budget", settingOf(state, "budgetShare"), () => {
       const { streaming, level } = state.scene;
-      return `${bytesInWords(streaming.budgetBytes)} of the level's ${bytesInWords(level.sceneryBytes)}`;
+      return `${bytesInWords(streaming.budgetBytes)} of the level's ${bytesInWords(level.catalogue.bytes)}`;
     }),
+    linkSlider(state),
+    receivedBar(state),
     ...keysOf(STREAM_POLICIES).map((policy) => plannerRow(state, policy)),
     ...keysOf(STATUS_WORDS).map((status) => statusEntry(state, status)),
     ...Object.keys(importance[state.settings.activity]).map((kind) => kindEntry(state, kind)),
     objectTip(state),
     () => {
       const { label, about } = STREAM_POLICIES[state.settings.planner];
-      const round = `round ${state.scene.walk.length} of ${MAX_ROUNDS}`;
       setText(
         note,
-        `“${label}” ${about} All four plan the same walk, once a second (${round}), and plan it afresh when you change anything.`,
+        `“${label}” ${about} All four plan the same walk once a second, and the one you pick downloads real files.`,
       );
     },
   ]);
+}
+
+/** Each step doubles the speed. */
+function linkSlider(state: State): Render {
+  const speed = settingOf(state, "linkBytesPerSecond");
+  return slider(
+    "link",
+    { get: () => Math.log2(speed.get() / 1000), set: (steps) => speed.set(1000 * 2 ** steps) },
+    () => `${bytesInWords(speed.get())}/s`,
+  );
+}
+
+function receivedBar(state: State): Render {
+  const bar = find("#received", HTMLElement);
+  find("#start-over", HTMLButtonElement).addEventListener("click", () => {
+    state.scene.startOver();
+    state.redraw();
+  });
+  return () => {
+    const { receivedBytes, arrivals } = state.scene.download;
+    const { budgetBytes } = state.scene.streaming;
+    const failed = [...arrivals.values()].filter(({ problem }) => problem).length;
+    const words = `Received ${bytesInWords(receivedBytes)} of ${bytesInWords(budgetBytes)}`;
+    showShare(bar, failed ? `${words}, ${failed} failed` : words, receivedBytes / budgetBytes);
+    setData(bar, { receivedBytes, budgetBytes });
+  };
 }
 
 function plannerRow(state: State, policy: StreamPolicy): Render {
@@ -66,29 +94,24 @@ function plannerRow(state: State, policy: StreamPolicy): Render {
     STREAM_POLICIES[policy].label,
     settingOf(state, "planner"),
   );
-  const [spent, gained] = [create("td"), create("td")];
+  const [spent, gained] = [create("td", { className: "bar" }), create("td", { className: "bar" })];
   const row = create("tr", {}, create("th", { scope: "row" }, label), spent, gained);
   find("#planners tbody", HTMLElement).append(row);
-  const showBar = (cell: HTMLElement, text: string, share: number): void => {
-    setText(cell, text);
-    cell.style.setProperty("--share", `${(100 * share || 0).toFixed(1)}%`);
-  };
   return (palette) => {
     const { outcomes, budgetBytes } = state.scene.streaming;
     const { spentBytes, gainedImportance } = outcomes[policy];
     const best = Math.max(...Object.values(outcomes).map((each) => each.gainedImportance));
     render(palette);
-    showBar(spent, bytesInWords(spentBytes), spentBytes / budgetBytes);
-    showBar(gained, gainedImportance.toFixed(1), gainedImportance / best);
+    showShare(spent, bytesInWords(spentBytes), spentBytes / budgetBytes);
+    showShare(gained, gainedImportance.toFixed(1), gainedImportance / best);
     setData(row, { policy, spentBytes, budgetBytes });
   };
 }
 
 function statusEntry(state: State, status: StreamStatus): Render {
   const { item, render } = legendEntry("#statuses", "treasure", status, () => {
-    const { level, streaming } = state.scene;
-    const { statuses } = streaming.outcomes[state.settings.planner];
-    const found = level.scenery.objects.filter((_, index) => STATUSES[statuses[index]] === status);
+    const { level, download } = state.scene;
+    const found = level.catalogue.objects.filter(({ id }) => download.status(id) === status);
     setData(item, { status, ids: found.map((object) => object.id).join(" ") });
     return `${found.length} ${STATUS_WORDS[status]}`;
   });
@@ -127,18 +150,15 @@ function legendEntry(
 function objectTip(state: State): Render {
   const tip = find("#object-tip", HTMLElement);
   return () => {
-    const { inspected, planner } = state.settings;
+    const { inspected } = state.settings;
     if (inspected === undefined) return setText(tip, "");
-    const { level, streaming } = state.scene;
-    const { id, kind, bytes } = level.scenery.objects[inspected];
-    const status = STATUSES[streaming.outcomes[planner].statuses[inspected]];
-    const reason = streaming.whySkipped(planner, id);
-    const why = reason ? `: ${SKIP_REASONS[reason]}` : "";
-    const facts = `${bytesInWords(bytes)}, importance ${importanceOf(state, kind)}`;
-    setText(tip, `${capitalised(kind)}, ${facts}. ${capitalised(STATUS_WORDS[status])}${why}.`);
+    const object = state.scene.level.catalogue.objects[inspected];
+    const { asset, kind } = object;
+    const facts = `${bytesInWords(asset.bytes)}, importance ${importanceOf(state, kind)}`;
+    setText(tip, `${capitalised(nameOf(asset))}, ${facts}. ${fateInWords(state, object)}.`);
   };
 }
 
 function importanceOf({ scene, settings }: State, kind: string): number {
-  return scene.level.scenery.importance[settings.activity][kind];
+  return scene.level.catalogue.importance[settings.activity][kind];
 }

@@ -1,0 +1,164 @@
+import {
+  type MeshLevel,
+  ProgressiveMesh,
+  type SkipReason,
+  type StreamPlanner,
+  type StreamStatus,
+} from "hexnap";
+import { type AssetLevelEvent, AssetLoader, type AssetStatus } from "hexnap/loader";
+
+import { causeInWords, showProblem } from "../../page/messages.js";
+import { type Level, type Point, distance } from "../level.js";
+import { type StreamSettings, plannerOptions } from "../streaming.js";
+import { MODELS_URL } from "./catalogue.js";
+import { PacedLink } from "./link.js";
+
+const STATUSES: Record<AssetStatus, StreamStatus> = {
+  unseen: "unseen",
+  queued: "chosen",
+  loading: "chosen",
+  partial: "streamed",
+  complete: "streamed",
+  skipped: "skipped",
+  failed: "skipped",
+};
+
+/** What has come of one file. */
+export interface Arrival {
+  receivedBytes: number;
+  /** When the latest bytes came, on the download's `clockMs`. */
+  changedMs: number;
+  /** The finest level so far. */
+  mesh?: MeshLevel;
+  problem?: string;
+}
+
+/** One `AssetLoader` at work on the selected player's walk, and the meshes that it has brought. */
+export class Download {
+  /** By path. */
+  readonly arrivals = new Map<string, Arrival>();
+  /** Changes whenever the map's objects should be drawn again. */
+  look = {};
+  clockMs = 0;
+  readonly #link = new PacedLink();
+  readonly #streams = new Map<string, ProgressiveMesh>();
+  readonly #level: Level;
+  /** The objects that have been in range. */
+  readonly #met = new Set<number>();
+  /** Plans the same walk under the same policy. */
+  readonly #twin: StreamPlanner;
+  readonly #activity: string;
+  readonly #onChange: () => void;
+  #loader: AssetLoader | undefined;
+  /** Where the player last was. */
+  #place: Point;
+  #freed = false;
+
+  constructor(
+    level: Level,
+    settings: StreamSettings,
+    place: Point,
+    twin: StreamPlanner,
+    onChange: () => void,
+  ) {
+    this.#level = level;
+    this.#twin = twin;
+    this.#activity = settings.activity;
+    this.#place = place;
+    this.#onChange = onChange;
+    this.#open(level, settings).catch((cause: unknown) =>
+      showProblem("The models cannot be downloaded", cause),
+    );
+  }
+
+  get receivedBytes(): number {
+    return this.#loader?.receivedBytes ?? 0;
+  }
+
+  /** An object is unseen until it is met, even if another brought its model. */
+  status(id: number): StreamStatus {
+    if (!this.#met.has(id)) return "unseen";
+    if (this.whySkipped(id)) return "skipped";
+    return STATUSES[this.#loader?.status(id) ?? "unseen"];
+  }
+
+  whySkipped(id: number): SkipReason | undefined {
+    // Until the plinth has come, the loader counts all that stand on it as loading.
+    return (this.#streams.size > 0 ? this.#loader : this.#twin)?.whySkipped(id);
+  }
+
+  /** One round, with the player at this place. */
+  plan({ x, y }: Point): void {
+    const { catalogue, visionRadius } = this.#level;
+    for (const object of catalogue.objects) {
+      if (distance(object, { x, y }) <= visionRadius) this.#met.add(object.id);
+    }
+    this.#place = { x, y };
+    this.#loader?.update({ x, y, activity: this.#activity });
+    this.#changed();
+  }
+
+  advance(elapsedMs: number, bytesPerSecond: number): void {
+    this.clockMs += elapsedMs;
+    this.#link.carry((bytesPerSecond * elapsedMs) / 1000);
+  }
+
+  free(): void {
+    this.#freed = true;
+    this.#loader?.free();
+    for (const stream of this.#streams.values()) stream.free();
+  }
+
+  async #open(level: Level, settings: StreamSettings): Promise<void> {
+    const { manifest, objects } = level.catalogue;
+    const loader = await AssetLoader.open(manifest, {
+      ...plannerOptions(level, settings),
+      objects: objects.map((object) => ({ ...object, asset: object.asset.path })),
+      baseUrl: MODELS_URL,
+      // Each download starts from nothing, or the policies could not be compared.
+      cache: false,
+      fetch: this.#link.fetch,
+      // A pause is no stall.
+      stallMs: Infinity,
+    });
+    if (this.#freed) return loader.free();
+    this.#loader = loader;
+    loader.on("progress", ({ asset }) => {
+      const receivedBytes = this.#link.reachedBytes.get(new URL(asset, MODELS_URL).pathname) ?? 0;
+      this.#note(asset, { receivedBytes });
+    });
+    loader.on("level", (event) => this.#refine(event));
+    loader.on("error", ({ asset, error }) => this.#fail(asset, error));
+    this.plan(this.#place);
+  }
+
+  #refine({ asset: path, bytes, added, offset }: AssetLevelEvent): void {
+    try {
+      if (offset === 0) this.#streams.get(path)?.free();
+      const known = offset > 0 ? this.#streams.get(path) : undefined;
+      const stream = known ?? ProgressiveMesh.fromBytes(bytes);
+      this.#streams.set(path, stream);
+      if (known) stream.setTriangles(stream.append(added));
+      this.#note(path, { mesh: stream.toMesh(), problem: undefined });
+      this.#changed();
+    } catch (cause) {
+      this.#fail(path, cause);
+    }
+  }
+
+  #fail(path: string, cause: unknown): void {
+    this.#note(path, { problem: causeInWords(cause) });
+    this.#changed();
+  }
+
+  #note(path: string, news: Partial<Arrival>): void {
+    const old = this.arrivals.get(path);
+    this.arrivals.set(path, { receivedBytes: 0, ...old, ...news, changedMs: this.clockMs });
+    this.#onChange();
+  }
+
+  #changed(): void {
+    this.look = {};
+    this.#onChange();
+  }
+}
