@@ -4,10 +4,33 @@
 import { readdirSync, readFileSync } from "node:fs";
 
 import { init, knapsack } from "hexnap";
+import loadHighs from "highs";
 
 import { dataPath, needsData } from "../tests/support/data.js";
 import { seeded } from "../tests/support/random.js";
-import { medianMs } from "./lib/timing.js";
+import { medianMs, timeMs } from "./lib/timing.js";
+
+const HIGHS_LIMIT_SECONDS = 3;
+
+/** One run of HiGHS, asked for a proof. Writing its input is not timed; reading it is. */
+async function highs({ values, sizes, capacity }) {
+  const solver = await loadHighs();
+  const names = values.map((_, index) => `x${index}`);
+  const sum = (factors) => factors.map((factor, index) => `${factor} ${names[index]}`).join("\n+ ");
+  const model = `Maximize\n${sum(values)}\nSubject To\n${sum(sizes)} <= ${capacity}\nBinary\n${names.join("\n")}\nEnd`;
+  let solution;
+  const ms = timeMs(() => {
+    solution = solver.solve(model, { time_limit: HIGHS_LIMIT_SECONDS, mip_rel_gap: 0 });
+  });
+  const total = (factors) =>
+    factors.reduce(
+      (all, factor, index) => all + (solution.Columns[names[index]].Primal > 0.5 ? factor : 0),
+      0,
+    );
+  // Its tolerances can let an answer through that is over the capacity.
+  const status = total(sizes) > capacity ? "over capacity" : solution.Status;
+  return { value: total(values), columns: { "HiGHS ms": ms.toFixed(0), "HiGHS status": status } };
+}
 
 function greedy({ values, sizes, capacity }) {
   const order = values.map((_, index) => index);
@@ -53,29 +76,35 @@ for (const [name, [count, valueOf]] of Object.entries(families)) {
     const ms = medianMs(() => knapsack(problem));
     return { ...knapsack(problem), ms, ratio: ms / medianMs(() => greedy(yardstick)) };
   });
+  const peer = await highs(assets(count, valueOf, 1));
   rows[name] = {
     "worst ms": Math.max(...runs.map((run) => run.ms)).toFixed(2),
     "worst time / greedy's on 10,000": Math.max(...runs.map((run) => run.ratio)).toFixed(2),
     "proved of 5": runs.filter((run) => run.optimal).length,
     "worst gap to bound": gap(Math.min(...runs.map((run) => run.value / run.bound)), 1),
+    ...peer.columns,
+    "HiGHS short of ours by": gap(peer.value, runs[0].value),
   };
 }
 console.table(rows);
 
 if (needsData.skip) console.log(needsData.skip);
 for (const set of needsData.skip ? [] : ["pisinger", "jooken"]) {
-  const results = readdirSync(dataPath("knapsack", set)).map((file) => {
+  const results = [];
+  for (const file of readdirSync(dataPath("knapsack", set))) {
     const instance = JSON.parse(readFileSync(dataPath("knapsack", set, file), "utf8"));
     const problem = { ...instance, sizes: instance.weights };
     const { value, bound, optimal } = knapsack(problem);
-    return {
+    const peer = set === "jooken" ? await highs(problem) : undefined;
+    results.push({
       name: instance.name,
       ms: medianMs(() => knapsack(problem)).toFixed(2),
       optimal,
       "short by": gap(value, instance.optimum),
       "bound over by": gap(instance.optimum, bound),
       "greedy short by": gap(greedy(problem), instance.optimum),
-    };
-  });
+      ...(peer && { ...peer.columns, "HiGHS short by": gap(peer.value, instance.optimum) }),
+    });
+  }
   console.table(results);
 }

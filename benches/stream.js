@@ -1,5 +1,5 @@
 // The four policies on seeded tours against hindsight, and the cost of a round.
-// Run `npm run build`, then `node benches/stream.js`.
+// Run `npm run build`, then `node benches/stream.js`. Names of levels after that limit the tours.
 
 import { fileURLToPath } from "node:url";
 
@@ -7,7 +7,7 @@ import { init, knapsack, StreamPlanner } from "hexnap";
 import { generateScenery, init as initSim } from "hexnap/sim";
 
 import { seeded } from "../tests/support/random.js";
-import { medianMs } from "./lib/timing.js";
+import { median, medianMs, timeMs } from "./lib/timing.js";
 
 export const POLICIES = ["optimal", "paper", "threshold", "distance"];
 const VISION = 12;
@@ -22,7 +22,46 @@ export const LEVELS = {
   scattered: (side, count, seed) => scatter(side, count, seed, 1e4, 500),
   /** The same, with sizes from 100 to 400 kB. */
   alike: (side, count, seed) => scatter(side, count, seed, 1e5, 4),
+  /** Scattered, each with four coarser levels. */
+  levelled(side, count, seed) {
+    const [level, random] = [LEVELS.scattered(side, count, seed), seeded(seed + 2000)];
+    for (const object of level.objects) object.levels = coarser(object.bytes, 4, random);
+    return level;
+  },
+  /**
+   * Each is placed from a model with levels, a few of them far more often than the rest, and three
+   * models have one texture. A third of the objects have a file of their own too.
+   */
+  shared(side, count, seed) {
+    const [level, random] = [LEVELS.scattered(side, count, seed), seeded(seed + 2000)];
+    const textureCount = Math.ceil(count / 30);
+    level.shared = Array.from({ length: 4 * textureCount }, (_, at) => {
+      const bytes = Math.round(1e5 * 50 ** random());
+      return { id: count + at, bytes, levels: coarser(bytes, at < textureCount ? 1 : 4, random) };
+    });
+    for (const object of level.objects) {
+      const model = Math.floor(3 * textureCount * random() ** 2);
+      object.needs = [count + (model % textureCount), count + textureCount + model];
+      object.kind = level.objects[model].kind;
+      object.bytes = random() < 1 / 3 ? Math.round(object.bytes / 4) : 0;
+    }
+    return level;
+  },
 };
+
+/** Levels that each halve the size or so. Quality is uneven, so some lie under the convex hull. */
+function coarser(bytes, count, random) {
+  const power = 0.3 + 0.5 * random();
+  return Array.from({ length: count }, (_, at) => {
+    const share = 16 ** ((at - count) / Math.max(count, 2));
+    const jitter = 16 ** (-random() / Math.max(count, 2) / 1.1);
+    return { bytes: Math.round(bytes * share), quality: (share * jitter) ** power };
+  });
+}
+
+const filesOf = ({ objects, shared = [] }) => [...objects, ...shared];
+const levelsOf = ({ bytes, levels = [] }) => [...levels, { bytes, quality: 1 }];
+const bytesOf = (level) => filesOf(level).reduce((sum, file) => sum + file.bytes, 0);
 
 function scatter(side, count, seed, leastBytes, spread) {
   const random = seeded(seed);
@@ -55,35 +94,94 @@ function sweep(side, activities, { share, changing, seed }) {
   return views;
 }
 
-/** A bound on any planner that knew the tour: each object at its best while it was in view. */
-function hindsight({ objects, importance }, views, capacity) {
-  const values = objects.map(({ kind, x, y }) =>
-    views.reduce((best, view) => {
-      const isInView = (view.x - x) ** 2 + (view.y - y) ** 2 <= VISION ** 2;
-      return isInView ? Math.max(best, importance[view.activity][kind]) : best;
-    }, 0),
-  );
+/**
+ * A bound on any planner that knew the tour: each object at its greatest weight while in view, and
+ * every file there in time.
+ */
+function hindsight(level, views, capacity) {
+  const { objects, importance } = level;
+  const values = objects.map(() => 0);
+  for (const { activity, inView } of views) {
+    for (const { id, kind } of inView)
+      values[id] = Math.max(values[id], importance[activity][kind]);
+  }
+  if (level.shared || objects[0].levels) return dualBound(level, values, capacity);
   return knapsack({ values, sizes: objects.map((object) => object.bytes), capacity }).bound;
 }
 
-/** Each policy's share of hindsight on one tour, and that of the threshold that suits it best. */
+/**
+ * At any price for a byte, the best surplus plus the price of the capacity is a bound. The needs
+ * here form a tree (texture, model, object), so that surplus is exact.
+ */
+function dualBound(level, values, capacity) {
+  const nodes = filesOf(level).map((file) => ({
+    id: file.id,
+    levels: levelsOf(file),
+    below: new Set(),
+  }));
+  const root = { below: new Set() };
+  for (const { id, needs = [] } of level.objects) {
+    let parent = root;
+    for (const file of [...needs, id]) {
+      parent.below.add(nodes[file]);
+      parent = nodes[file];
+    }
+  }
+  const surplus = (parent, scale, price) => {
+    let sum = 0;
+    for (const node of parent.below) {
+      const earned = (quality) =>
+        node.below.size > 0 ? surplus(node, quality, price) : quality * values[node.id];
+      sum += Math.max(
+        0,
+        ...node.levels.map(({ bytes, quality }) => earned(scale * quality) - price * bytes),
+      );
+    }
+    return sum;
+  };
+  const bound = (power) => surplus(root, 1, 2 ** power) + capacity * 2 ** power;
+  let [low, high] = [-40, -8];
+  while (high - low > 0.02) {
+    const middle = (low + high) / 2;
+    if (bound(middle) < bound(middle + 0.005)) high = middle;
+    else low = middle;
+  }
+  return bound(low);
+}
+
+/**
+ * Each policy's share of hindsight on one tour, and that of the threshold that suits it best. An
+ * object earns only while it is in view, for quality that it has not shown before.
+ */
 export function playTour(makeLevel, tour) {
   const level = makeLevel(200, tour.count ?? 1500, tour.seed);
   const views = sweep(200, Object.keys(level.importance), tour);
-  const totalBytes = tour.budget * level.objects.reduce((sum, object) => sum + object.bytes, 0);
+  for (const view of views) {
+    view.inView = level.objects.filter(
+      ({ x, y }) => (view.x - x) ** 2 + (view.y - y) ** 2 <= VISION ** 2,
+    );
+  }
+  const [totalBytes, levels] = [tour.budget * bytesOf(level), filesOf(level).map(levelsOf)];
   const best = hindsight(level, views, totalBytes);
   const play = (policy, threshold) => {
     const options = { ...level, totalBytes, visionRadius: VISION, policy, threshold };
     const planner = new StreamPlanner(options);
+    const [held, shown] = [levels.map(() => 0), levels.map(() => 0)];
     let gained = 0;
     for (const view of views) {
-      const weights = level.importance[view.activity];
-      for (const { id } of planner.plan(view)) gained += weights[level.objects[id].kind];
+      for (const { id, bytes, offset = 0 } of planner.plan(view)) {
+        held[id] = levels[id].find((step) => step.bytes === offset + bytes).quality;
+      }
+      for (const { id, kind, needs = [] } of view.inView) {
+        const quality = needs.reduce((product, need) => product * held[need], held[id]);
+        gained += level.importance[view.activity][kind] * (quality - shown[id]);
+        shown[id] = quality;
+      }
     }
     planner.free();
     return gained / best;
   };
-  const thresholds = [0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9];
+  const { thresholds = [0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9] } = tour;
   return {
     ...Object.fromEntries(POLICIES.map((policy) => [policy, play(policy)])),
     "best threshold": Math.max(...thresholds.map((threshold) => play("threshold", threshold))),
@@ -97,10 +195,11 @@ export const TOURS = {
   "half, changing": { share: 0.5, changing: true },
 };
 
-function reportTours() {
+function reportTours(only) {
   const percent = (share) => (100 * share).toFixed(1);
   const rows = {};
   for (const [levelName, makeLevel] of Object.entries(LEVELS)) {
+    if (only.length > 0 && !only.includes(levelName)) continue;
     for (const [tourName, tour] of Object.entries(TOURS)) {
       for (const budget of [0.1, 0.3]) {
         const play = (_, seed) => playTour(makeLevel, { ...tour, budget, seed });
@@ -118,27 +217,80 @@ function reportTours() {
   console.table(rows);
 }
 
-/** Both levels are equally dense, and each timed run walks a row that it has not seen. */
-function reportRounds() {
+/** Both levels are equally dense, and each timed run walks 200 steps on a fresh planner. */
+function reportRounds(name) {
   const rows = [10_000, 100_000].map((count) => {
-    const side = Math.sqrt(count) * 4;
-    const level = LEVELS.scattered(side, count, 1);
-    const options = { ...level, totalBytes: count * 8e4, visionRadius: VISION };
-    const planner = new StreamPlanner(options);
-    let y = -VISION;
-    const rowMs = medianMs(() => {
-      y += 2 * VISION;
-      for (let x = 0; x < 400; x += 2) planner.plan({ x, y, activity: "one" });
-    });
-    planner.free();
+    const level = LEVELS[name](Math.sqrt(count) * 4, count, 1);
+    const options = { ...level, totalBytes: 0.1 * bytesOf(level), visionRadius: VISION };
+    const walk = (_, row) => {
+      const [planner, y] = [new StreamPlanner(options), (2 * row + 1) * VISION];
+      const ms = timeMs(() => {
+        for (let x = 0; x < 400; x += 2) planner.plan({ x, y, activity: "one" });
+      });
+      planner.free();
+      return ms;
+    };
+    const rowMs = median(Array.from({ length: 14 }, walk).slice(5));
     const setUpMs = medianMs(() => new StreamPlanner(options).free());
-    return { count, "round, µs": (5 * rowMs).toFixed(1), "set-up, ms": setUpMs.toFixed(1) };
+    return { name, count, "round, µs": (5 * rowMs).toFixed(1), "set-up, ms": setUpMs.toFixed(1) };
   });
+  console.table(rows);
+}
+
+/** The slowest of ten first rounds with a whole level in view, built to exhaust the work limit. */
+function reportWorstRounds() {
+  const cases = {
+    "value follows size": (object) => object(),
+    "16 levels each": (object) => object(16),
+    "8 of 100 shared files, 16 levels each": (object, random) => ({
+      ...object(16),
+      needs: Array.from({ length: 8 }, () => 1e6 + Math.floor(100 * random())),
+    }),
+  };
+  const rows = {};
+  for (const [name, make] of Object.entries(cases)) {
+    rows[name] = {};
+    for (const count of [30, 100, 1000, 5000]) {
+      const times = Array.from({ length: 10 }, (_, seed) => {
+        const [random, weights] = [seeded(seed), {}];
+        const file = (id, levelCount = 0) => {
+          const bytes = Math.round(1e4 * 500 ** random());
+          weights[id] = bytes + 1e5;
+          const levels = Array.from({ length: levelCount }, (_, at) => {
+            const share = (at + 1) / (levelCount + 1);
+            return { bytes: Math.round(bytes * share), quality: share };
+          });
+          return { id, kind: String(id), bytes, levels, x: 0, y: 0 };
+        };
+        const objects = Array.from({ length: count }, (_, id) =>
+          make((levels) => file(id, levels), random),
+        );
+        const shared = Array.from({ length: 100 }, (_, at) => file(1e6 + at, 16));
+        const totalBytes = Math.floor(0.3 * bytesOf({ objects }));
+        const options = {
+          objects,
+          shared,
+          importance: { one: weights },
+          totalBytes,
+          visionRadius: 1,
+        };
+        const once = () => {
+          const planner = new StreamPlanner(options);
+          const ms = timeMs(() => planner.plan({ x: 0, y: 0, activity: "one" }));
+          planner.free();
+          return ms;
+        };
+        return median([once(), once(), once()]);
+      });
+      rows[name][`${count} in view, ms`] = Math.max(...times).toFixed(1);
+    }
+  }
   console.table(rows);
 }
 
 if (process.argv[1] === fileURLToPath(import.meta.url)) {
   await Promise.all([init(), initSim()]);
-  reportTours();
-  reportRounds();
+  reportTours(process.argv.slice(2));
+  for (const name of ["scattered", "shared"]) reportRounds(name);
+  reportWorstRounds();
 }

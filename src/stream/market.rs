@@ -269,7 +269,7 @@ impl Search<'_> {
             options[class.clone()].iter_mut().for_each(|option| option.value *= quality);
             if bid.is_to_come {
                 to_come += market.purchase(bid, picks, self.price).surplus(self.price);
-                options[class.start].value = 0.0;
+                options[class.start] = Bin::default();
             }
             let room = if bid.is_to_come { -1.0 } else { capacity };
             class.end = class.start
@@ -304,18 +304,40 @@ impl Search<'_> {
 
     /// Moves each file up and down by one option. Says whether that helped.
     fn try_neighbours(&mut self) -> bool {
-        let mut has_helped = false;
-        for (at, file) in self.market.shared.iter().enumerate() {
-            for step in [1, -1] {
-                let Some((best, _)) = &self.best else { return false };
-                let pick = best[at].wrapping_add_signed(step);
+        let (market, price, Purse { capacity, future }) = (self.market, self.price, self.purse);
+        let Some((mut picks, value)) =
+            self.best.as_ref().map(|best| (best.0.clone(), best.1.value))
+        else {
+            return false;
+        };
+        let surplus =
+            |bid: &Bid, picks: &[usize]| market.purchase(bid, picks, price).surplus(price);
+        // At any price, surplus bounds what picks can be worth. A move that loses more of it than
+        // the best answer falls short of its own bound cannot win.
+        let kept = future.demand(price).min(capacity);
+        let earned: f64 = market.bids.iter().map(|bid| surplus(bid, &picks)).sum();
+        let slack =
+            earned + future.of(kept) + price * (capacity - kept - market.shared_bytes(&picks))
+                - value;
+        for (at, file) in market.shared.iter().enumerate() {
+            let net = |picks: &[usize]| {
+                let earned: f64 =
+                    file.users.iter().map(|&user| surplus(&market.bids[user], picks)).sum();
+                earned - price * market.options[picks[at]].bytes
+            };
+            let held = picks[at];
+            for pick in [held + 1, held.wrapping_sub(1)] {
                 if file.options.contains(&pick) && self.work < WORK_LIMIT / 2 {
-                    let mut picks = best.clone();
+                    self.work += 2 * file.users.len();
+                    let before = net(&picks);
                     picks[at] = pick;
-                    has_helped |= self.try_picks(&picks, WORK_LIMIT / 32);
+                    if before - net(&picks) < slack && self.try_picks(&picks, WORK_LIMIT / 32) {
+                        return true;
+                    }
+                    picks[at] = held;
                 }
             }
         }
-        has_helped
+        false
     }
 }

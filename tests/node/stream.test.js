@@ -59,6 +59,51 @@ test("levels, caches and required objects reach the planner", () => {
   assert.deepEqual(planner.plan(start), [{ id: 1, bytes: 350_000, offset: 50_000 }]);
 });
 
+test("a forest pays once for its model and its bark", () => {
+  const shared = [
+    { id: 500, bytes: 8000, levels: [{ bytes: 1000, quality: 0.5 }] },
+    { id: 501, bytes: 700, cachedBytes: 200 },
+  ];
+  const tree = (_, id) => ({ id, kind: "tree", bytes: 0, x: id / 10, y: 0, needs: [500, 501] });
+  const objects = Array.from({ length: 100 }, tree);
+  const planner = new StreamPlanner({ ...options, objects, shared, totalBytes: 2000 });
+  const plan = planner.plan(start);
+  assert.deepEqual(plan.slice(0, 3), [
+    { id: 500, bytes: 1000 },
+    { id: 501, bytes: 500, offset: 200 },
+    { id: 0, bytes: 0 },
+  ]);
+  assert.deepEqual(
+    [plan.length, planner.gainedImportance, planner.status(500)],
+    [102, 50, "chosen"],
+  );
+  planner.setTotalBytes(8500);
+  assert.deepEqual(planner.plan(start), [{ id: 500, bytes: 7000, offset: 1000 }]);
+  assert.deepEqual([planner.gainedImportance, planner.statuses().length], [100, 100]);
+  planner.cancel(501, 300);
+  assert.deepEqual([planner.gainedImportance, planner.whySkipped(501)], [0, "cancelled"]);
+  assert.deepEqual(planner.plan(start), [{ id: 501, bytes: 400, offset: 300 }]);
+  planner.exclude(500);
+  assert.deepEqual([500, 7].map(planner.whySkipped, planner), ["excluded", "excluded"]);
+});
+
+test("waste is charged, a lost copy is paid for again, and a missing file frees its bytes", () => {
+  const planner = new StreamPlanner(options);
+  planner.plan(start);
+  assert.deepEqual([planner.charge(700_001), planner.charge(700_000)], [false, true]);
+  refuses(() => planner.refund(700_001), "invalid-argument", /700000 that charge took/);
+  refuses(() => planner.charge(-1), "invalid-argument", /0 or more/);
+  refuses(() => planner.exclude(9), "unknown-id", /id 9/);
+  planner.refund(700_000);
+  planner.forget(2);
+  planner.exclude(3);
+  assert.deepEqual(planner.plan(start), [
+    { id: 2, bytes: 300_000 },
+    { id: 1, bytes: 400_000 },
+  ]);
+  assert.equal(planner.spentBytes, 1_000_000);
+});
+
 test("names that objects inherit are ordinary names, and empty levels plan nothing", () => {
   const objects = [{ id: 4294967295, kind: "constructor", bytes: 1, x: 0, y: 0, url: "a.glb" }];
   const planner = new StreamPlanner({ ...options, objects });
@@ -73,7 +118,8 @@ for (const [levelName, makeLevel] of Object.entries(LEVELS)) {
   test(`tours of the ${levelName} level, against hindsight`, () => {
     for (const [name, tour] of Object.entries(TOURS)) {
       for (const budget of [0.1, 0.3]) {
-        const play = (seed) => playTour(makeLevel, { ...tour, budget, seed, count: 600 });
+        const play = (seed) =>
+          playTour(makeLevel, { ...tour, budget, seed, count: 600, thresholds: [] });
         const runs = [101, 102, 103, 104, 105, 106].map(play);
         const sum = (policy) => runs.reduce((total, run) => total + run[policy], 0);
         const report = `${name} at ${budget}: ${JSON.stringify(runs)}`;
@@ -81,8 +127,10 @@ for (const [levelName, makeLevel] of Object.entries(LEVELS)) {
         const isClose = levelName === "alike" && tour.share < 1;
         const rivals = isClose ? ["paper", "distance"] : POLICIES.slice(1);
         for (const rival of rivals) assert.ok(sum("optimal") > sum(rival), report);
+        // With shared files a few large choices settle a tour, and the bound is looser.
+        const least = levelName === "shared" ? 0.85 : 0.95;
         for (const { optimal } of runs) {
-          assert.ok(optimal <= 1 && (name !== "one activity" || optimal >= 0.95), report);
+          assert.ok(optimal <= 1 && (name !== "one activity" || optimal >= least), report);
         }
       }
     }
@@ -109,10 +157,15 @@ test("bad options are refused by name", () => {
     [{ objects: [{ ...object, id: 1.5 }] }, /objects\[0\].id/],
     [{ objects: [{ ...object, bytes: -1 }] }, /object 1: bytes/],
     [{ objects: [{ ...object, y: NaN }] }, /object 1: x and y/],
+    [{ objects: [{ ...object, needs: ["bark"] }] }, /a need of objects\[0\]/],
+    [{ shared: [{ id: 9 }] }, /shared\[0\]: bytes is required/],
+    [{ shared: [{ id: 9, bytes: 1, cachedBytes: 2 }] }, /9: cachedBytes/],
   ];
   const make = (change) => () => new StreamPlanner({ ...options, ...change });
   for (const [change, message] of cases) refuses(make(change), "invalid-argument", message);
   refuses(make({ objects: [object, object] }), "duplicate-id", /id 1/);
+  refuses(make({ shared: [{ id: 1, bytes: 1 }] }), "duplicate-id", /id 1/);
+  refuses(make({ objects: [{ ...object, needs: [1] }] }), "unknown-id", /needs 1, which is not/);
   refuses(make({ objects: new Array(3e6) }), "limit-exceeded", /objects/);
 });
 

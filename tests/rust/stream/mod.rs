@@ -5,3 +5,4 @@ mod knapsack;
 mod ledger;
 mod planner;
 mod scenery;
+mod shared;
