@@ -1,8 +1,9 @@
 //! The level as the forecast sees it: steps that can each be priced alone.
 //!
 //! Along the upper convex hull of a file's levels each step earns less for a byte than the one
-//! before, so the steps can stand as items of their own (Sinha and Zoltners, 1979). An object's
-//! value is split among its own file and those it needs, by the bytes that fall to it of each.
+//! before, so the steps can stand as items of their own (Sinha and Zoltners, 1979). Each file
+//! that an object uses is credited with its value, less a share for the first levels of the others:
+//! those must be paid for too, in part by this object.
 
 use std::ops::Range;
 
@@ -53,22 +54,25 @@ impl Steps {
             *priority = importance.priority(at % activity_count, (at / activity_count) as u32);
         }
         let mut steps = Self { all: Vec::new(), firsts: vec![0], priorities, activity_count };
-        let part_bytes = |file: usize| {
-            let (bytes, reserved) =
-                holdings.cost(catalogue, file, catalogue.levels(file).len() - 1);
+        let part_bytes = |file: usize, level: usize| {
+            let (bytes, reserved) = holdings.cost(catalogue, file, level);
             (bytes - reserved) / f64::from(holdings.files[file].user_count)
         };
         for (index, object) in catalogue.objects.iter().enumerate() {
-            let bytes = catalogue.bundle(index).map(part_bytes).sum::<f64>().max(f64::MIN_POSITIVE);
+            let entry_bytes: f64 = catalogue.bundle(index).map(|file| part_bytes(file, 1)).sum();
+            let share_of = |file: usize| {
+                let bytes = part_bytes(file, catalogue.levels(file).len() - 1);
+                bytes / (entry_bytes - part_bytes(file, 1) + bytes).max(f64::MIN_POSITIVE)
+            };
             for file in catalogue.needs(index).iter().map(|&file| file as usize) {
-                let row = (kind_count + file - object_count) * activity_count;
-                let share = part_bytes(file) / bytes;
+                let (row, share) =
+                    ((kind_count + file - object_count) * activity_count, share_of(file));
                 for activity in 0..activity_count {
                     steps.priorities[row + activity] +=
                         share * importance.priority(activity, object.kind);
                 }
             }
-            steps.push_hull(catalogue, holdings, index, object.kind, part_bytes(index) / bytes);
+            steps.push_hull(catalogue, holdings, index, object.kind, share_of(index));
         }
         for shared in 0..shared_count {
             let row = (kind_count + shared) as u32;

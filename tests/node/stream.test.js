@@ -128,7 +128,7 @@ for (const [levelName, makeLevel] of Object.entries(LEVELS)) {
         const rivals = isClose ? ["paper", "distance"] : POLICIES.slice(1);
         for (const rival of rivals) assert.ok(sum("optimal") > sum(rival), report);
         // With shared files a few large choices settle a tour, and the bound is looser.
-        const least = levelName === "shared" ? 0.85 : 0.95;
+        const least = levelName === "shared" ? 0.9 : 0.95;
         for (const { optimal } of runs) {
           assert.ok(optimal <= 1 && (name !== "one activity" || optimal >= least), report);
         }
