@@ -110,6 +110,14 @@ impl Manager {
         Ok(EffectorId(self.effector_names.len() - 1))
     }
 
+    /// Later ids move down by one, so this is only for a manager that holds no strategies.
+    pub(super) fn remove_effector(&mut self, kind: &str, name: &str) -> Result<EffectorId> {
+        let index = find(kind, name, &mut self.effector_names.iter())?;
+        self.effector_names.remove(index);
+        self.knowledge.effectors.remove(index);
+        Ok(EffectorId(index))
+    }
+
     pub(crate) fn check_new_effector(&self, name: &str) -> Result<()> {
         check_new("effector", name, &mut self.effector_names.iter())
     }

@@ -27,7 +27,7 @@ mod strategy;
 
 pub use effector::{Effector, EffectorId};
 pub use fixed_step::FixedStep;
-pub use governor::{Governor, GovernorOptions, Reason};
+pub use governor::{Governor, GovernorOptions, Profile, Reason};
 pub use knowledge::{Knowledge, Record, Sensor, SensorId, Symptom};
 pub use manager::{Change, Manager, ManagerOptions};
 pub use pid::Pid;

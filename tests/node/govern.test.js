@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { Governor, init, Manager } from "hexnap";
+import { followPowerHints, Governor, init, Manager } from "hexnap";
 import { Device, init as initSim } from "hexnap/sim";
 
 import { refuses } from "../support/refuses.js";
@@ -107,6 +107,99 @@ test("a knob that throws is written again, and one may free the governor", () =>
   governor.free();
 });
 
+test("knobs are listed as written, and one that is removed is left alone", () => {
+  const governor = new Governor({ targetFps: 60 });
+  const game = {};
+  for (const name of ["a", "b", "c"]) {
+    const write = (value) => {
+      game[name] = value;
+      if (name === "a" && value < 6) governor.removeKnob("a");
+    };
+    governor.addKnob(name, { range: [2, 6], write });
+  }
+  governor.removeKnob("b");
+  for (let frame = 0; frame < 16; frame++) governor.frame(40 * frame, { workMs: 40 });
+  assert.ok(game.c < game.a && game.a < 6 && game.b === 6, JSON.stringify(game));
+  const level = (game.c - 2) / 4;
+  assert.deepEqual(governor.knobs, [{ name: "c", value: game.c, range: [2, 6], level }]);
+  refuses(() => governor.removeKnob("a"), "unknown-id", /no knob "a"/);
+});
+
+test("each profile holds more detail than the one before, and can be set in play", () => {
+  for (const workKnown of [true, false]) {
+    const [governor, device] = [new Governor({ targetFps: 60 }), new Device({ detailMs: 40 })];
+    assert.deepEqual([governor.profile, governor.targetFps], ["balanced", 60]);
+    play(governor, device, 5, { workKnown });
+    const [smooth, balanced, detail] = ["smooth", "balanced", "detail"].map((profile) => {
+      governor.profile = profile;
+      let total = 0;
+      for (let second = 0; second < 30; second++) {
+        play(governor, device, 1, { workKnown });
+        total += governor.quality;
+      }
+      return total / 30;
+    });
+    assert.ok(smooth < 0.92 * balanced && balanced <= detail, `${[smooth, balanced, detail]}`);
+  }
+});
+
+/** Stands in for the browser's `navigator` during one test. */
+function fakeNavigator(t, value) {
+  const real = Object.getOwnPropertyDescriptor(globalThis, "navigator");
+  Object.defineProperty(globalThis, "navigator", { value, configurable: true });
+  t.after(() => {
+    delete globalThis.navigator;
+    if (real) Object.defineProperty(globalThis, "navigator", real);
+  });
+}
+
+const settled = () => new Promise((resolve) => setTimeout(resolve));
+
+test("power hints switch saver mode, and leave the game's own choice alone", async (t) => {
+  const battery = Object.assign(new EventTarget(), { level: 0.1, charging: false });
+  const connection = new EventTarget();
+  fakeNavigator(t, { connection, getBattery: async () => battery });
+  const governor = new Governor({ targetFps: 60 });
+  const after = (source, type, changes) => {
+    Object.assign(source, changes).dispatchEvent(new Event(type));
+    return governor.saverFps;
+  };
+  const stop = followPowerHints(governor);
+  await settled();
+  assert.equal(governor.saverFps, 30);
+  assert.equal(after(battery, "chargingchange", { charging: true }), undefined);
+  assert.equal(after(connection, "change", { saveData: true }), 30);
+  governor.saverFps = undefined;
+  assert.equal(after(battery, "levelchange", { level: 0.15 }), undefined);
+  after(connection, "change", { saveData: false });
+  governor.saverFps = 30;
+  after(connection, "change", { saveData: true });
+  assert.equal(after(connection, "change", { saveData: false }), 30);
+  governor.saverFps = undefined;
+  assert.equal(after(connection, "change", { saveData: true }), 30);
+  stop();
+  assert.equal(after(battery, "chargingchange", { charging: false }), undefined);
+
+  const stopFreed = followPowerHints(governor, { saverFps: 20 });
+  assert.equal(governor.saverFps, 20);
+  governor.free();
+  stopFreed();
+});
+
+for (const [what, value] of [
+  ["has no navigator", undefined],
+  ["offers none", {}],
+  ["refuses them", { getBattery: () => Promise.reject(new Error("not allowed")) }],
+]) {
+  test(`power hints do nothing where the platform ${what}`, async (t) => {
+    fakeNavigator(t, value);
+    const governor = Object.freeze({ saverFps: undefined });
+    const stop = followPowerHints(governor);
+    await settled();
+    assert.doesNotThrow(stop);
+  });
+}
+
 test("saver mode draws every other frame, until it is switched off", () => {
   const governor = new Governor({ targetFps: 60 });
   const draws = (from) => [0, 1, 2, 3].map((step) => governor.shouldDraw((from + step) * 16.7));
@@ -123,6 +216,11 @@ test("bad input is refused, and the governor goes on", () => {
     [() => new Governor({}), /targetFps is required/],
     [() => new Governor({ targetFps: 0 }), /from 1 to 1000/],
     [() => new Governor({ targetFps: 60, fps: 1 }), /unknown option "fps"/],
+    [() => new Governor({ targetFps: 60, profile: "fast" }), /smooth, balanced, detail/],
+    [() => (governor.profile = undefined), /profile/],
+    [() => followPowerHints(governor, { batteryBelow: 20 }), /batteryBelow/],
+    [() => followPowerHints(governor, { saverFps: NaN }), /saverFps/],
+    [() => followPowerHints(), /governor/],
     [() => governor.frame(NaN), /nowMs/],
     [() => governor.frame(500, { workMs: NaN }), /workMs/],
     [() => governor.frame(500, 3), /sample/],

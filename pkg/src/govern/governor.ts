@@ -1,10 +1,17 @@
-import { checkData, checkNumber, checkOptions, describe } from "../check.js";
+import { checkData, checkNumber, checkOptions, describe, invalid } from "../check.js";
 import type { Shape } from "../check.js";
 import type { HexnapError } from "../errors.js";
 import { loader } from "../load.js";
 import { Owned } from "../owned.js";
 import { RawGovernor } from "../wasm/core.js";
 import { callbackFailed, checkName, checkPair, writeInitial } from "./touchpoints.js";
+
+/**
+ * - `smooth`: leaves time spare, so that a busier moment is still on time.
+ * - `balanced`: the most detail at which hardly a frame is late.
+ * - `detail`: puts up with a few late frames in a hundred.
+ */
+export type GovernorProfile = "smooth" | "balanced" | "detail";
 
 export interface GovernorOptions {
   /** The frame rate to hold, from 1 to 1,000. */
@@ -14,6 +21,8 @@ export interface GovernorOptions {
    * slow frame counts even if its work time was short. By default the governor guesses.
    */
   drawsOnDemand?: boolean;
+  /** Weighs smoothness against detail. Default `"balanced"`. */
+  profile?: GovernorProfile;
 }
 
 export interface FrameSample {
@@ -29,6 +38,21 @@ export interface Knob {
   /** How much a player would miss it, against the other knobs. Default 1. */
   weight?: number;
   write: (value: number) => void;
+}
+
+/** A knob as it stands. */
+export interface KnobState {
+  name: string;
+  /** The last value written. */
+  value: number;
+  range: readonly [floor: number, full: number];
+  /** Where the value lies in the range: 0 is the floor, and 1 is full. */
+  level: number;
+}
+
+interface AddedKnob extends Omit<KnobState, "level"> {
+  what: string;
+  knob: Knob;
 }
 
 /**
@@ -52,18 +76,49 @@ export type GovernorReason =
   | "cap-test"
   | "survey";
 
+const profiles: readonly GovernorProfile[] = ["smooth", "balanced", "detail"];
+
+function profileIndex(profile: GovernorProfile): number {
+  if (profiles.includes(profile)) return profiles.indexOf(profile);
+  throw invalid(`profile must be one of ${profiles.join(", ")}, got ${describe(profile)}`);
+}
+
 const sampleShape: Shape = { workMs: "number?" };
 
 /** Finds the highest quality at which frames are on time, with no tuning. */
 export class Governor {
   readonly #raw: Owned<RawGovernor>;
-  readonly #knobs: { what: string; knob: Knob }[] = [];
+  readonly #knobs: AddedKnob[] = [];
+  readonly #targetFps: number;
+  #profile: GovernorProfile = "balanced";
   #freed = false;
 
   constructor(options: GovernorOptions) {
     loader.assertReady();
-    checkOptions("Governor", options, { targetFps: "number", drawsOnDemand: "boolean?" });
+    checkOptions("Governor", options, {
+      targetFps: "number",
+      drawsOnDemand: "boolean?",
+      profile: "string?",
+    });
+    const { profile = "balanced" } = options;
+    profileIndex(profile);
     this.#raw = new Owned("Governor", new RawGovernor(options.targetFps, options.drawsOnDemand));
+    this.#targetFps = options.targetFps;
+    this.profile = profile;
+  }
+
+  get targetFps(): number {
+    return this.#targetFps;
+  }
+
+  /** Weighs smoothness against detail. It may be changed at any time. */
+  get profile(): GovernorProfile {
+    return this.#profile;
+  }
+
+  set profile(profile: GovernorProfile) {
+    this.#raw.get().set_profile(profileIndex(profile));
+    this.#profile = profile;
   }
 
   /**
@@ -105,7 +160,20 @@ export class Governor {
     this.#raw.get().add_knob(name, floor, full, step, weight, false);
     writeInitial(what, knob, full);
     this.#raw.get().add_knob(name, floor, full, step, weight, true);
-    this.#knobs.push({ what, knob });
+    this.#knobs.push({ name, value: full, range: [floor, full], what, knob });
+  }
+
+  /** Stops turning a knob, which keeps its last value. */
+  removeKnob(name: string): void {
+    this.#knobs.splice(this.#raw.get().remove_knob(checkName("knob", name)), 1);
+  }
+
+  /** A copy of every knob, in the order of adding. */
+  get knobs(): KnobState[] {
+    return this.#knobs.map(({ name, value, range: [floor, full] }) => {
+      const level = full > floor ? (value - floor) / (full - floor) : 1;
+      return { name, value, range: [floor, full], level };
+    });
   }
 
   /**
@@ -132,14 +200,20 @@ export class Governor {
 
   #writeKnobs(changes: Float64Array): void {
     let failure: HexnapError | undefined;
+    // A write may add or remove knobs, which moves their places.
+    const knobs = [...this.#knobs];
     for (let at = 0; at < changes.length && !this.#freed; at += 4) {
       const [index, from, to] = changes.subarray(at);
-      const { what, knob } = this.#knobs[index];
+      const added = knobs[index];
+      if (!this.#knobs.includes(added)) continue;
       try {
-        knob.write(to);
+        added.value = to;
+        added.knob.write(to);
       } catch (cause) {
-        failure ??= callbackFailed(what, cause);
-        if (!this.#freed) this.#raw.get().set_knob_value(index, from);
+        failure ??= callbackFailed(added.what, cause);
+        added.value = from;
+        const place = this.#knobs.indexOf(added);
+        if (!this.#freed && place >= 0) this.#raw.get().set_knob_value(place, from);
       }
     }
     if (failure) throw failure;

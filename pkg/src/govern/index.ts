@@ -1,8 +1,17 @@
 export { Governor } from "./governor.js";
-export type { FrameSample, GovernorOptions, GovernorReason, Knob } from "./governor.js";
+export type {
+  FrameSample,
+  GovernorOptions,
+  GovernorProfile,
+  GovernorReason,
+  Knob,
+  KnobState,
+} from "./governor.js";
 export type { Knowledge, KnowledgeRecord, Symptom } from "./knowledge.js";
 export { Manager } from "./manager.js";
 export type { EffectorChange, ManagerOptions } from "./manager.js";
+export { followPowerHints } from "./power-hints.js";
+export type { PowerHintOptions } from "./power-hints.js";
 export type {
   CustomStrategy,
   EffectorValues,

@@ -20,7 +20,6 @@ const RESURVEY_BELOW: f64 = 0.7;
 
 #[derive(Debug)]
 struct Knob {
-    id: EffectorId,
     effector: Effector,
     weight: f64,
     /// What its whole range adds to a frame, once measured.
@@ -73,10 +72,17 @@ impl Knobs {
         Self { all: Vec::new(), survey: None, surveyed: Surveyed::At(f64::INFINITY) }
     }
 
-    pub fn add(&mut self, id: EffectorId, effector: Effector, weight: f64) {
-        self.all.push(Knob { id, effector, weight, cost_ms: None, ratio: 1.0 });
+    pub fn add(&mut self, effector: Effector, weight: f64) {
+        self.all.push(Knob { effector, weight, cost_ms: None, ratio: 1.0 });
         (self.survey, self.surveyed) = (None, Surveyed::At(f64::INFINITY));
-        self.share_out();
+        self.share_out(1.0);
+    }
+
+    /// Returns the quality at which the other knobs stay where they are.
+    pub fn remove(&mut self, index: usize, quality: f64) -> f64 {
+        self.all.remove(index);
+        (self.survey, self.surveyed) = (None, Surveyed::At(f64::INFINITY));
+        self.share_out(quality)
     }
 
     pub fn cancel_survey(&mut self) {
@@ -92,7 +98,8 @@ impl Knobs {
     pub fn values(&self, quality: f64) -> impl Iterator<Item = (EffectorId, f64)> {
         let raised = self.survey.as_ref().map(|survey| survey.raised);
         self.all.iter().enumerate().map(move |(index, knob)| {
-            (knob.id, knob.value(if raised == Some(index) { 1.0 } else { knob.level(quality) }))
+            let level = if raised == Some(index) { 1.0 } else { knob.level(quality) };
+            (EffectorId(index), knob.value(level))
         })
     }
 
@@ -127,27 +134,27 @@ impl Knobs {
             return None;
         }
         self.survey = None;
-        let levels: Vec<f64> = self.all.iter().map(|knob| knob.level(quality)).collect();
-        // The knob that now leads keeps its level.
-        Some(levels[self.share_out()])
+        Some(self.share_out(quality))
     }
 
     fn next_lowered(&self, from: usize, quality: f64) -> Option<usize> {
         (from..self.all.len()).find(|&index| self.all[index].lowered_by(quality) > 0.05)
     }
 
-    /// Sets the ratios, and returns the knob that saves most for the least visible loss.
-    fn share_out(&mut self) -> usize {
+    /// Sets the ratios, and returns the present level of the knob that saves most for its weight.
+    fn share_out(&mut self, quality: f64) -> f64 {
         let greatest_ms = self.all.iter().filter_map(|knob| knob.cost_ms).fold(0.0, f64::max);
         let saving = |knob: &Knob| {
             let cost_ms = if greatest_ms > 0.0 { knob.cost_ms.unwrap_or(greatest_ms) } else { 1.0 };
             cost_ms / knob.weight
         };
         let best = self.all.iter().map(saving).fold(0.0, f64::max);
+        let leader = self.all.iter().find(|knob| saving(knob) == best);
+        let level = leader.map_or(quality, |knob| knob.level(quality));
         for knob in &mut self.all {
             knob.ratio = (best / saving(knob)).min(GREATEST_RATIO);
         }
-        self.all.iter().position(|knob| knob.ratio == 1.0).unwrap_or(0)
+        level
     }
 }
 

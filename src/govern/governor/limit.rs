@@ -1,5 +1,6 @@
 //! What frames are held to: the target, or the best that experiment has shown possible.
 
+use super::Profile;
 use super::stint::Stint;
 use super::window::CAPACITY;
 
@@ -31,12 +32,20 @@ pub(super) struct Limit {
     /// The share of frames that are late whatever the quality.
     pub background_late_share: f64,
     pub floor: Option<Floor>,
+    pub profile: Profile,
 }
 
 impl Limit {
-    pub fn new(budget_ms: f64, allowance: f64) -> Self {
+    pub fn new(budget_ms: f64, allowance: f64, profile: Profile) -> Self {
         let interval_ms = budget_ms * allowance;
-        Self { budget_ms, interval_ms, deadline_ms: None, background_late_share: 0.0, floor: None }
+        Self {
+            budget_ms,
+            interval_ms,
+            deadline_ms: None,
+            background_late_share: 0.0,
+            floor: None,
+            profile,
+        }
     }
 
     /// A frame's work must stay under this.
@@ -63,6 +72,7 @@ impl Limit {
             deadline_ms: None,
             background_late_share,
             floor: Some(Floor { interval_ms: floor_ms, is_cap }),
+            ..self
         }
     }
 

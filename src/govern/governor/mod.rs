@@ -9,6 +9,7 @@ mod knobs;
 mod limit;
 mod monitor;
 mod pacer;
+mod profile;
 mod search;
 mod stint;
 mod window;
@@ -18,6 +19,7 @@ use self::knobs::Knobs;
 use self::limit::Limit;
 use self::monitor::Monitor;
 use self::pacer::Pacer;
+pub use self::profile::Profile;
 use self::search::Search;
 use super::manager::check_time;
 use super::{Change, Effector, EffectorId, Knowledge, Manager, ManagerOptions, Plan, Sensor};
@@ -76,11 +78,13 @@ pub struct GovernorOptions {
     /// Whether the game draws only when something changes. `true`: only work times count.
     /// `false`: a slow frame counts even if its work time was short. Default `None`: guess.
     pub draws_on_demand: Option<bool>,
+    /// How smoothness is weighed against detail. Default [`Profile::Balanced`].
+    pub profile: Profile,
 }
 
 impl Default for GovernorOptions {
     fn default() -> Self {
-        Self { target_fps: 60.0, draws_on_demand: None }
+        Self { target_fps: 60.0, draws_on_demand: None, profile: Profile::Balanced }
     }
 }
 
@@ -117,7 +121,7 @@ impl Governor {
     /// If an option is out of range.
     pub fn new(options: GovernorOptions) -> Result<Self> {
         let budget_ms = budget_ms("targetFps", options.target_fps)?;
-        let target = Limit::new(budget_ms, 1.0);
+        let target = Limit::new(budget_ms, 1.0, options.profile);
         let mut manager = Manager::new(ManagerOptions { interval_ms: 0.0, history_length: 1 })?;
         manager.add_sensor("frame_ms", 0.0..=budget_ms)?;
         manager.add_sensor("work_ms", 0.0..=budget_ms)?;
@@ -141,8 +145,32 @@ impl Governor {
     pub fn add_knob(&mut self, name: &str, knob: Effector, weight: f64) -> Result<EffectorId> {
         self.check_new_knob(name, weight)?;
         let id = self.manager.add_effector(name, knob)?;
-        self.knobs.add(id, knob, weight);
+        self.knobs.add(knob, weight);
         Ok(id)
+    }
+
+    /// Stops turning a knob, which keeps its value. The ids of later knobs move down by one.
+    ///
+    /// # Errors
+    /// If no knob has this name.
+    pub fn remove_knob(&mut self, name: &str) -> Result<EffectorId> {
+        let id = self.manager.remove_effector("knob", name)?;
+        let quality = self.knobs.remove(id.0, self.search.steady_quality());
+        self.search.restart(quality);
+        Ok(id)
+    }
+
+    /// How smoothness is weighed against detail.
+    pub fn profile(&self) -> Profile {
+        self.target.profile
+    }
+
+    /// Changes the profile. Quality moves to suit it over the next frames.
+    pub fn set_profile(&mut self, profile: Profile) {
+        if profile != self.profile() {
+            self.target.profile = profile;
+            self.search.set_profile(profile);
+        }
     }
 
     pub(crate) fn check_new_knob(&self, name: &str, weight: f64) -> Result<()> {
@@ -175,7 +203,7 @@ impl Governor {
         let (limit, highest) = match fps {
             Some(fps) => {
                 let budget_ms = budget_ms("saverFps", fps)?.max(self.target.budget_ms);
-                (Limit::new(budget_ms, PACING_ALLOWANCE), quality)
+                (Limit::new(budget_ms, PACING_ALLOWANCE, self.profile()), quality)
             }
             None => (self.target, 1.0),
         };
@@ -200,8 +228,9 @@ impl Governor {
         Ok(self.saver.as_mut().is_none_or(|pacer| pacer.should_draw(now_ms)))
     }
 
-    /// Call once a drawn frame, and write the knob changes that it returns. `work_ms` is its CPU or GPU time, whichever is greater, where the
-    /// platform can tell. A negative one, as GPU timers sometimes give, counts as unknown.
+    /// Call once a drawn frame, and write the knob changes that it returns. `work_ms` is its CPU
+    /// or GPU time, whichever is greater, where the platform can tell. A negative one, as GPU
+    /// timers sometimes give, counts as unknown.
     ///
     /// # Errors
     /// If a time is not finite, or `now_ms` is earlier than the last.

@@ -4,18 +4,16 @@
 //! display look overloaded, so every descent is an experiment: if the lowest quality is late too,
 //! quality was not the cause, and it is given back.
 
-use super::Reason;
 use super::background::Background;
 use super::limit::Limit;
 use super::stint::{FEW, Overload, Stint};
 use super::window::CAPACITY;
 use super::work_model::{Cost, WorkModel};
+use super::{Profile, Reason};
 
 /// Frames without overload after which a level is believed.
 const TRIAL_FRAMES: u32 = 24;
 const LONGEST_PROOF_FRAMES: u32 = 150;
-/// The search rests this far under a level that failed, so that noise does not reach it.
-const MARGIN: f64 = 0.9;
 /// The wait before a level that failed is tried again. It doubles from the first to the second.
 const PROBE_WAIT_MS: (f64, f64) = (3500.0, 8000.0);
 /// The same for a cap, whose test is more visible.
@@ -144,6 +142,15 @@ impl Search {
         self.ceiling = None;
     }
 
+    pub fn set_profile(&mut self, profile: Profile) {
+        (self.target.profile, self.limit.profile) = (profile, profile);
+        let quality = self.steady_quality();
+        let under_ceiling = self.ceiling.map_or(1.0, |ceiling| self.margin() * ceiling.quality);
+        // As in a descent, work over the new aim is enough to lower quality.
+        let phase = Phase::Descending { origin: quality, steps: 1 };
+        self.move_to(quality.min(under_ceiling), phase, Reason::Overload);
+    }
+
     fn move_to(&mut self, quality: f64, phase: Phase, reason: Reason) {
         let quality = quality.max(0.0).min(self.highest);
         if quality != self.quality {
@@ -167,7 +174,11 @@ impl Search {
     }
 
     fn aim_ms(&self) -> f64 {
-        self.model.aim_ms(self.limit.work_ms())
+        self.model.aim_ms(&self.limit)
+    }
+
+    fn margin(&self) -> f64 {
+        self.limit.profile.margin()
     }
 
     fn is_over_aim(&self) -> bool {
@@ -240,14 +251,17 @@ impl Search {
             cost.filter(|cost| cost.work_ms > 0.66 * self.limit.work_ms() && steps < 4)
         {
             // Work is near the limit, so what it leaves out is probably small.
-            return self.model.quality_for(cost, 0.85 * cost.work_ms).min(MARGIN * self.quality);
+            return self
+                .model
+                .quality_for(cost, 0.85 * cost.work_ms)
+                .min(self.margin() * self.quality);
         }
         let intervals = self.stint.intervals;
         let mean_ms = match overload {
             Overload::Sustained => intervals.last(FEW).mean(),
             Overload::Sporadic => intervals.mean(),
         };
-        let fit = (self.limit.interval_ms / mean_ms).clamp(0.3, 1.0) * MARGIN;
+        let fit = (self.limit.interval_ms / mean_ms).clamp(0.3, 1.0) * self.margin();
         self.quality * fit * (1.15 - 0.15 * f64::from(steps)).max(0.3)
     }
 
@@ -319,7 +333,11 @@ impl Search {
         let ceiling = known.unwrap_or(failed);
         self.ceiling = Some(ceiling);
         self.growth = 0.15;
-        self.move_to(good.min(MARGIN * ceiling.quality), Phase::Resting, Reason::ProbeFailed);
+        self.move_to(
+            good.min(self.margin() * ceiling.quality),
+            Phase::Resting,
+            Reason::ProbeFailed,
+        );
     }
 
     fn look_for_headroom(&mut self) {
@@ -378,7 +396,7 @@ impl Search {
 
         let work_share =
             cost.zip(ceiling.work_ms).map(|(cost, failed_ms)| cost.work_ms / failed_ms);
-        let near = quality + 0.005 > 0.97 * MARGIN * ceiling.quality;
+        let near = quality + 0.005 > 0.97 * self.margin() * ceiling.quality;
         let wanted = if !near && !work_share.is_some_and(|share| (0.78..0.92).contains(&share)) {
             quality.midpoint(ceiling.quality)
         } else if self.stint.elapsed_ms > self.probe_wait_ms

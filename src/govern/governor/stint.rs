@@ -11,8 +11,6 @@ pub(super) const FEW: usize = 5;
 const TRIAL_MEMORY: u32 = 180;
 /// Over the limit by more than 2 ms of jitter at each end, yet under a missed refresh at 144 Hz.
 const PLAINLY_LATE: f64 = 1.23;
-/// The share of late frames that is put up with.
-const TOLERATED_LATE_SHARE: f64 = 0.012;
 
 /// How frames are too slow.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -68,7 +66,7 @@ impl Stint {
             return;
         }
         let late = self.is_late(interval_ms, limit);
-        let leak = TOLERATED_LATE_SHARE + 1.5 * limit.background_late_share;
+        let leak = limit.profile.tolerated_late_share() + 1.5 * limit.background_late_share;
         // A short burst is one hitch, not several.
         let in_burst = !self.is_clean() && self.frames_since_late() == 1;
         let weight = if in_burst && !on_trial { 0.4 } else { 1.0 };

@@ -1,5 +1,7 @@
 //! Predicts from work times the quality at which a frame just fits.
 
+use super::limit::Limit;
+
 /// The work measured at a quality.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Cost {
@@ -34,8 +36,8 @@ impl WorkModel {
     }
 
     /// The mean work at which hardly any frame passes the limit.
-    pub fn aim_ms(&self, limit_ms: f64) -> f64 {
-        limit_ms / (1.0 + (2.6 * self.noise).clamp(0.04, 0.3))
+    pub fn aim_ms(&self, limit: &Limit) -> f64 {
+        limit.work_ms() / (1.0 + limit.profile.spare_share(self.noise))
     }
 
     /// The quality expected to cost `aim_ms`: along the secant where there are two points.

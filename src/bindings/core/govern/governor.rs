@@ -4,7 +4,7 @@ use wasm_bindgen::prelude::*;
 
 use super::{effector, pack_changes};
 use crate::Result;
-use crate::govern::{EffectorId, Governor, GovernorOptions};
+use crate::govern::{EffectorId, Governor, GovernorOptions, Profile};
 
 #[wasm_bindgen]
 pub struct RawGovernor(Governor);
@@ -13,7 +13,20 @@ pub struct RawGovernor(Governor);
 impl RawGovernor {
     #[wasm_bindgen(constructor)]
     pub fn new(target_fps: f64, draws_on_demand: Option<bool>) -> Result<Self> {
-        Governor::new(GovernorOptions { target_fps, draws_on_demand }).map(Self)
+        let profile = Profile::Balanced;
+        Governor::new(GovernorOptions { target_fps, draws_on_demand, profile }).map(Self)
+    }
+
+    pub fn set_profile(&mut self, index: u8) {
+        self.0.set_profile(match index {
+            0 => Profile::Smooth,
+            1 => Profile::Balanced,
+            _ => Profile::Detail,
+        });
+    }
+
+    pub fn remove_knob(&mut self, name: &str) -> Result<usize> {
+        self.0.remove_knob(name).map(EffectorId::index)
     }
 
     /// Without `commit` it only checks.
