@@ -7,7 +7,13 @@ import { followPowerHints, Governor, init } from "hexnap";
 import { Device, init as initSim } from "hexnap/sim";
 import { WorkerGovernor } from "hexnap/worker";
 
-import { laggedChannel, laggedGovernor, play, scenes, slowDevices } from "../support/lagged-port.js";
+import {
+  laggedChannel,
+  laggedGovernor,
+  play,
+  scenes,
+  slowDevices,
+} from "../support/lagged-port.js";
 
 await Promise.all([init(), initSim()]);
 

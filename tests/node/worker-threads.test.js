@@ -25,8 +25,10 @@ function channel(t) {
   return ports;
 }
 
-async function until(isDone, frame) {
+async function until(isDone, frame = () => {}) {
+  const startMs = performance.now();
   while (!isDone()) {
+    assert.ok(performance.now() - startMs < PATIENCE.timeout, `never true: ${isDone}`);
     frame();
     await sleep(1);
   }
@@ -187,5 +189,5 @@ test("governors share a port, and hear that it is no longer served", PATIENCE, a
   );
   assert.equal(calm.quality, 1);
   stop();
-  while (hasty.isAlive || calm.isAlive) await sleep(1);
+  await until(() => !hasty.isAlive && !calm.isAlive);
 });

@@ -113,5 +113,8 @@ export const scenes = {
     },
   },
   "a hidden tab": { quality: 0.99, run: (rig, device) => interrupted(rig, device, 30_000) },
-  "a 90 ms spike": { quality: 0.97, run: (rig, device) => interrupted(rig, device, 90 - BUDGET_MS) },
+  "a 90 ms spike": {
+    quality: 0.97,
+    run: (rig, device) => interrupted(rig, device, 90 - BUDGET_MS),
+  },
 };

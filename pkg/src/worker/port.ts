@@ -20,7 +20,7 @@ export type Topic = "governor" | "manager";
 export type Message = Record<string, unknown>;
 
 export function checkPort(port: unknown): Port {
-  const { postMessage, addEventListener, on } = (port ?? {}) as Port & Listenable;
+  const { postMessage, addEventListener, on } = (port ?? {}) as Message;
   if (typeof postMessage === "function" && typeof (addEventListener ?? on) === "function") {
     return port as Port;
   }
@@ -39,7 +39,7 @@ export function listen(port: Port, topic: Topic, hear: (message: Message) => voi
   const target = port as Listenable;
   const stop = subscribe(port, "message", (event) => {
     // Node's Worker is an EventEmitter, and hands over the bare message.
-    const message = target.addEventListener ? (event as MessageEvent).data : event;
+    const message = target.addEventListener ? (event as MessageEvent<unknown>).data : event;
     if ((message as Message | null | undefined)?.hexnap === topic) hear(message as Message);
   });
   target.start?.();
@@ -52,5 +52,6 @@ export function isFiniteNumber(value: unknown): value is number {
 
 /** The objects in what should be an array of them. */
 export function recordsOf(list: unknown): Message[] {
-  return Array.isArray(list) ? list.filter((item) => typeof item === "object" && item) : [];
+  if (!Array.isArray(list)) return [];
+  return list.filter((item): item is Message => typeof item === "object" && item !== null);
 }

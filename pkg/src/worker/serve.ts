@@ -24,7 +24,8 @@ export function serve(port: Port, topic: Topic, open: Open): () => void {
 
   function end(id: number, failure?: string): void {
     const session = sessions.get(id);
-    if (sessions.delete(id) && failure !== undefined) post(id, { kind: "failed", message: failure });
+    if (sessions.delete(id) && failure !== undefined)
+      post(id, { kind: "failed", message: failure });
     session?.free();
   }
 

@@ -136,7 +136,10 @@ export class WorkerManager {
     limits.checkRoom(what, this.#effectors.size);
     const scale = limits.checkScale(what, effector.range, effector.step);
     const { initial = scale.range[1] } = effector;
-    const value = limits.fit(scale, limits.checkWithin(`${what}: initial`, initial, ...scale.range));
+    const value = limits.fit(
+      scale,
+      limits.checkWithin(`${what}: initial`, initial, ...scale.range),
+    );
     this.#effectors.set(name, { effector, scale, value, overruled: false });
     return [name, { ...scale, initial }];
   }

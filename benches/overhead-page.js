@@ -1,0 +1,88 @@
+// The page's half of benches/overhead.js.
+
+import { Governor, init, Manager } from "../pkg/dist/index.js";
+import { serveManager, WorkerGovernor, WorkerManager } from "../pkg/dist/worker/index.js";
+
+/** The paper's stub: it asks for full detail in every iteration. */
+const addStub = (manager) =>
+  manager.addStrategy("stub", { type: "custom", plan: () => ({ lod: 20 }) });
+
+// This file is the stub's Worker too.
+if (!globalThis.document) serveManager(globalThis, addStub);
+
+const fps = { read: () => 121, desired: [200, 220] };
+const lod = { range: [0, 20], step: 1, write() {} };
+const managed = {};
+const running = [];
+
+export async function start() {
+  await init();
+  const manager = new Manager();
+  manager.addSensor("fps", fps);
+  manager.addEffector("lod", lod);
+  addStub(manager);
+  const port = new Worker(import.meta.url, { type: "module" });
+  const apart = await WorkerManager.start({ port, sensors: { fps }, effectors: { lod } });
+  const governors = [
+    new Governor({ targetFps: 60 }),
+    await WorkerGovernor.start({ targetFps: 60 }),
+  ];
+  const [governed, governedApart] = governors.map((governor) => {
+    for (const name of ["triangles", "pixels", "shadows"]) governor.addKnob(name, lod);
+    return (nowMs) => governor.frame(nowMs, { workMs: 8 });
+  });
+  running.push(apart, governors[1]);
+  Object.assign(managed, {
+    none() {},
+    "stub Manager, in-thread": (nowMs) => manager.tick(nowMs),
+    "stub Manager, in a Worker": (nowMs) => apart.tick(nowMs),
+    "Governor, in-thread": governed,
+    "Governor, in a Worker": governedApart,
+  });
+  return Object.keys(managed);
+}
+
+export const areAlive = () => running.every(({ isAlive }) => isAlive);
+
+let [passes, state] = [1_000_000, 1];
+
+/** A fixed amount of work. Software rendering would vary by far more than what is measured. */
+function drawFrame() {
+  let mixed = state;
+  for (let pass = 0; pass < passes; pass++) mixed = (Math.imul(mixed, 1664525) + 1013904223) | 0;
+  state = mixed;
+}
+
+export function calibrate(frameMs) {
+  const timesMs = Array.from({ length: 100 }, () => {
+    const startMs = performance.now();
+    drawFrame();
+    return performance.now() - startMs;
+  });
+  passes = Math.round((passes * frameMs) / Math.min(...timesMs));
+}
+
+/** Frames back to back, as with vsync off. Each is a task, so replies are heard between them. */
+export async function framesPerSecond(name, frames) {
+  const { port1, port2 } = new MessageChannel();
+  const startMs = performance.now();
+  for (let frame = 0; frame < frames; frame++) {
+    drawFrame();
+    managed[name](performance.now());
+    await new Promise((resolve) => {
+      port1.onmessage = resolve;
+      port2.postMessage(0);
+    });
+  }
+  const elapsedMs = performance.now() - startMs;
+  port1.close();
+  return (1000 * frames) / elapsedMs;
+}
+
+/** Empty frames at the display's rate, so the call is as cold as it is in a game. */
+export async function refresh(name, frames) {
+  for (let frame = 0; frame < frames; frame++) {
+    await new Promise(requestAnimationFrame);
+    managed[name](performance.now());
+  }
+}
