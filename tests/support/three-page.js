@@ -20,6 +20,9 @@ const IMPORTS = {
   "three/webgpu": "/three/build/three.webgpu.js",
   hexnap: "/hexnap/index.js",
   "hexnap/loader": "/hexnap/download/index.js",
+  "hexnap/overlay": "/hexnap/overlay/index.js",
+  "hexnap/render": "/hexnap/render/index.js",
+  "hexnap/sim": "/hexnap/sim/index.js",
   "hexnap/three": "/hexnap/three/index.js",
 };
 const PAGE = `<!doctype html><link rel="icon" href="data:,">

@@ -1,3 +1,4 @@
+export * from "./govern/index.js";
 export * from "./scene/index.js";
 export { SceneLod, wrapScene } from "./scene-lod.js";
 export type {

@@ -1,0 +1,2 @@
+export { showOverlay } from "./overlay.js";
+export type { Overlay, OverlayOptions, OverlaySource } from "./overlay.js";

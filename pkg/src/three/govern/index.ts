@@ -1,0 +1,9 @@
+export { governRenderer } from "./govern-renderer.js";
+export type {
+  GovernorLike,
+  GovernRendererOptions,
+  KnobOptions,
+  PixelRatioOptions,
+  Steering,
+  ThreeRenderer,
+} from "./types.js";
