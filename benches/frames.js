@@ -1,0 +1,137 @@
+// The governor on real frames: Chromium's software renderer, with a load that steps up and down.
+//   node benches/frames.js [--only TEXT] [--seconds 4,20,16] [--plot FILE.png] [--trace FILE.json]
+
+import { writeFileSync } from "node:fs";
+import { cpus, loadavg } from "node:os";
+import { parseArgs } from "node:util";
+
+import { chartRow, lineChart } from "../pkg/dist/cli/report/chart.js";
+import { htmlPage } from "../pkg/dist/cli/report/page.js";
+import { openThreePage } from "../tests/support/three-page.js";
+
+/** A rate that a software renderer can reach: three refreshes of a 60 Hz display. */
+const TARGET_FPS = 20;
+const BUDGET_MS = 1000 / TARGET_FPS;
+const LATE_MS = 1.05 * BUDGET_MS;
+const CASES = [
+  { title: "wgpu on WebGPU, geometry", scene: "wgpu", backend: "webgpu", light: 0 },
+  { title: "three.js, fill rate", scene: "fill", light: 1 },
+  { title: "three.js, geometry", scene: "geometry", light: 1 },
+  { title: "three.js, fill rate, no GPU clock", scene: "fill", light: 1, timestamps: false },
+];
+
+const { values: flags } = parseArgs({
+  options: {
+    only: { type: "string", default: "" },
+    seconds: { type: "string", default: "4,20,16" },
+    plot: { type: "string" },
+    trace: { type: "string" },
+  },
+});
+const seconds = flags.seconds.split(",").map(Number);
+const [stepMs, liftMs] = [seconds[0] * 1000, (seconds[0] + seconds[1]) * 1000];
+
+const mean = (values) => values.reduce((sum, value) => sum + value, 0) / values.length;
+const between = (frames, fromMs, toMs) =>
+  frames.filter(({ atMs }) => atMs >= fromMs && atMs < toMs);
+const meanOf = (frames, key) => mean(frames.flatMap((frame) => frame[key] ?? []));
+
+/** From the step to the start of the first two seconds in which each half second is in budget. */
+function settledAfterMs(frames) {
+  const isInBudget = (fromMs) =>
+    meanOf(between(frames, fromMs, fromMs + 500), "intervalMs") <= LATE_MS;
+  for (let atMs = stepMs; atMs + 2000 <= liftMs; atMs += 100) {
+    if ([0, 500, 1000, 1500].every((offsetMs) => isInBudget(atMs + offsetMs))) return atMs - stepMs;
+  }
+  return NaN;
+}
+
+function knobsOf(frames) {
+  const meanValue = (name) => mean(frames.map(({ knobs }) => knobs[name])).toFixed(2);
+  return Object.keys(frames[0].knobs)
+    .map((name) => `${name} ${meanValue(name)}`)
+    .join(", ");
+}
+
+function row({ title, timing, heavyMs, frames }) {
+  const held = between(frames, (stepMs + liftMs) / 2, liftMs);
+  const settledMs = settledAfterMs(frames);
+  return [
+    title,
+    timing,
+    heavyMs.toFixed(0),
+    Number.isNaN(settledMs) ? "never" : (settledMs / 1000).toFixed(1),
+    meanOf(held, "intervalMs").toFixed(1),
+    (100 * mean(held.map(({ intervalMs }) => Number(intervalMs > LATE_MS)))).toFixed(1),
+    knobsOf(held),
+    knobsOf(between(frames, frames.at(-1).atMs - 1000, Infinity)),
+  ];
+}
+
+function charts({ title, frames }) {
+  const endS = seconds[0] + seconds[1] + seconds[2];
+  const label = `Seconds; heavy from ${stepMs / 1000} to ${liftMs / 1000}`;
+  const x = { label, ticks: [0, stepMs / 1000, liftMs / 1000, endS] };
+  const halfSeconds = Array.from({ length: endS * 2 }, (_, index) => index / 2);
+  const smoothed = (key) =>
+    halfSeconds
+      .map((s) => [s + 0.25, meanOf(between(frames, s * 1000, s * 1000 + 500), key)])
+      .filter(([, ms]) => !Number.isNaN(ms));
+  const times = [
+    { name: "frame time", points: smoothed("intervalMs") },
+    { name: "budget", points: [0, endS].map((s) => [s, BUDGET_MS]) },
+    { name: "work time", points: smoothed("workMs") },
+  ].filter(({ points }) => points.length > 0);
+  const knobs = Object.keys(frames[0].knobs).map((name) => ({
+    name,
+    points: frames.map(({ atMs, knobs }) => [atMs / 1000, knobs[name]]),
+  }));
+  return [
+    lineChart({ title, x, y: { label: "ms, half-second means" }, series: times }),
+    lineChart({ title: "Its knobs", x, y: { label: "Share of full" }, series: knobs }),
+  ];
+}
+
+async function savePlot(page, runs, path) {
+  const pairs = runs.map(charts);
+  const blocks = [0, 1].map((index) => chartRow(...pairs.map((pair) => pair[index])));
+  await page.setViewportSize({ width: 340 * runs.length + 32, height: 400 });
+  const style = "main { max-width: none; padding-bottom: 4px } h1 { display: none }";
+  await page.setContent(htmlPage({ title: "Load steps", blocks, style }));
+  await page.locator("main").screenshot({ path });
+}
+
+const folders = { benches: import.meta.dirname };
+const { page, url, problems, close } = await openThreePage({ folders, webgpu: true });
+try {
+  const load = loadavg()[0].toFixed(1);
+  console.log(
+    `${cpus().length} cores, load ${load}; target ${TARGET_FPS} fps. Held: the heavy load's second half.\n`,
+  );
+  const header = [
+    "Scene",
+    "Timing",
+    "Ungoverned, ms",
+    "In budget after, s",
+    "Held, ms",
+    "Held, late %",
+    "Held knobs",
+    "Knobs at the end",
+  ];
+  const print = (cells) => console.log(`| ${cells.join(" | ")} |`);
+  print(header);
+  print(header.map(() => "---"));
+  const runs = [];
+  for (const { title, ...options } of CASES.filter(({ title }) => title.includes(flags.only))) {
+    await page.goto(url);
+    const run = async (settings) => (await import("/benches/frames-page.js")).run(settings);
+    const result = await page.evaluate(run, { ...options, targetFps: TARGET_FPS, seconds });
+    runs.push({ title, ...result });
+    print(row(runs.at(-1)));
+  }
+  if (problems.length > 0) throw new Error(problems.join("\n"));
+  if (flags.trace) writeFileSync(flags.trace, JSON.stringify(runs));
+  if (flags.plot) await savePlot(page, runs, flags.plot);
+} finally {
+  await close();
+}
