@@ -27,6 +27,8 @@ pub(super) struct Solution {
     pub picks: Vec<usize>,
     /// With what the bytes left over earn.
     pub value: f64,
+    /// The least price for a byte at which demand fits.
+    pub price: f64,
     /// Options and partial solutions looked at.
     pub work: usize,
 }
@@ -48,7 +50,8 @@ impl Problem<'_> {
     /// worth more than `to_beat`.
     pub fn solve(&self, to_beat: f64, work_limit: usize) -> Solution {
         let (price, picks, greedier) = self.find_price();
-        let mut solution = Solution { picks, value: 0.0, work: 8 * self.options.len() + 200 };
+        let mut solution =
+            Solution { picks, value: 0.0, price, work: 8 * self.options.len() + 200 };
         let mut sum = Bin::default();
         for &pick in &solution.picks {
             sum = sum.plus(self.options[pick]);

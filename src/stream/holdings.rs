@@ -15,12 +15,14 @@ pub enum Status {
     Chosen,
     /// At least one of its levels was planned in an earlier round, or is cached.
     Streamed,
-    /// It has been in view and is not planned.
+    /// It has been in view, and it or a file that it needs is not planned.
     Skipped(SkipReason),
 }
 
 pub(super) struct Holding {
     status: Status,
+    /// Why a file that it needs was passed over when it was last in view.
+    waits_because: Option<SkipReason>,
     /// The prefix that is cached or paid for, and the best level within it.
     pub planned_bytes: f64,
     pub level: usize,
@@ -59,6 +61,7 @@ impl Holdings {
             let required = users.iter().filter(|&&user| catalogue.files[user as usize].is_required);
             let holding = Holding {
                 status: if level > 0 { Status::Streamed } else { Status::Unseen },
+                waits_because: None,
                 planned_bytes: cached,
                 level,
                 arrived_bytes: cached,
@@ -83,9 +86,24 @@ impl Holdings {
         }
     }
 
-    pub fn status(&self, file: usize) -> Status {
+    pub fn status(&self, catalogue: &Catalogue, file: usize) -> Status {
         let holding = &self.files[file];
-        if holding.is_excluded { Status::Skipped(SkipReason::Excluded) } else { holding.status }
+        match holding.waits_because {
+            _ if holding.is_excluded => Status::Skipped(SkipReason::Excluded),
+            Some(reason) if holding.level > 0 && self.lacks_need(catalogue, file) => {
+                Status::Skipped(reason)
+            }
+            _ => holding.status,
+        }
+    }
+
+    fn lacks_need(&self, catalogue: &Catalogue, object: usize) -> bool {
+        catalogue.needs(object).iter().any(|&need| self.files[need as usize].level == 0)
+    }
+
+    /// An object that has its own file is still skipped if a file that it needs is.
+    pub fn note_wait(&mut self, catalogue: &Catalogue, object: usize, reason: SkipReason) {
+        self.files[object].waits_because = self.lacks_need(catalogue, object).then_some(reason);
     }
 
     pub fn gained_importance(&self, catalogue: &Catalogue) -> f64 {

@@ -106,7 +106,11 @@ impl Market {
         let Some((shared, solution)) = search.best else {
             return (vec![0; lowest.len()], vec![0; self.bids.len()]);
         };
-        let bids = self.bids.iter().zip(solution.picks).map(|(bid, pick)| pick - bid.options.start);
+        let mut picks = solution.picks.into_iter();
+        let bids = self.bids.iter().map(|bid| {
+            let pick = if bid.is_to_come { None } else { picks.next() };
+            pick.map_or(0, |pick| pick - bid.options.start)
+        });
         (shared.iter().zip(lowest).map(|(pick, first)| pick - first).collect(), bids.collect())
     }
 
@@ -184,11 +188,11 @@ impl Market {
             );
         }
         let stride = 1 + work / WEIGHING_LIMIT;
-        let mut picks = most.to_vec();
+        let (mut picks, mut earnings) = (most.to_vec(), Vec::new());
         for _ in 0..if stride > 1 { 1 } else { 3 } {
             let before = picks.clone();
             for at in (0..picks.len()).filter(|&at| least[at] < most[at]) {
-                self.reconsider(at, &mut picks, least, (price, stride));
+                self.reconsider(at, &mut picks, least, (price, stride), &mut earnings);
             }
             if picks == before {
                 break;
@@ -204,6 +208,7 @@ impl Market {
         picks: &mut [usize],
         least: &[usize],
         (price, stride): (f64, usize),
+        earnings: &mut Vec<f64>,
     ) {
         let users = &self.shared[at].users;
         let Some(&user) = users.first() else { return picks[at] = least[at] };
@@ -216,10 +221,20 @@ impl Market {
                     .map(|&user| self.purchase(&self.bids[user], picks, price).surplus(price))
                     .sum::<f64>()
         };
+        let levels = &self.options[least[at]..=picks[at]];
+        earnings.clear();
+        earnings.resize(levels.len(), 0.0);
+        for &user in users.iter().step_by(stride) {
+            let bid = &self.bids[user];
+            let mut others = 1.0;
+            for &need in &self.needs[bid.needs.clone()] {
+                others *= if need == at { 1.0 } else { self.options[picks[need]].value };
+            }
+            add_surpluses(&self.options[bid.options.clone()], others, levels, price, earnings);
+        }
         let mut best = (f64::MIN, least[at]);
-        for option in least[at]..=picks[at] {
-            picks[at] = option;
-            let surplus = earned(picks) - price * self.options[option].bytes;
+        for (option, earning) in (least[at]..).zip(&*earnings) {
+            let surplus = scale * earning - price * self.options[option].bytes;
             if surplus > best.0 {
                 best = (surplus, option);
             }
@@ -244,6 +259,25 @@ impl Market {
     }
 }
 
+/// Adds what a bid would gain at a price with each level of one need, given the others' quality.
+fn add_surpluses(options: &[Bin], others: f64, levels: &[Bin], price: f64, sums: &mut [f64]) {
+    // A purchase never grows as quality falls, so each level looks no further than the last did.
+    let mut end = options.len();
+    for (level, sum) in levels.iter().zip(sums).rev() {
+        let (quality, mut best) = (others * level.value, 0.0);
+        for (at, option) in options[..std::mem::take(&mut end)].iter().enumerate() {
+            let surplus = option.value * quality - price * option.bytes;
+            if surplus > best {
+                (best, end) = (surplus, at + 1);
+            }
+        }
+        if end == 0 {
+            return;
+        }
+        *sum += best;
+    }
+}
+
 /// Tries picks for the shared files, each with the best choice for the objects in view.
 struct Search<'a> {
     market: &'a Market,
@@ -265,15 +299,14 @@ impl Search<'_> {
         }
         let (mut options, mut classes, mut to_come) = (market.options.clone(), Vec::new(), 0.0);
         for bid in &market.bids {
-            let (quality, mut class) = (market.quality(bid, picks), bid.options.clone());
-            options[class.clone()].iter_mut().for_each(|option| option.value *= quality);
             if bid.is_to_come {
                 to_come += market.purchase(bid, picks, self.price).surplus(self.price);
-                options[class.start] = Bin::default();
+                continue;
             }
-            let room = if bid.is_to_come { -1.0 } else { capacity };
+            let (quality, mut class) = (market.quality(bid, picks), bid.options.clone());
+            options[class.clone()].iter_mut().for_each(|option| option.value *= quality);
             class.end = class.start
-                + options[class.clone()].partition_point(|option| option.bytes <= room).max(1);
+                + options[class.clone()].partition_point(|option| option.bytes <= capacity).max(1);
             classes.push(class);
         }
         let to_beat = self.best.as_ref().map_or(-1.0, |best| best.1.value);
@@ -304,14 +337,16 @@ impl Search<'_> {
 
     /// Moves each file up and down by one option. Says whether that helped.
     fn try_neighbours(&mut self) -> bool {
-        let (market, price, Purse { capacity, future }) = (self.market, self.price, self.purse);
-        let Some((mut picks, value)) =
-            self.best.as_ref().map(|best| (best.0.clone(), best.1.value))
-        else {
-            return false;
+        let (market, Purse { capacity, future }) = (self.market, self.purse);
+        let Some((picks, solution)) = &self.best else { return false };
+        // The knapsack's own price, not the estimate: an error in it loosens the bound below by
+        // that share of the future's bytes, which grow with the level.
+        let (mut picks, value, price) = (picks.clone(), solution.value, solution.price);
+        let price_to_come = self.price;
+        let surplus = |bid: &Bid, picks: &[usize]| {
+            let price = if bid.is_to_come { price_to_come } else { price };
+            market.purchase(bid, picks, price).surplus(price)
         };
-        let surplus =
-            |bid: &Bid, picks: &[usize]| market.purchase(bid, picks, price).surplus(price);
         // At any price, surplus bounds what picks can be worth. A move that loses more of it than
         // the best answer falls short of its own bound cannot win.
         let kept = future.demand(price).min(capacity);
@@ -325,11 +360,11 @@ impl Search<'_> {
                     file.users.iter().map(|&user| surplus(&market.bids[user], picks)).sum();
                 earned - price * market.options[picks[at]].bytes
             };
-            let held = picks[at];
+            let (held, mut net_held) = (picks[at], None);
             for pick in [held + 1, held.wrapping_sub(1)] {
                 if file.options.contains(&pick) && self.work < WORK_LIMIT / 2 {
                     self.work += 2 * file.users.len();
-                    let before = net(&picks);
+                    let before = *net_held.get_or_insert_with(|| net(&picks));
                     picks[at] = pick;
                     if before - net(&picks) < slack && self.try_picks(&picks, WORK_LIMIT / 32) {
                         return true;

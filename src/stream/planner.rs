@@ -247,11 +247,12 @@ impl StreamPlanner {
     /// # Errors
     /// If no object has this id.
     pub fn status(&self, id: u32) -> Result<Status> {
-        Ok(self.holdings.status(self.catalogue.index_of(id)?))
+        Ok(self.holdings.status(&self.catalogue, self.catalogue.index_of(id)?))
     }
 
     /// Where each object stands, in the order that they were given.
     pub fn statuses(&self) -> impl Iterator<Item = Status> {
-        (0..self.catalogue.objects.len()).map(|object| self.holdings.status(object))
+        (0..self.catalogue.objects.len())
+            .map(|object| self.holdings.status(&self.catalogue, object))
     }
 }

@@ -194,14 +194,20 @@ impl Round<'_> {
         let Some(forecast) = &self.forecast else { return Earnings::none() };
         let open = || shared.iter().filter(|want| self.is_open(want.file));
         let sample_size = (ROUND_SAMPLE_SIZE / open().count().max(1)).clamp(1, SAMPLE_SIZE);
+        let (mut needs, mut expected) = (Vec::new(), (u32::MAX, 0.0));
         for want in open() {
             let users = self.catalogue.users(want.file);
             let count = users.len().min(sample_size);
             for at in 0..count {
                 let user = users[(2 * at + 1) * users.len() / (2 * count)] as usize;
                 if !forecast.is_seen(user) {
-                    let priority = forecast.expected_priority(self.catalogue.objects[user].kind);
-                    self.bid_ahead(market, user, priority, users.len() as f64 / count as f64);
+                    // A file's users are mostly of one kind.
+                    let kind = self.catalogue.objects[user].kind;
+                    if kind != expected.0 {
+                        expected = (kind, forecast.expected_priority(kind));
+                    }
+                    let count = users.len() as f64 / count as f64;
+                    self.bid_ahead(market, user, expected.1, count, &mut needs);
                 }
             }
         }
@@ -218,8 +224,16 @@ impl Round<'_> {
     }
 
     /// Bids for an unseen object that stands for `count` of a shared file's users.
-    fn bid_ahead(&self, market: &mut Market, object: usize, mut priority: f64, count: f64) {
-        let (mut needs, mut open_count, mut other_bytes) = (Vec::new(), 0.0, 0.0);
+    fn bid_ahead(
+        &self,
+        market: &mut Market,
+        object: usize,
+        mut priority: f64,
+        count: f64,
+        needs: &mut Vec<usize>,
+    ) {
+        let (mut open_count, mut other_bytes) = (0.0, 0.0);
+        needs.clear();
         for &need in self.catalogue.needs(object) {
             let (file, holding) = (need as usize, &self.holdings.files[need as usize]);
             if let Some(seat) = self.seat(need) {
@@ -238,7 +252,7 @@ impl Round<'_> {
         for option in market.options[first..].iter_mut().filter(|option| option.value > 0.0) {
             option.bytes = (option.bytes + other_bytes) * count;
         }
-        market.add_bid(first, &needs, true);
+        market.add_bid(first, needs, true);
     }
 
     /// Plans the first level of an object and of all that it needs, or of none.
@@ -279,6 +293,7 @@ impl Round<'_> {
         for want in objects.iter().rev() {
             let reason = self.explain(want.file);
             catalogue.bundle(want.file).for_each(|file| self.holdings.skip(file, reason));
+            self.holdings.note_wait(catalogue, want.file, reason);
         }
         plan
     }
