@@ -85,7 +85,81 @@ test("what comes into view goes ahead of a less important queue", async (t) => {
   const { loader, host, play } = await setUp(t, specs, options);
   loader.update(HERE);
   await play({ ...HERE, x: 5 });
-  assert.deepEqual(pathsOf(host), ["0.bin", "3.bin", "1.bin", "2.bin"]);
+  assert.deepEqual(pathsOf(host), ["0.bin", "3.bin", "2.bin", "1.bin"]);
+});
+
+/** Placements on the x axis, from `[asset, x, more]`, with ids from 0. */
+const placed = (...rows) =>
+  rows.map(([file, x, more], id) => ({ id, asset: `${file}.bin`, x, y: 0, ...more }));
+const ENEMY_FIRST = { importance: { play: { thing: 1, enemy: 2 } }, concurrency: 1 };
+const orderOf = (host) => pathsOf(host).map((path) => parseInt(path));
+
+test("of equals, the near and small go first, from where the player now is", async (t) => {
+  const specs = [3000, 3000, 3000, 30_000].map((bytes) => ({ bytes }));
+  const options = { objects: placed([0, 0], [1, 1], [2, 7], [3, 5]), concurrency: 1 };
+  const time = virtualTime(t);
+  for (const [policy, order] of [
+    ["optimal", [0, 2, 1, 3]],
+    ["distance", [0, 3, 2, 1]],
+  ]) {
+    const { loader, host, play } = await setUp(t, specs, { ...options, policy }, time);
+    loader.update(HERE);
+    await play({ ...HERE, x: 5.8 });
+    assert.deepEqual(orderOf(host), order, policy);
+  }
+});
+
+test("a queued file moves up when something more important comes to need it", async (t) => {
+  const file = { bytes: 3000 };
+  const specs = [...many(3, file), ...many(2, { ...file, needs: ["2.bin"] })];
+  const objects = placed([0, 0], [1, 1], [3, 9], [4, 10.5, { kind: "enemy" }]);
+  const { loader, host, play } = await setUp(t, specs, { objects, ...ENEMY_FIRST });
+  loader.update(HERE);
+  await play({ ...HERE, x: 1 });
+  assert.deepEqual(orderOf(host), [0, 2, 4, 1, 3]);
+});
+
+test("the upgrade of a required object waits its turn", async (t) => {
+  const specs = [MODEL, ...many(2, { bytes: 3000, kind: "enemy" })];
+  const objects = placed([0, 0, { required: true }], [1, 12], [2, 14]);
+  const options = { objects, ...ENEMY_FIRST, totalBytes: 2000 };
+  const { loader, host, play } = await setUp(t, specs, options);
+  await play();
+  await play({ ...HERE, x: 3 });
+  loader.setTotalBytes(Infinity);
+  await play({ ...HERE, x: 5 });
+  assert.deepEqual(orderOf(host), [0, 1, 2, 0]);
+});
+
+test("an object is not loading because a file that it needs comes for another", async (t) => {
+  const specs = [
+    { bytes: 9000 },
+    ...[1000, 50_000, 1000].map((bytes) => ({ bytes, needs: ["0.bin"] })),
+  ];
+  const objects = placed([1, 0], [2, 0], [3, 99]);
+  const { loader, time } = await setUp(t, specs, { objects, totalBytes: 11_000 });
+  const statuses = () => [...objects.map(({ id }) => loader.status(id)), loader.whySkipped(1)];
+  loader.update(HERE);
+  await time.pass(50);
+  // The first has its own file by now, and waits for the shared one.
+  assert.equal(loader.pendingBytes, 4000);
+  assert.deepEqual(statuses(), ["loading", "skipped", "unseen", "over-budget"]);
+});
+
+test("each placement of a cancelled model gets its own reason when next in view", async (t) => {
+  const objects = placed([0, 0], [0, 1, { kind: "enemy" }]);
+  const importance = { play: { thing: 1, enemy: 1 }, fight: { enemy: 1 } };
+  const options = { objects, importance, policy: "threshold" };
+  const { loader, play } = await setUp(t, [{ bytes: 90_000 }], options);
+  const reasons = () => objects.map(({ id }) => loader.whySkipped(id));
+  loader.update(HERE);
+  await play({ ...HERE, x: 99 });
+  assert.deepEqual(reasons(), ["cancelled", "cancelled"]);
+  loader.setTotalBytes(50_000);
+  await play({ ...HERE, activity: "fight" });
+  assert.deepEqual(reasons(), ["below-threshold", "over-budget"]);
+  loader.setTotalBytes(Infinity);
+  assert.deepEqual([loader.status(0), loader.status(1)], ["loading", "loading"]);
 });
 
 test("a budget buys a prefix, and a larger one pays only for the upgrade", async (t) => {

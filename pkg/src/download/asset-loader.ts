@@ -48,7 +48,7 @@ export class AssetLoader {
       ...catalogue.forPlanner(),
       ...{ importance, totalBytes, visionRadius, policy, threshold, battery },
     });
-    const sight = new Sight(catalogue.assets, options);
+    const sight = new Sight(catalogue, options);
     const parts = { planner, catalogue, sight, store, settings, events: new Events() };
     return new AssetLoader({ ...manifest, objects }, parts);
   }
@@ -102,8 +102,11 @@ export class AssetLoader {
     const files = [...asset.family("needs")].filter((file) => file === asset || !file.shown);
     if (files.some((file) => !file.shown && file.restUntilMs > 0)) return "failed";
     const stages = files.map((file) => downloads.stage(file));
-    if (stages.includes("loading")) return "loading";
-    if (stages.includes("queued")) return "queued";
+    // A file that it needs may be coming only for another object's sake.
+    const isComing =
+      downloads.stage(asset) || files.every((file, at) => file.checked || stages[at]);
+    if (isComing && stages.includes("loading")) return "loading";
+    if (isComing && stages.includes("queued")) return "queued";
     if (asset.shown) return "partial";
     const status = this.#parts.planner.status(id);
     return status === "unseen" || (asset.isAsleep && status !== "skipped") ? "unseen" : "skipped";

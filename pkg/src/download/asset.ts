@@ -27,8 +27,8 @@ export class Asset {
   validator = "";
   /** Its server gives it only from the start. */
   lacksRanges = false;
-  /** Higher goes first. */
-  rank = 0;
+  /** While it is queued: the placements that it is fetched for. */
+  readonly claimants = new Set<Placement>();
   /** Tries in a row that brought nothing. */
   failures = 0;
   /** Times that the held bytes proved wrong. */

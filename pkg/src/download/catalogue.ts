@@ -10,15 +10,17 @@ export class Catalogue {
   /** Those that are placed, or needed by one that is. */
   readonly assets: Asset[];
   readonly byPlannerId = new Map<number, Asset>();
-  readonly #byObjectId = new Map<number, Asset>();
+  readonly placements = new Map<number, Placement>();
+  readonly #byPath: Map<string, Asset>;
 
   constructor(entries: ManifestAsset[], objects: Placement[], folder: URL) {
     const byPath = new Map(entries.map((entry) => [entry.path, new Asset(entry, folder)]));
+    this.#byPath = byPath;
     const used = new Set<Asset>();
     for (const object of objects) {
       const asset = byPath.get(object.asset)!;
       asset.objects.push(Object.freeze(object));
-      this.#byObjectId.set(object.id, asset);
+      this.placements.set(object.id, object);
       used.add(asset);
     }
     for (const asset of used) {
@@ -33,15 +35,15 @@ export class Catalogue {
     this.assets = [...used];
     let spareId = 0;
     for (const asset of used) {
-      while (this.#byObjectId.has(spareId)) spareId++;
+      while (this.placements.has(spareId)) spareId++;
       asset.plannerId = isShared(asset) ? spareId++ : asset.objects[0].id;
       this.byPlannerId.set(asset.plannerId, asset);
     }
   }
 
   assetOf(id: number): Asset {
-    const asset = this.#byObjectId.get(checkIndex("id", id));
-    if (asset) return asset;
+    const object = this.placements.get(checkIndex("id", id));
+    if (object) return this.#byPath.get(object.asset)!;
     throw new HexnapError("unknown-id", `no object has the id ${id}`);
   }
 

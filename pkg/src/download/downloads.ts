@@ -38,8 +38,9 @@ export class Downloads implements Account {
   readonly #isSpare = (asset: Asset): boolean => !this.#transfers.has(asset);
   #onIdle: (() => void)[] = [];
   #view: PlayerView | undefined;
-  /** Where the player was when the oldest of the queue was ranked. */
+  /** Where the player was when the oldest of the queue was planned. */
   #rankedAt: PlayerView | undefined;
+  #sortedAt = { x: Infinity, y: Infinity };
   #isFreed = false;
   receivedBytes = 0;
 
@@ -142,22 +143,31 @@ export class Downloads implements Account {
     this.#queue.settle(this.#isSpare);
     this.#queue.wantsRound = false;
     if (!view) return;
-    const planned: Asset[] = [];
-    let rank = 0;
-    // From the back, so that ranks never undo the planner's order.
-    for (const { id, bytes, offset = 0 } of planner.plan(view).reverse()) {
+    const plan = planner.plan(view);
+    for (const { id, bytes, offset = 0 } of plan) {
       const asset = catalogue.byPlannerId.get(id);
-      if (!asset || bytes === 0) continue;
-      asset.plannedBytes = offset + bytes;
-      if (asset.restUntilMs > Date.now()) {
-        this.#queue.remove(asset);
-        continue;
+      if (asset && bytes > 0) this.#enqueue(asset, offset + bytes, view);
+      const object = catalogue.placements.get(id);
+      if (!object) continue;
+      // What it needs may be queued already, for something less important.
+      for (const file of catalogue.assetOf(id).family("needs")) {
+        if (this.#queue.assets.has(file)) file.claimants.add(object);
       }
-      asset.restUntilMs = 0;
-      asset.rank = rank = Math.max(rank, sight.rankOf(asset, view));
-      planned.push(asset);
     }
-    this.#queue.add(planned.reverse());
+    if (plan.length === 0 && isWithin(sight.radius / 8, this.#sortedAt, view)) return;
+    this.#sortedAt = view;
+    this.#queue.sort(sight.ranker(view));
+  }
+
+  #enqueue(asset: Asset, endBytes: number, view: PlayerView): void {
+    const { planner, sight } = this.#parts;
+    asset.plannedBytes = endBytes;
+    if (asset.restUntilMs > Date.now()) return this.#queue.remove(asset);
+    asset.restUntilMs = 0;
+    for (const object of sight.usersOf(asset, view)) {
+      if (planner.status(object.id) !== "skipped") asset.claimants.add(object);
+    }
+    this.#queue.add(asset);
   }
 
   /** Puts the queue back and plans anew. A transfer goes on only if it would be started now. */

@@ -4,6 +4,17 @@ import type { StreamPlanner } from "../stream/planner.js";
 import type { Asset } from "./asset.js";
 import type { Store } from "./store.js";
 
+export interface Rank {
+  weight: number;
+  /** Its distance from the player, times the bytes still to come. */
+  cost: number;
+}
+
+/** The weightier goes first, and of equals the cheaper. */
+export function compareRanks(a: Rank, b: Rank): number {
+  return b.weight - a.weight || a.cost - b.cost;
+}
+
 export class Queue {
   readonly #planner: StreamPlanner;
   readonly #store: Store;
@@ -21,15 +32,21 @@ export class Queue {
     return this.#assets;
   }
 
-  /** Among equal ranks, the earlier stays ahead. */
-  add(assets: Asset[]): void {
-    if (assets.length === 0) return;
-    this.#assets = new Set([...this.#assets, ...assets].sort((a, b) => b.rank - a.rank));
+  add(asset: Asset): void {
+    this.#assets.add(asset);
+  }
+
+  /** Among equal ranks the earlier stays ahead, which keeps a file ahead of those that need it. */
+  sort(rankOf: (asset: Asset) => Rank): void {
+    const ranked = [...this.#assets].map((asset) => ({ asset, rank: rankOf(asset) }));
+    ranked.sort((a, b) => compareRanks(a.rank, b.rank));
+    this.#assets = new Set(ranked.map(({ asset }) => asset));
   }
 
   /** Takes it off, and gets back the bytes that have not come. */
   remove(asset: Asset): void {
     this.#assets.delete(asset);
+    asset.claimants.clear();
     if (asset.missingBytes === 0) return;
     this.#planner.cancel(asset.plannerId, asset.heldBytes);
     asset.plannedBytes = asset.heldBytes;

@@ -1,4 +1,5 @@
 import { checkData, checkOptions, describe, invalid } from "../check.js";
+import { PLANNING_OPTIONS } from "../stream/options.js";
 import type { AssetLoaderOptions } from "./types.js";
 
 /** Timers overflow past this. */
@@ -22,12 +23,7 @@ function atLeast(least: number, name: string, value: number): number {
 
 export function readSettings(options: AssetLoaderOptions): Settings {
   checkOptions("AssetLoader", options, {
-    importance: "object",
-    totalBytes: "number",
-    visionRadius: "number",
-    policy: "string?",
-    threshold: "number?",
-    battery: "object?",
+    ...PLANNING_OPTIONS,
     objects: "array?",
     baseUrl: "any?",
     concurrency: "number?",

@@ -4,6 +4,7 @@ import { loader } from "../load.js";
 import { Owned } from "../owned.js";
 import { RawStreamPlanner } from "../wasm/core.js";
 import { listKinds, packCatalogue, packImportance } from "./catalogue.js";
+import { PLANNING_OPTIONS } from "./options.js";
 import type {
   PlannedFetch,
   SkipReason,
@@ -24,12 +25,7 @@ export class StreamPlanner {
     checkOptions("StreamPlanner", options, {
       objects: "array",
       shared: "array?",
-      importance: "object",
-      totalBytes: "number",
-      visionRadius: "number",
-      policy: "string?",
-      threshold: "number?",
-      battery: "object?",
+      ...PLANNING_OPTIONS,
     });
     const { objects, shared = [] } = options;
     const kinds = listKinds(objects, shared);

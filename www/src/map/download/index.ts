@@ -1,10 +1,4 @@
-import {
-  type MeshLevel,
-  ProgressiveMesh,
-  type SkipReason,
-  type StreamPlanner,
-  type StreamStatus,
-} from "hexnap";
+import { type MeshLevel, ProgressiveMesh, type SkipReason, type StreamStatus } from "hexnap";
 import { type AssetLevelEvent, AssetLoader, type AssetStatus } from "hexnap/loader";
 
 import { causeInWords, showProblem } from "../../page/messages.js";
@@ -45,8 +39,6 @@ export class Download {
   readonly #level: Level;
   /** The objects that have been in range. */
   readonly #met = new Set<number>();
-  /** Plans the same walk under the same policy. */
-  readonly #twin: StreamPlanner;
   readonly #activity: string;
   readonly #onChange: () => void;
   #loader: AssetLoader | undefined;
@@ -58,11 +50,10 @@ export class Download {
     level: Level,
     settings: StreamSettings,
     place: Point,
-    twin: StreamPlanner,
+    _planner: unknown,
     onChange: () => void,
   ) {
     this.#level = level;
-    this.#twin = twin;
     this.#activity = settings.activity;
     this.#place = place;
     this.#onChange = onChange;
@@ -78,13 +69,11 @@ export class Download {
   /** An object is unseen until it is met, even if another brought its model. */
   status(id: number): StreamStatus {
     if (!this.#met.has(id)) return "unseen";
-    if (this.whySkipped(id)) return "skipped";
     return STATUSES[this.#loader?.status(id) ?? "unseen"];
   }
 
   whySkipped(id: number): SkipReason | undefined {
-    // Until the plinth has come, the loader counts all that stand on it as loading.
-    return (this.#streams.size > 0 ? this.#loader : this.#twin)?.whySkipped(id);
+    return this.#loader?.whySkipped(id);
   }
 
   /** One round, with the player at this place. */
