@@ -89,7 +89,6 @@ export class Scene {
   #startDownload(): [Streaming, Download] {
     const place = this.game.pose(this.#settings.selected);
     const streaming = new Streaming(this.level, this.#settings, place);
-    const twin = streaming.plannerOf(this.#settings.planner);
-    return [streaming, new Download(this.level, this.#settings, place, twin, this.#onChange)];
+    return [streaming, new Download(this.level, this.#settings, place, this.#onChange)];
   }
 }

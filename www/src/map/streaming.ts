@@ -62,10 +62,6 @@ export class Streaming {
     }
   }
 
-  plannerOf(policy: StreamPolicy): StreamPlanner {
-    return this.#planners[policy];
-  }
-
   free(): void {
     for (const planner of Object.values(this.#planners)) planner.free();
   }

@@ -46,13 +46,7 @@ export class Download {
   #place: Point;
   #freed = false;
 
-  constructor(
-    level: Level,
-    settings: StreamSettings,
-    place: Point,
-    _planner: unknown,
-    onChange: () => void,
-  ) {
+  constructor(level: Level, settings: StreamSettings, place: Point, onChange: () => void) {
     this.#level = level;
     this.#activity = settings.activity;
     this.#place = place;
