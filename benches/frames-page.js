@@ -6,8 +6,8 @@ import { generateShape, init as initSim } from "hexnap/sim";
 import { governRenderer, wrapScene } from "hexnap/three";
 import * as THREE from "three";
 
-const [WIDTH, HEIGHT] = [320, 240];
-const MOST_LOAD = 108;
+const [WIDTH, HEIGHT] = [200, 150];
+const MOST_LOAD = 432;
 
 function createCanvas() {
   const canvas = document.body.appendChild(document.createElement("canvas"));
@@ -18,7 +18,7 @@ function createCanvas() {
 /** One knot, and `load` small copies of it. */
 async function wgpuScene({ targetFps, backend }) {
   await Promise.all([init(), initSim()]);
-  const mesh = ProgressiveMesh.build(generateShape({ triangles: 8000 }));
+  const mesh = ProgressiveMesh.build(generateShape({ triangles: 3000 }));
   const buffers = mesh.createTarget();
   mesh.writeChanges(buffers);
   const renderer = await Renderer.create(createCanvas(), { backend });
@@ -61,7 +61,8 @@ async function threeScene({ targetFps, backend, timestamps }, build) {
   camera.position.z = 10;
   const setLoad = build(scene);
   const lod = await wrapScene(scene, { minErrorPx: 0 });
-  const steering = await governRenderer(renderer, { lod, targetFps, timestamps });
+  const pixelRatio = { floor: 0.25 };
+  const steering = await governRenderer(renderer, { lod, targetFps, timestamps, pixelRatio });
   return {
     governor: steering.governor,
     timing: steering.timing,
@@ -91,13 +92,13 @@ function fillBound(scene) {
   return (load) => (sheets.count = load);
 }
 
-/** `load` small knots of 12,000 triangles each. */
+/** `load` small knots of 8,000 triangles each. */
 function geometryBound(scene) {
-  const geometry = new THREE.TorusKnotGeometry(0.25, 0.08, 250, 24);
+  const geometry = new THREE.TorusKnotGeometry(0.15, 0.05, 200, 20);
   const material = new THREE.MeshNormalMaterial();
   const knots = Array.from({ length: MOST_LOAD }, (_, index) => {
     const knot = new THREE.Mesh(geometry, material);
-    knot.position.set((index % 12) - 5.5, Math.floor(index / 12) - 4, 0);
+    knot.position.set((index % 24) / 2 - 5.75, Math.floor(index / 24) / 2 - 4.25, 0);
     return knot;
   });
   scene.add(...knots);
@@ -149,7 +150,7 @@ export async function run({ scene: name, light, seconds, ...options }) {
   const scene = await SCENES[name](options);
   const { governor } = scene;
   await ungovernedMs(scene, light, 1);
-  const { heavy, heavyMs } = await findHeavy(scene, 16, 2000 / options.targetFps);
+  const { heavy, heavyMs } = await findHeavy(scene, 40, 2000 / options.targetFps);
   await ungovernedMs(scene, light, 1.5);
 
   const [stepMs, liftMs] = [seconds[0] * 1000, (seconds[0] + seconds[1]) * 1000];

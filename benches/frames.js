@@ -9,8 +9,8 @@ import { chartRow, lineChart } from "../pkg/dist/cli/report/chart.js";
 import { htmlPage } from "../pkg/dist/cli/report/page.js";
 import { openThreePage } from "../tests/support/three-page.js";
 
-/** A rate that a software renderer can reach: three refreshes of a 60 Hz display. */
-const TARGET_FPS = 20;
+/** A rate that a software renderer can reach: four refreshes of a 60 Hz display. */
+const TARGET_FPS = 15;
 const BUDGET_MS = 1000 / TARGET_FPS;
 const LATE_MS = 1.05 * BUDGET_MS;
 const CASES = [
