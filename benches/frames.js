@@ -1,5 +1,5 @@
 // The governor on real frames: Chromium's software renderer, with a load that steps up and down.
-//   node benches/frames.js [--only TEXT] [--seconds 4,20,16] [--plot FILE.png] [--trace FILE.json]
+//   node benches/frames.js [--only TEXT] [--seconds 3,22,10] [--plot FILE.png] [--trace FILE.json]
 
 import { writeFileSync } from "node:fs";
 import { cpus, loadavg } from "node:os";
@@ -23,7 +23,7 @@ const CASES = [
 const { values: flags } = parseArgs({
   options: {
     only: { type: "string", default: "" },
-    seconds: { type: "string", default: "4,20,16" },
+    seconds: { type: "string", default: "3,22,10" },
     plot: { type: "string" },
     trace: { type: "string" },
   },
