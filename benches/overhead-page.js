@@ -12,17 +12,24 @@ if (!globalThis.document) serveManager(globalThis, addStub);
 
 const fps = { read: () => 121, desired: [200, 220] };
 const lod = { range: [0, 20], step: 1, write() {} };
-const managed = {};
+const managed = { none() {} };
 const running = [];
 
 export async function start() {
   await init();
-  const manager = new Manager();
-  manager.addSensor("fps", fps);
-  manager.addEffector("lod", lod);
-  addStub(manager);
   const port = new Worker(import.meta.url, { type: "module" });
-  const apart = await WorkerManager.start({ port, sensors: { fps }, effectors: { lod } });
+  for (const intervalMs of [500, 0]) {
+    const manager = new Manager({ intervalMs });
+    manager.addSensor("fps", fps);
+    manager.addEffector("lod", lod);
+    addStub(manager);
+    const touchpoints = { sensors: { fps }, effectors: { lod } };
+    const apart = await WorkerManager.start({ port, intervalMs, ...touchpoints });
+    running.push(apart);
+    const name = `Stub, every ${intervalMs ? `${intervalMs} ms` : "frame"}`;
+    managed[`${name}, in-thread`] = (nowMs) => manager.tick(nowMs);
+    managed[`${name}, in a Worker`] = (nowMs) => apart.tick(nowMs);
+  }
   const governors = [
     new Governor({ targetFps: 60 }),
     await WorkerGovernor.start({ targetFps: 60 }),
@@ -31,11 +38,8 @@ export async function start() {
     for (const name of ["triangles", "pixels", "shadows"]) governor.addKnob(name, lod);
     return (nowMs) => governor.frame(nowMs, { workMs: 8 });
   });
-  running.push(apart, governors[1]);
+  running.push(governors[1]);
   Object.assign(managed, {
-    none() {},
-    "stub Manager, in-thread": (nowMs) => manager.tick(nowMs),
-    "stub Manager, in a Worker": (nowMs) => apart.tick(nowMs),
     "Governor, in-thread": governed,
     "Governor, in a Worker": governedApart,
   });
@@ -82,7 +86,6 @@ export async function framesPerSecond(name, frames) {
 /** Empty frames at the display's rate, so the call is as cold as it is in a game. */
 export async function refresh(name, frames) {
   for (let frame = 0; frame < frames; frame++) {
-    await new Promise(requestAnimationFrame);
-    managed[name](performance.now());
+    managed[name](await new Promise(requestAnimationFrame));
   }
 }

@@ -47,7 +47,7 @@ try {
     return { thread: read("ThreadTime"), process: read("ProcessTime") };
   };
   const frames = 60;
-  const costs = await interleave(names, 11, async (name) => {
+  const costs = await interleave(names, 13, async (name) => {
     const before = await cpuUs();
     await call("refresh", name, frames);
     const after = await cpuUs();
@@ -64,7 +64,8 @@ try {
       "fps lost, %": summarise(lost, 1),
       "game's thread, µs": summarise(added("thread"), 0),
       "% of a frame": ((100 * median(added("thread"))) / FRAME_US).toFixed(2),
-      "all threads, µs": summarise(added("process"), 0),
+      // The process's clock ticks every 10 ms, so only a mean says anything.
+      "all threads, mean µs": Math.round(added("process").reduce((a, b) => a + b) / costs.length),
     };
   }
   console.log(`Chromium ${browser.version()}: medians, with 95% intervals`);

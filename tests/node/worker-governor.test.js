@@ -181,10 +181,10 @@ test("malformed messages harm neither end, and values are clamped", async () => 
   const { governor, channel } = rig;
   governor.addKnob("lod", { range: [2, 10], step: 2, write });
   const { hexnap, session } = channel.sent[0];
-  const fields = "version intervalMs workMs name value knob knobs quality reason".split(" ");
-  for (const junk of [undefined, null, NaN, -7, "x", [null], { a: 1 }]) {
+  const fields = "version frames name value knob knobs quality reason".split(" ");
+  for (const junk of [undefined, null, NaN, -7, "x", [null], [0, -1, 0, 0, NaN, 0, 0], { a: 1 }]) {
     const filled = Object.fromEntries(fields.map((field) => [field, junk]));
-    const kinds = ["frame", "add", "remove", "saver", "profile", "settings", "open", "pong", junk];
+    const kinds = ["frames", "add", "remove", "saver", "profile", "settings", "open", "pong", junk];
     for (const message of [junk, ...kinds.map((kind) => ({ hexnap, session, ...filled, kind }))]) {
       channel.game.postMessage(message);
       channel.worker.postMessage(message);

@@ -28,7 +28,7 @@ export function laggedChannel() {
   return channel;
 }
 
-/** A governor whose decisions are in force `lateFrames` (1 or more) after an in-thread one's. */
+/** A governor whose answer to a message is in force `lateFrames` (1 or more) frames after it. */
 export async function laggedGovernor(lateFrames, options = {}) {
   const channel = laggedChannel();
   serveGovernor(channel.worker);

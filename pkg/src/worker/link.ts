@@ -20,7 +20,7 @@ export const workerShape: Shape = { onError: "function?", timeoutMs: "number?" }
 
 /** An answer wakes the game's thread, so one is asked for only after this many messages or ms. */
 const PING_MESSAGES = 16;
-const PING_MS = 250;
+const PING_MS = 1000;
 const MOST_UNCONFIRMED = 64;
 /**
  * The timeout is counted in parts. When the whole page was frozen a timer may fire before the

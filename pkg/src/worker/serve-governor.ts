@@ -28,8 +28,8 @@ class GovernorSession implements Session {
   }
 
   hear(message: Message): void {
-    const { kind, value } = message;
-    if (kind === "frame") this.#frame(message);
+    const { kind, value, frames } = message;
+    if (kind === "frames" && Array.isArray(frames)) this.#readFrames(frames);
     else if (kind === "saver") this.#governor.saverFps = value as number | undefined;
     else if (kind === "profile") this.#governor.profile = value as GovernorProfile;
     else if (kind === "add") this.#addKnob(message);
@@ -45,10 +45,14 @@ class GovernorSession implements Session {
    * Frames drawn before the last change arrived say nothing of it. They are left out, and their
    * time with them, so the governor sees a game that obeys at once and does not correct twice.
    */
-  #frame({ version, intervalMs, workMs }: Message): void {
-    if (version !== this.#version || !isFiniteNumber(intervalMs) || intervalMs < 0) return;
-    this.#clockMs += Math.min(intervalMs, LONGEST_INTERVAL_MS);
-    this.#governor.frame(this.#clockMs, isFiniteNumber(workMs) ? { workMs } : undefined);
+  #readFrames(frames: unknown[]): void {
+    for (let at = 0; at < frames.length; at += 3) {
+      const [version, intervalMs, workMs] = frames.slice(at, at + 3);
+      if (version !== this.#version || !isFiniteNumber(intervalMs) || intervalMs < 0) continue;
+      this.#clockMs += Math.min(intervalMs, LONGEST_INTERVAL_MS);
+      this.#governor.frame(this.#clockMs, isFiniteNumber(workMs) ? { workMs } : undefined);
+      this.#tellChanges();
+    }
   }
 
   #addKnob({ name, id, knob }: Message): void {

@@ -41,6 +41,12 @@ interface Held {
   wanted: number;
 }
 
+/** Waking the Worker is most of the cost, so frames that are on time travel together. */
+const BATCH_FRAMES = 8;
+const FRAME_FIELDS = 3;
+/** A frame that may be late is sent at once. */
+const LATE_BUDGETS = 1.04;
+
 // Records, so that the compiler notices when `Governor` gains one.
 const profiles: Record<GovernorProfile, true> = { smooth: true, balanced: true, detail: true };
 const reasons: Record<GovernorReason, true> = {
@@ -72,6 +78,8 @@ export class WorkerGovernor implements Pick<Governor, keyof Governor> {
   readonly #owned: Owned<{ free(): void }>;
   readonly #targetFps: number;
   readonly #knobs = new Map<string, Held>();
+  /** Of each frame: the version of its settings, its interval and its work. */
+  readonly #unsent: number[] = [];
   #profile: GovernorProfile;
   #settings: Settings = { version: 0, quality: 1, reason: "start", capFps: undefined };
   /** The newest that the Worker has sent, until the next frame puts it in force. */
@@ -123,8 +131,10 @@ export class WorkerGovernor implements Pick<Governor, keyof Governor> {
     const workMs = sample?.workMs;
     if (!Number.isFinite(workMs ?? 0)) throw invalid(`workMs must be finite, got ${workMs}`);
     this.#lastFrameMs = nowMs;
-    const { version } = this.#settings;
-    if (this.#link.hasRoom) this.#link.send({ kind: "frame", version, intervalMs, workMs });
+    this.#unsent.push(this.#settings.version, intervalMs, workMs ?? NaN);
+    const budgetMs = 1000 / Math.min(this.#targetFps, this.#pacer?.fps ?? Infinity);
+    const isUrgent = intervalMs > LATE_BUDGETS * budgetMs || (workMs ?? 0) > budgetMs;
+    if (isUrgent || this.#unsent.length >= FRAME_FIELDS * BATCH_FRAMES) this.#sendFrames();
     if (!this.isAlive) return;
     this.#settings = this.#arrived ?? this.#settings;
     this.#arrived = undefined;
@@ -157,7 +167,7 @@ export class WorkerGovernor implements Pick<Governor, keyof Governor> {
 
   set profile(value: GovernorProfile) {
     this.#owned.get();
-    if (checkProfile(value) !== this.#profile) this.#link.send({ kind: "profile", value });
+    if (checkProfile(value) !== this.#profile) this.#send({ kind: "profile", value });
     this.#profile = value;
   }
 
@@ -175,7 +185,7 @@ export class WorkerGovernor implements Pick<Governor, keyof Governor> {
     this.#checkNewKnob(name, what);
     const id = this.#knobsAdded++;
     this.#knobs.set(name, { id, what, knob, scale, value: full, wanted: full });
-    this.#link.send({ kind: "add", name, id, knob: { ...scale, weight } });
+    this.#send({ kind: "add", name, id, knob: { ...scale, weight } });
   }
 
   /** Stops turning a knob, which keeps its last value. */
@@ -183,7 +193,7 @@ export class WorkerGovernor implements Pick<Governor, keyof Governor> {
     this.#owned.get();
     limits.find("knob", checkName("knob", name), this.#knobs);
     this.#knobs.delete(name);
-    this.#link.send({ kind: "remove", name });
+    this.#send({ kind: "remove", name });
   }
 
   /** A copy of every knob, in the order of adding. */
@@ -205,7 +215,7 @@ export class WorkerGovernor implements Pick<Governor, keyof Governor> {
     if (value === this.saverFps) return;
     this.#pacer =
       value === undefined ? undefined : new Pacer(limits.checkWithin("saverFps", value, 1, 1000));
-    this.#link.send({ kind: "saver", value });
+    this.#send({ kind: "saver", value });
   }
 
   /** Ask once at each refresh, and skip the frame on false. Always true outside saver mode. */
@@ -218,6 +228,17 @@ export class WorkerGovernor implements Pick<Governor, keyof Governor> {
   /** Ends the package's own Worker. A `port` that was given stays open. */
   free(): void {
     this.#owned.free();
+  }
+
+  #sendFrames(): void {
+    const frames = this.#unsent.splice(0);
+    if (frames.length > 0 && this.#link.hasRoom) this.#link.send({ kind: "frames", frames });
+  }
+
+  /** After the frames that came before it. */
+  #send(message: Message): void {
+    this.#sendFrames();
+    this.#link.send(message);
   }
 
   #inForce(): Settings {
