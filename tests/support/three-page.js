@@ -24,6 +24,7 @@ const IMPORTS = {
   "hexnap/render": "/hexnap/render/index.js",
   "hexnap/sim": "/hexnap/sim/index.js",
   "hexnap/three": "/hexnap/three/index.js",
+  "hexnap/worker": "/hexnap/worker/index.js",
 };
 const PAGE = `<!doctype html><link rel="icon" href="data:,">
 <script type="importmap">${JSON.stringify({ imports: IMPORTS })}</script>`;
