@@ -4,9 +4,10 @@
 import { Governor, init, Manager } from "hexnap";
 import { Device, init as initSim } from "hexnap/sim";
 
+import { BUDGET_MS, FrameRig, slowDevice, withKnobs } from "../tests/support/frame-rig.js";
+
 await Promise.all([init(), initSim()]);
 
-const BUDGET_MS = 1000 / 60;
 const LATE_MS = 17.5;
 
 /** One of the paper's controllers on levels 0 to 20, fed the mean frame rate twice a second. */
@@ -17,15 +18,22 @@ function paperController(strategy, desired) {
     [frames, sinceMs] = [0, nowMs];
     return rate;
   };
+  const knobs = [];
+  const write = (value) => {
+    level = value;
+    for (const { step = 0.05, write } of knobs) write(Math.round(level / 20 / step) * step);
+  };
   const manager = new Manager({ intervalMs: 500 });
   manager.addSensor("fps", { read, desired });
-  manager.addEffector("lod", { range: [0, 20], step: 1, write: (value) => (level = value) });
+  manager.addEffector("lod", { range: [0, 20], step: 1, write });
   manager.addStrategy("controller", { sensor: "fps", effector: "lod", ...strategy });
   return {
     frame(frameMs) {
       [frames, nowMs] = [frames + 1, frameMs];
       manager.tick(nowMs);
     },
+    // The paper has one level, so every knob follows it.
+    addKnob: (_, knob) => knobs.push(knob),
     get quality() {
       return level / 20;
     },
@@ -113,27 +121,147 @@ const controllers = {
   "gain 0.1": () => paperController({ type: "pid", kp: 0.1 }, [59, 65]),
 };
 
-const table = {};
-for (const [scene, measure] of Object.entries(scenes)) {
-  for (const [name, make] of Object.entries(controllers)) {
-    const results = slowDevices.map((options) => {
-      const [controller, device] = [make(), new Device(options)];
-      const result = measure(controller, device);
-      [controller, device].forEach((owner) => owner.free());
-      return result;
-    });
-    for (const figure of Object.keys(results[0])) {
-      const values = results.map((result) => result[figure]);
-      const mean = values.reduce((sum, value) => sum + value) / values.length;
-      const worst = figure === "late %" ? Math.max(...values) : Math.min(...values);
-      const digits = figure === "% of best" ? 0 : 2;
-      const row = (table[`${scene}: ${figure}`] ??= {});
-      row[name] = `${mean.toFixed(digits)} (${worst.toFixed(digits)})`;
+/** Prints the mean (and worst) of each figure that each scene gives on each of the devices. */
+function tabulate(title, scenes, columns, devices, makeDevice) {
+  const table = {};
+  for (const [scene, measure] of Object.entries(scenes)) {
+    for (const [name, make] of Object.entries(columns)) {
+      const results = devices.map((options) => {
+        const controller = make();
+        const device = makeDevice(options, controller);
+        const result = measure(controller, device);
+        [controller, device].forEach((owner) => owner.free?.());
+        return result;
+      });
+      for (const figure of Object.keys(results[0])) {
+        const values = results.map((result) => result[figure]);
+        const mean = values.reduce((sum, value) => sum + value) / values.length;
+        const worst = /late|seconds/.test(figure) ? Math.max(...values) : Math.min(...values);
+        const digits = figure.startsWith("% of") ? 0 : 2;
+        const row = (table[`${scene}: ${figure}`] ??= {});
+        row[name] = `${mean.toFixed(digits)} (${worst.toFixed(digits)})`;
+      }
     }
   }
+  console.log(`\n${title}: mean (worst) of ${devices.length} devices`);
+  console.table(table);
 }
-console.log(`\nMean (worst) of ${slowDevices.length} devices, target 60 fps`);
-console.table(table);
+
+const onDevices = (title, scenes, columns) =>
+  tabulate(title, scenes, columns, slowDevices, (options) => new Device(options));
+const rigDevices = Array.from({ length: 200 }, (_, index) => slowDevice(5000 + index));
+const onRigs = (title, scenes, columns) =>
+  tabulate(
+    title,
+    scenes,
+    columns,
+    rigDevices,
+    (device, governor) => new FrameRig(governor, device),
+  );
+
+onDevices("Target 60 fps", scenes, controllers);
+
+/** Work swells by up to 12% for a third of a second, every two seconds. */
+const busyMoments = (workKnown) => (controller, device) => {
+  play(controller, device, 5, workKnown);
+  const best = device.bestQuality(BUDGET_MS);
+  const figures = { "late %": 0, "% of best": 0 };
+  for (let part = 0; part < 120; part++) {
+    device.set({ load: part % 6 === 5 ? 1.12 : 1 });
+    const { late, quality } = play(controller, device, 1 / 3, workKnown);
+    figures["late %"] += (100 * late) / 120;
+    figures["% of best"] += (100 * quality) / best / 120;
+  }
+  return figures;
+};
+
+onDevices(
+  "Profiles",
+  {
+    "steady, work known": overload(5, true),
+    "steady, frame times only": overload(5, false),
+    "busy moments, work known": busyMoments(true),
+    "busy moments, frame times only": busyMoments(false),
+  },
+  Object.fromEntries(
+    ["smooth", "balanced", "detail"].map((profile) => [
+      profile,
+      () => new Governor({ targetFps: 60, profile }),
+    ]),
+  ),
+);
+
+/** Half of the devices have stepped knobs, and about half tell their work. */
+const boundBy =
+  (...causes) =>
+  (_, rig) => {
+    const playScene = withKnobs(rig, rig.device.seed % 2 === 0);
+    const { late, lowered, others } = causes.map((cause) => playScene(cause)).at(-1);
+    return lowered === undefined
+      ? { "every knob": others }
+      : { "late %": 100 * late, "right knob": lowered, "other knobs": others };
+  };
+
+onRigs(
+  "Three knobs, after 15 s",
+  {
+    "fill rate": boundBy("fill rate"),
+    geometry: boundBy("geometry"),
+    scripts: boundBy("scripts"),
+    "fill rate, then geometry": boundBy("fill rate", "geometry"),
+    "scripts, then fill rate": boundBy("scripts", "fill rate"),
+    "geometry, then scripts": boundBy("geometry", "scripts"),
+  },
+  controllers,
+);
+
+const holding = (changes, afterSeconds, budgetMs) => (_, rig) => {
+  Object.assign(rig.device, changes).lateMs = 1.05 * (budgetMs ?? BUDGET_MS);
+  rig.play(afterSeconds);
+  const { late, quality } = rig.play(20);
+  return { "late %": 100 * late, "% of best": (100 * quality) / rig.best(budgetMs) };
+};
+
+/** How long a change of cap goes unnoticed, on a device that needs 28 ms at full quality. */
+const capChange = (fromHz, toHz) => (governor, rig) => {
+  Object.assign(rig.device, { hz: fromHz, costMs: (quality) => 2 + 26 * quality });
+  rig.play(10 + (rig.device.seed % 40));
+  rig.device.hz = toHz;
+  const startMs = rig.nowMs;
+  while ((governor.capFps !== undefined) !== (toHz === 30) && rig.nowMs < startMs + 60_000)
+    rig.frame();
+  return { seconds: (rig.nowMs - startMs) / 1000 };
+};
+
+onRigs(
+  "The second simulator",
+  {
+    "work known, after 1.5 s": holding({ workKnown: true }, 1.5),
+    "frame times only, after 5 s": holding({ workKnown: false }, 5),
+    "Gaussian, work known": holding({ gaussian: true, workKnown: true }, 1.5),
+    "Gaussian, frame times only": holding({ gaussian: true, workKnown: false }, 5),
+    "8% dropped by something else": (_, rig) => {
+      Object.assign(rig.device, { dropShare: 0.08, costMs: (quality) => 2 + 5 * quality });
+      return { quality: rig.play(60).quality };
+    },
+    "a cap arrives": capChange(60, 30),
+    "a cap lifts": capChange(30, 60),
+  },
+  { Governor: controllers.Governor },
+);
+
+const software = { hz: 60, gaussian: true, noise: 0.25, noiseOn: "work" };
+onRigs(
+  "Target 15 fps",
+  {
+    "20 to 300 ms, 25% jitter, after 15 s": holding(
+      { ...software, costMs: (quality) => 20 + 280 * quality },
+      15,
+      1000 / 15,
+    ),
+  },
+  { Governor: () => new Governor({ targetFps: 15 }) },
+);
 
 const FRAMES = 200_000;
 const [governor, device] = [new Governor({ targetFps: 60 }), new Device({ detailMs: 40 })];

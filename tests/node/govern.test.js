@@ -125,21 +125,36 @@ test("knobs are listed as written, and one that is removed is left alone", () =>
   refuses(() => governor.removeKnob("a"), "unknown-id", /no knob "a"/);
 });
 
-test("each profile holds more detail than the one before, and can be set in play", () => {
+test("each profile holds more detail than the one before", () => {
+  for (const workKnown of [true, false]) {
+    const totals = ["smooth", "balanced", "detail"].map((profile) => {
+      let total = 0;
+      for (let detailMs = 30; detailMs < 50; detailMs++) {
+        const [governor, device] = [
+          new Governor({ targetFps: 60, profile }),
+          new Device({ detailMs }),
+        ];
+        for (let second = 0; second < 20; second++) {
+          play(governor, device, 1, { workKnown });
+          total += governor.quality;
+        }
+      }
+      return total;
+    });
+    assert.ok(totals[0] < 0.95 * totals[1] && totals[1] < totals[2], `${totals}`);
+  }
+});
+
+test("a profile that is set in play takes effect, and so does setting it back", () => {
   for (const workKnown of [true, false]) {
     const [governor, device] = [new Governor({ targetFps: 60 }), new Device({ detailMs: 40 })];
     assert.deepEqual([governor.profile, governor.targetFps], ["balanced", 60]);
-    play(governor, device, 5, { workKnown });
-    const [smooth, balanced, detail] = ["smooth", "balanced", "detail"].map((profile) => {
+    const [before, smooth, after] = ["balanced", "smooth", "balanced"].map((profile) => {
       governor.profile = profile;
-      let total = 0;
-      for (let second = 0; second < 30; second++) {
-        play(governor, device, 1, { workKnown });
-        total += governor.quality;
-      }
-      return total / 30;
+      play(governor, device, 4, { workKnown });
+      return governor.quality;
     });
-    assert.ok(smooth < 0.92 * balanced && balanced <= detail, `${[smooth, balanced, detail]}`);
+    assert.ok(smooth < 0.9 * Math.min(before, after), `${[before, smooth, after]}`);
   }
 });
 

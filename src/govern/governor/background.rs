@@ -1,40 +1,56 @@
 //! Tells late frames that detail causes from those that something else does.
 
-/// Late frames are rare under this share.
-const RARE_SHARE: f64 = 0.12;
-/// Rare late frames are compared with those of no longer ago than this.
+/// Something else is blamed for no more than this share of the frames.
+pub(super) const GREATEST_SHARE: f64 = 0.22;
+/// Late frames are compared with those of no longer ago than this.
 const SPAN_MS: f64 = 30_000.0;
 /// Noise does not reach across a fall in quality to this share.
 const CLEAR_FALL: f64 = 0.82;
 
-/// A run of steps down that were each answered by more rare late frames.
-#[derive(Clone, Copy, Debug)]
-struct Run {
-    first_quality: f64,
-    start_ms: f64,
-    steps: u32,
+/// Whether frames that are dropped at random, in this share, would hardly leave so long a gap.
+pub(super) fn is_too_calm(calm_frames: u32, late_share: f64) -> bool {
+    f64::from(calm_frames) * late_share > 7.0
 }
 
-#[derive(Debug, Default)]
+/// A run of steps down that were each answered by more scattered late frames.
+#[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Background {
-    run: Option<Run>,
+    /// 0 when there is no run.
+    first_quality: f64,
+    lowest_quality: f64,
+    start_ms: f64,
+    steps: u32,
+    frames: f64,
+    late_frames: f64,
+    longest_calm_frames: u32,
 }
 
 impl Background {
-    /// Notes an overload, by the share of late frames beyond those already put up with. If
-    /// stepping down has been no help, returns the quality from which the steps began.
-    pub fn note(&mut self, late_share: f64, quality: f64, now_ms: f64) -> Option<f64> {
-        let run = self.run.take().filter(|run| now_ms < run.start_ms + SPAN_MS);
-        if late_share > RARE_SHARE {
+    /// Counts a frame, which came this many after the last late one.
+    pub fn count(&mut self, quality: f64, calm_frames: u32) {
+        self.lowest_quality = self.lowest_quality.min(quality);
+        self.frames += 1.0;
+        self.late_frames += f64::from(calm_frames == 0);
+        self.longest_calm_frames = self.longest_calm_frames.max(calm_frames);
+    }
+
+    /// Notes a step down for scattered late frames. If stepping down has been no help, returns the
+    /// quality from which the steps began, and the share of frames that were late all the same.
+    pub fn note(&mut self, quality: f64, now_ms: f64) -> Option<(f64, f64)> {
+        let (before, share) = (self.first_quality, self.late_frames / self.frames.max(1.0));
+        let helped = is_too_calm(self.longest_calm_frames, share);
+        if before == 0.0 || helped || now_ms > self.start_ms + SPAN_MS {
+            let (first_quality, lowest_quality) = (quality, quality);
+            *self = Self { first_quality, lowest_quality, start_ms: now_ms, ..Self::default() };
             return None;
         }
-        let run = run.unwrap_or(Run { first_quality: quality, start_ms: now_ms, steps: 0 });
+        self.steps += 1;
         // Two steps, since the first may have met a rise in load.
-        let fell = quality < CLEAR_FALL * run.first_quality;
-        if run.steps >= 2 && fell {
-            return Some(run.first_quality);
+        let fell = self.steps >= 2 && quality <= self.lowest_quality.min(CLEAR_FALL * before);
+        if !fell || share > GREATEST_SHARE {
+            return None;
         }
-        self.run = Some(Run { steps: run.steps + 1, ..run });
-        None
+        *self = Self::default();
+        Some((before, share))
     }
 }

@@ -17,6 +17,8 @@ const SURVEY_FRAMES: usize = 5;
 const NOTICEABLE: f64 = 0.06;
 /// A fall to this share of the surveyed quality suggests a new bottleneck.
 const RESURVEY_BELOW: f64 = 0.7;
+/// A fall to this share all but proves one.
+const MISLED_BELOW: f64 = 0.25;
 
 #[derive(Debug)]
 struct Knob {
@@ -56,8 +58,8 @@ struct Survey {
 #[derive(Clone, Copy, Debug)]
 enum Surveyed {
     At(f64),
-    /// The search has yet to settle with the new ratios.
-    JustNow,
+    /// The search has yet to settle with the new ratios, from this quality.
+    JustNow(f64),
 }
 
 #[derive(Debug)]
@@ -103,18 +105,39 @@ impl Knobs {
         })
     }
 
+    /// Whether these two qualities set every knob alike, though some could go lower.
+    pub fn is_stuck(&self, before: f64, quality: f64) -> bool {
+        let same = |knob: &Knob| knob.lowered_by(before) == knob.lowered_by(quality);
+        let above_floor = |knob: &Knob| knob.value(knob.level(quality)) > knob.value(0.0);
+        self.all.iter().any(above_floor) && self.all.iter().all(same)
+    }
+
+    /// A deep fall of the leading knob says that the bottleneck has moved. Forgets the costs then,
+    /// and returns the quality from which all the knobs are to fall together.
+    pub fn forget_if_misled(&mut self, quality: f64) -> Option<f64> {
+        let Surveyed::At(surveyed) = self.surveyed else { return None };
+        let learned = self.all.iter().any(|knob| knob.cost_ms.is_some());
+        if !learned || quality >= MISLED_BELOW * surveyed || surveyed > 1.0 {
+            return None;
+        }
+        self.all.iter_mut().for_each(|knob| knob.cost_ms = None);
+        self.surveyed = Surveyed::At(f64::INFINITY);
+        self.share_out(quality);
+        Some(surveyed)
+    }
+
     /// Call while frames are on time and the quality is steady. Starts a survey if one is due.
     pub fn rest(&mut self, quality: f64, stint: &Stint) {
-        self.surveyed = match self.surveyed {
-            Surveyed::At(surveyed) if quality < RESURVEY_BELOW * surveyed => {
-                let raised = self.next_lowered(0, quality).filter(|_| self.all.len() > 1);
-                let Some(raised) = raised else { return };
-                self.survey = Some(Survey { raised, base: *stint, stint: Stint::default() });
-                Surveyed::JustNow
-            }
-            Surveyed::At(surveyed) if surveyed > quality => return,
-            _ => Surveyed::At(quality),
+        let (due_below, highest) = match self.surveyed {
+            Surveyed::At(surveyed) => (RESURVEY_BELOW * surveyed, surveyed.max(quality)),
+            Surveyed::JustNow(surveyed) => (MISLED_BELOW * surveyed, quality),
         };
+        self.surveyed = Surveyed::At(highest);
+        if quality < due_below && self.all.len() > 1 {
+            let (base, stint) = (*stint, Stint::default());
+            self.survey =
+                self.next_lowered(0, quality).map(|raised| Survey { raised, base, stint });
+        }
     }
 
     /// Takes a frame of the survey. After its last, returns the quality to go on from.
@@ -134,7 +157,9 @@ impl Knobs {
             return None;
         }
         self.survey = None;
-        Some(self.share_out(quality))
+        let quality = self.share_out(quality);
+        self.surveyed = Surveyed::JustNow(quality);
+        Some(quality)
     }
 
     fn next_lowered(&self, from: usize, quality: f64) -> Option<usize> {

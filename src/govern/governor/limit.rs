@@ -1,6 +1,7 @@
 //! What frames are held to: the target, or the best that experiment has shown possible.
 
 use super::Profile;
+use super::background::is_too_calm;
 use super::stint::Stint;
 use super::window::CAPACITY;
 
@@ -8,8 +9,6 @@ use super::window::CAPACITY;
 const WORTHWHILE_RATIO: f64 = 1.12;
 /// The refresh rates that displays are sold with.
 const USUAL_REFRESH_HZ: [f64; 7] = [60.0, 75.0, 90.0, 100.0, 120.0, 144.0, 165.0];
-/// After this many frames on time, whatever else was dropping frames is taken to have stopped.
-const QUIET_FRAMES: u32 = 600;
 /// Late frames that quality did not cause are put up with for this long, then looked into again.
 const BACKGROUND_LIFE_MS: f64 = 90_000.0;
 
@@ -109,7 +108,8 @@ impl Limit {
                 && work_ms > 0.6 * deadline_ms
                 && !intervals.values().iter().any(meets)
         });
-        let stale = stint.frames_since_late() > QUIET_FRAMES || age_ms > BACKGROUND_LIFE_MS;
+        let stale = is_too_calm(stint.frames_since_late(), self.background_late_share)
+            || age_ms > BACKGROUND_LIFE_MS;
         other_display || self.background_late_share > 0.0 && stale
     }
 }

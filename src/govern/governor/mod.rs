@@ -283,7 +283,16 @@ fn advance(search: &mut Search, knobs: &mut Knobs, interval_ms: f64, work_ms: Op
         }
         return;
     }
+    let before = search.quality;
     search.frame(interval_ms, work_ms);
+    if search.quality < before && search.reason != Reason::CapTest {
+        while knobs.is_stuck(before, search.quality) {
+            search.deepen();
+        }
+        if let Some(quality) = knobs.forget_if_misled(search.quality) {
+            search.restart(quality);
+        }
+    }
     if search.is_settled() {
         knobs.rest(search.quality, &search.stint);
         if knobs.is_surveying() {

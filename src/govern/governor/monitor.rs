@@ -3,7 +3,7 @@
 //! The time between two frames may be a hidden tab, a game waiting for input, or one hitch. Those
 //! give no reading, so nothing downstream can wind up on them.
 
-/// Slower than 4 fps, frames count only when they come steadily.
+/// Slower than 4 fps, frames count only when they keep coming.
 const GAP_MS: f64 = 250.0;
 /// Hidden tabs run timers once a second.
 const HIDDEN_MS: f64 = 900.0;
@@ -28,6 +28,8 @@ pub(super) struct Monitor {
     frames_since_spike: u32,
     /// How many intervals in a row were like the one before.
     steady_frames: u32,
+    /// How many intervals in a row were over the budget, and too short for a hidden tab.
+    slow_frames: u32,
 }
 
 impl Monitor {
@@ -43,6 +45,8 @@ impl Monitor {
         let before_ms = std::mem::replace(&mut self.last_interval_ms, interval_ms);
         let alike = interval_ms < 1.4 * before_ms && before_ms < 1.4 * interval_ms;
         self.steady_frames = if alike { self.steady_frames.saturating_add(1) } else { 0 };
+        let slow = (1.05 * budget_ms..HIDDEN_MS).contains(&interval_ms);
+        self.slow_frames = if slow { self.slow_frames.saturating_add(1) } else { 0 };
         self.frames_since_wait = self.frames_since_wait.saturating_add(1);
         self.frames_since_spike = self.frames_since_spike.saturating_add(1);
         let work_ms = self.recent_work_ms(work_ms);
@@ -64,8 +68,13 @@ impl Monitor {
         let doubtful = self.draws_on_demand.is_none()
             && self.frames_since_wait < DOUBT_FRAMES
             && interval_ms > 1.05 * budget_ms
-            && work_ms.map_or(self.steady_frames < 3, |work_ms| work_ms < 0.55 * budget_ms);
+            && work_ms.map_or(!self.is_labouring(), |work_ms| work_ms < 0.55 * budget_ms);
         (!doubtful).then_some(interval_ms)
+    }
+
+    /// A game that waits for input draws quick frames between its waits. A slow device has none.
+    fn is_labouring(&self) -> bool {
+        self.steady_frames >= 3 || self.slow_frames >= 4
     }
 
     fn recent_work_ms(&mut self, work_ms: Option<f64>) -> Option<f64> {
@@ -84,6 +93,6 @@ impl Monitor {
         let may_be_idle = self.draws_on_demand.is_none();
         interval_ms > HIDDEN_MS
             || may_be_idle && work_ms.is_some_and(|work_ms| work_ms < budget_ms)
-            || may_be_idle && interval_ms > GAP_MS && self.steady_frames < 3
+            || may_be_idle && interval_ms > GAP_MS && !self.is_labouring()
     }
 }

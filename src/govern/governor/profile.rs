@@ -23,6 +23,11 @@ impl Profile {
         self.pick([0.75, 0.9, 0.95])
     }
 
+    /// Multiplies the wait between probes, each of which may cost two late frames.
+    pub(super) fn patience(self) -> f64 {
+        self.pick([2.0, 1.0, 1.0])
+    }
+
     /// The share of late frames that is put up with.
     pub(super) fn tolerated_late_share(self) -> f64 {
         self.pick([0.008, 0.012, 0.05])
@@ -30,7 +35,7 @@ impl Profile {
 
     /// The spare time to leave, as a share of work whose deviation is the share `noise`.
     pub(super) fn spare_share(self, noise: f64) -> f64 {
-        let deviations = self.pick([3.0, 2.6, 1.6]);
+        let deviations = self.pick([3.0, 2.4, 1.7]);
         (deviations * noise).clamp(0.03, 0.3) + self.pick([0.15, 0.0, 0.0])
     }
 }

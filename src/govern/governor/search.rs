@@ -4,7 +4,7 @@
 //! display look overloaded, so every descent is an experiment: if the lowest quality is late too,
 //! quality was not the cause, and it is given back.
 
-use super::background::Background;
+use super::background::{Background, GREATEST_SHARE};
 use super::limit::Limit;
 use super::stint::{FEW, Overload, Stint};
 use super::window::CAPACITY;
@@ -17,7 +17,11 @@ const LONGEST_PROOF_FRAMES: u32 = 150;
 /// The wait before a level that failed is tried again. It doubles from the first to the second.
 const PROBE_WAIT_MS: (f64, f64) = (3500.0, 8000.0);
 /// The same for a cap, whose test is more visible.
-const RETEST_WAIT_MS: (f64, f64) = (6000.0, 30_000.0);
+const RETEST_WAIT_MS: (f64, f64) = (6000.0, 10_000.0);
+/// Two tests of a cap in three go down only to this share, which is enough for most games.
+const GENTLE_RETEST: f64 = 0.3;
+/// Slow frames end a trial after this long, once there are half as many.
+const TRIAL_MS: f64 = 700.0;
 /// A descent goes straight to 0 from under this.
 const NEARLY_LOWEST: f64 = 0.02;
 
@@ -33,7 +37,7 @@ enum Phase {
     Rising {
         good: f64,
     },
-    /// Looking at the lowest quality to see whether a cap is still there.
+    /// Looking at a low quality to see whether a cap is still there.
     Retesting {
         origin: f64,
     },
@@ -65,6 +69,8 @@ pub(super) struct Search {
     growth: f64,
     probe_wait_ms: f64,
     retest_wait_ms: f64,
+    /// Gentle tests of a cap to go before the next at the lowest quality.
+    gentle_retests: u8,
     /// Time in frames that counted, so that it stands still in a hidden tab.
     clock_ms: f64,
     /// When the limit was last learned or confirmed.
@@ -90,6 +96,7 @@ impl Search {
             growth: 0.15,
             probe_wait_ms: PROBE_WAIT_MS.0,
             retest_wait_ms: RETEST_WAIT_MS.0,
+            gentle_retests: 0,
             clock_ms: 0.0,
             learned_ms: 0.0,
             background: Background::default(),
@@ -100,20 +107,27 @@ impl Search {
         let on_trial = matches!(self.phase, Phase::Rising { .. });
         self.stint.add(interval_ms, work_ms, &self.limit, on_trial);
         self.clock_ms += interval_ms;
+        self.background.count(self.quality, self.stint.frames_since_late());
         if let Some(work_ms) = work_ms {
             self.model.observe(work_ms, self.stint.works.len() > 1);
+            if self.stint.works.len() > FEW {
+                self.model.note_miss(work_ms / self.limit.work_ms());
+            }
         }
 
         match (self.phase, self.stint.overload(&self.limit, on_trial)) {
             (Phase::Retesting { origin }, _) => self.judge_retest(origin),
-            (Phase::Rising { good }, Some(_)) => self.undo_rise(good),
-            (Phase::Rising { good }, None) if self.is_over_aim() => self.undo_rise(good),
+            (Phase::Rising { good }, Some(_)) => self.undo_rise(good, Some(interval_ms)),
+            (Phase::Rising { good }, None) if self.is_over_aim() => self.undo_rise(good, None),
             (Phase::Resting, Some(overload)) => self.descend(self.quality, 0, overload),
             (Phase::Descending { origin, steps }, Some(overload)) => {
                 self.descend(origin, steps, overload);
             }
             (Phase::Descending { origin, steps }, None) if self.is_over_aim() => {
                 self.descend(origin, steps, Overload::Sustained);
+            }
+            (Phase::Resting, None) if self.is_near_miss() => {
+                self.descend(self.quality, 0, Overload::Sporadic);
             }
             (_, None) if self.limit.is_outdated(&self.stint, self.clock_ms - self.learned_ms) => {
                 self.forget_limit();
@@ -140,6 +154,14 @@ impl Search {
     pub fn restart(&mut self, quality: f64) {
         self.move_to(quality, Phase::Resting, self.reason);
         self.ceiling = None;
+    }
+
+    /// Takes a step down further, as it was too small to move a stepped knob.
+    pub fn deepen(&mut self) {
+        if let Some(ceiling) = &mut self.ceiling {
+            ceiling.quality = self.quality;
+        }
+        self.quality = if self.quality < NEARLY_LOWEST { 0.0 } else { 0.95 * self.quality };
     }
 
     pub fn set_profile(&mut self, profile: Profile) {
@@ -187,12 +209,24 @@ impl Search {
             && self.cost().is_some_and(|cost| cost.work_ms > 1.015 * self.aim_ms())
     }
 
+    /// Whether this frame's work passed the limit, as work that is usually over the aim will again.
+    fn is_near_miss(&self) -> bool {
+        self.limit.profile != Profile::Detail
+            && self.stint.works.last(1).mean() > self.limit.work_ms()
+            && self.stint.works.len() == CAPACITY
+            && self.is_over_aim()
+    }
+
     fn descend(&mut self, origin: f64, steps: u32, overload: Overload) {
         if self.quality == 0.0 {
             return self.judge_floor(if origin > 0.0 { origin } else { self.highest }, overload);
         }
         if steps == 0 {
             self.model.previous = None;
+            if self.clock_ms - self.learned_ms > 0.5 * RETEST_WAIT_MS.0 {
+                // The load has changed, so what was learned of the lowest quality is in doubt.
+                (self.retest_wait_ms, self.gentle_retests) = (0.0, 0);
+            }
         }
         let (quality, cost) = (self.quality, self.cost());
         self.learn_deadline();
@@ -232,15 +266,20 @@ impl Search {
 
     /// Puts up with late frames that stepping down has not helped, and returns where to go back to.
     fn learn_background(&mut self, overload: Overload) -> Option<f64> {
-        let share = if overload == Overload::Sporadic { self.stint.late_share() } else { 1.0 };
-        if share > 0.3 && self.limit.floor.is_none() {
+        let known_share = self.limit.background_late_share;
+        let recent_ms = self.stint.intervals.last(FEW).median();
+        if overload == Overload::Sustained && recent_ms > 1.04 * self.limit.interval_ms
+            || self.stint.late_share() > GREATEST_SHARE + 2.0 * known_share
+        {
             // So many say that detail matters after all: the load had risen between the steps.
-            self.limit = Limit { deadline_ms: self.limit.deadline_ms, ..self.target };
+            self.background = Background::default();
+            if self.limit.floor.is_none() {
+                self.limit = Limit { deadline_ms: self.limit.deadline_ms, ..self.target };
+            }
+            return None;
         }
-        let excess = share - 3.0 * self.limit.background_late_share;
-        let before = self.background.note(excess, self.quality, self.clock_ms)?;
-        // The share at the moment of an alarm overstates the true one.
-        self.limit.background_late_share += share.clamp(0.02, 0.04);
+        let (before, share) = self.background.note(self.quality, self.clock_ms)?;
+        self.limit.background_late_share = share.max(known_share + 0.02).min(GREATEST_SHARE);
         (self.ceiling, self.learned_ms) = (None, self.clock_ms);
         Some(before)
     }
@@ -315,17 +354,27 @@ impl Search {
                 Reason::Probe,
             );
         }
-        self.retest_wait_ms = (2.0 * self.retest_wait_ms).min(RETEST_WAIT_MS.1);
+        self.retest_wait_ms = RETEST_WAIT_MS.1;
         self.learned_ms = self.clock_ms;
         self.move_to(origin, Phase::Resting, self.floor_reason());
     }
 
-    fn undo_rise(&mut self, good: f64) {
+    /// `last_ms` is the interval that showed an overload, if it came to that.
+    fn undo_rise(&mut self, good: f64, last_ms: Option<f64>) {
         if self.learn_deadline() {
             return self.descend(self.quality, 1, Overload::Sporadic);
         }
-        let failed =
-            Ceiling { quality: self.quality, work_ms: self.cost().map(|cost| cost.work_ms) };
+        // A frame that is only a little late shows that no refresh sets the pace. So if the frames
+        // before were at the limit, they had nothing to spare.
+        let fit = self.limit.interval_ms / last_ms.unwrap_or(f64::INFINITY);
+        let quality = if !(0.81..0.97).contains(&fit) {
+            self.quality
+        } else if self.stint.mean_before_ms > 0.96 * self.limit.interval_ms {
+            good
+        } else {
+            fit.max(0.92) * self.quality
+        };
+        let failed = Ceiling { quality, work_ms: self.cost().map(|cost| cost.work_ms) };
         let known = self.ceiling.filter(|ceiling| ceiling.quality < failed.quality);
         if known.is_some() {
             self.probe_wait_ms = (2.0 * self.probe_wait_ms).min(PROBE_WAIT_MS.1);
@@ -333,11 +382,8 @@ impl Search {
         let ceiling = known.unwrap_or(failed);
         self.ceiling = Some(ceiling);
         self.growth = 0.15;
-        self.move_to(
-            good.min(self.margin() * ceiling.quality),
-            Phase::Resting,
-            Reason::ProbeFailed,
-        );
+        let back = last_ms.map_or(good, |_| good.min(self.margin() * ceiling.quality));
+        self.move_to(back, Phase::Resting, Reason::ProbeFailed);
     }
 
     fn look_for_headroom(&mut self) {
@@ -348,8 +394,14 @@ impl Search {
         let cost = self.cost();
         // Work that is well inside the limit speaks sooner than the absence of late frames can.
         let foreseen = cost.is_some() && self.ceiling.is_none() && self.stint.is_clean();
-        let needed = self.proof_frames.max(if foreseen { 7 } else { TRIAL_FRAMES });
-        if self.stint.frames < needed || self.stint.frames_since_late() < needed.min(16) {
+        let trial_frames = if self.stint.elapsed_ms > TRIAL_MS && self.stint.is_clean() {
+            TRIAL_FRAMES / 2
+        } else {
+            TRIAL_FRAMES
+        };
+        let needed = self.proof_frames.max(if foreseen { 7 } else { trial_frames });
+        let calm_frames = if self.limit.background_late_share > 0.0 { 1 } else { needed.min(16) };
+        if self.stint.frames < needed || self.stint.frames_since_late() < calm_frames {
             return;
         }
         if matches!(self.phase, Phase::Rising { .. }) {
@@ -360,7 +412,7 @@ impl Search {
         if self.stint.frames > 4 * TRIAL_FRAMES {
             self.phase = Phase::Resting;
             self.model.previous = None;
-        } else if matches!(self.phase, Phase::Rising { .. }) && self.stint.frames >= TRIAL_FRAMES {
+        } else if matches!(self.phase, Phase::Rising { .. }) && self.stint.frames >= trial_frames {
             self.phase = Phase::Resting;
         }
 
@@ -368,7 +420,13 @@ impl Search {
             self.growth = if self.ceiling.is_some() { 0.15 } else { (2.0 * self.growth).min(1.0) };
             self.move_to(wanted, Phase::Rising { good: self.quality }, reason);
         } else if self.needs_retest() {
-            self.move_to(0.0, Phase::Retesting { origin: self.quality }, Reason::CapTest);
+            let share = if self.gentle_retests > 0 { GENTLE_RETEST } else { 0.0 };
+            self.gentle_retests = self.gentle_retests.checked_sub(1).unwrap_or(2);
+            self.move_to(
+                share * self.quality,
+                Phase::Retesting { origin: self.quality },
+                Reason::CapTest,
+            );
         } else if self.quality == self.highest {
             self.probe_wait_ms = PROBE_WAIT_MS.0;
         }
@@ -381,25 +439,30 @@ impl Search {
         }
         let mut fits = f64::INFINITY;
         if let Some(cost) = cost {
-            // At rest it takes more spare time to move, so that noise never does.
-            if cost.work_ms > self.aim_ms() * if moving { 0.97 } else { 0.94 } {
+            if cost.work_ms
+                > self.aim_ms() * if moving { 0.975 } else { self.model.restless_share() }
+            {
                 return None;
             }
-            fits = self.model.quality_for(cost, self.aim_ms()).min(1.6 * quality + 0.05);
+            fits = self.model.quality_for(cost, self.aim_ms()).min(1.6 * quality + 0.1);
         }
         let Some(ceiling) = self.ceiling else {
             return Some(match cost {
                 Some(_) => (fits, Reason::Headroom),
-                None => (quality * (1.0 + self.growth) + 0.01, Reason::Probe),
+                None => {
+                    (quality + self.growth * (quality + 0.15 * self.growth) + 0.01, Reason::Probe)
+                }
             });
         };
 
         let work_share =
             cost.zip(ceiling.work_ms).map(|(cost, failed_ms)| cost.work_ms / failed_ms);
         let near = quality + 0.005 > 0.97 * self.margin() * ceiling.quality;
+        let idle = self.stint.intervals.mean() < 0.6 * self.limit.interval_ms;
+        let wait_ms = if idle { PROBE_WAIT_MS.0 } else { self.probe_wait_ms };
         let wanted = if !near && !work_share.is_some_and(|share| (0.78..0.92).contains(&share)) {
             quality.midpoint(ceiling.quality)
-        } else if self.stint.elapsed_ms > self.probe_wait_ms
+        } else if self.stint.elapsed_ms > self.limit.profile.patience() * wait_ms
             || cost
                 .zip(self.first_work_ms)
                 .is_some_and(|(cost, first_ms)| cost.work_ms < 0.7 * first_ms)

@@ -9,8 +9,9 @@ const QUEUED_FRAMES: u32 = 2;
 pub(super) const FEW: usize = 5;
 /// What the stint before showed of the display is trusted for this many frames.
 const TRIAL_MEMORY: u32 = 180;
-/// Over the limit by more than 2 ms of jitter at each end, yet under a missed refresh at 144 Hz.
-const PLAINLY_LATE: f64 = 1.23;
+/// Jitter reaches this share of the limit and this much more: 20.5 ms at 60 fps, which is just
+/// under a missed refresh at 144 Hz.
+const JITTER: (f64, f64) = (1.12, 1.85);
 
 /// How frames are too slow.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,6 +37,8 @@ pub(super) struct Stint {
     on_time_ms: f64,
     /// The stint before was faster than the limit, so the display is not what sets the pace.
     follows_faster: bool,
+    /// In a trial, the mean interval of the stint before.
+    pub mean_before_ms: f64,
 }
 
 impl Stint {
@@ -44,7 +47,7 @@ impl Stint {
         // At half the limit or less, the next refresh down may be the limit itself.
         let follows_faster =
             self.is_even() && self.is_faster(limit, 0.985) && !self.is_faster(limit, 0.7);
-        Self { follows_faster, ..Self::default() }
+        Self { follows_faster, mean_before_ms: self.intervals.mean(), ..Self::default() }
     }
 
     /// Takes a frame without judging it.
@@ -66,10 +69,13 @@ impl Stint {
             return;
         }
         let late = self.is_late(interval_ms, limit);
-        let leak = limit.profile.tolerated_late_share() + 1.5 * limit.background_late_share;
+        let leak = limit.profile.tolerated_late_share() + 1.8 * limit.background_late_share;
         // A short burst is one hitch, not several.
         let in_burst = !self.is_clean() && self.frames_since_late() == 1;
         let weight = if in_burst && !on_trial { 0.4 } else { 1.0 };
+        // What is put up with is dropped frames, not long stalls.
+        let stalled = limit.background_late_share > 0.0 && interval_ms > 3.2 * limit.interval_ms;
+        let weight = if stalled { 3.0 * weight } else { weight };
         self.lateness = (self.lateness - leak + if late { weight } else { 0.0 }).max(0.0);
         if late {
             self.late_frames = self.late_frames.saturating_add(1);
@@ -83,8 +89,9 @@ impl Stint {
     /// A little over the limit is usually jitter in the timestamps of frames that were on time.
     fn is_late(&self, interval_ms: f64, limit: &Limit) -> bool {
         let excess = interval_ms / limit.interval_ms;
-        if !(1.04..=PLAINLY_LATE).contains(&excess) {
-            return excess > PLAINLY_LATE;
+        let plainly_late = JITTER.0 + JITTER.1 / limit.interval_ms;
+        if !(1.04..=plainly_late).contains(&excess) {
+            return excess > plainly_late;
         }
         if self.follows_faster && self.frames < TRIAL_MEMORY {
             return true;
@@ -97,7 +104,8 @@ impl Stint {
     }
 
     fn is_faster(&self, limit: &Limit, share: f64) -> bool {
-        self.intervals.len() >= 12 && self.intervals.mean() < share * limit.interval_ms
+        let slowest_ms = self.intervals.mean() + 2.0 * self.intervals.error();
+        self.intervals.len() >= 12 && slowest_ms < share * limit.interval_ms
     }
 
     /// Whether frames that each look on time are slow in the long run, as with vsync off.
@@ -141,7 +149,8 @@ impl Stint {
             return None;
         }
         // Two late frames end a trial; it takes about three to disturb a settled level.
-        let enough = if on_trial { 1.5 } else { 2.7 } + 20.0 * limit.background_late_share.min(0.2);
+        let enough =
+            if on_trial { 1.5 } else { 2.7 } + 30.0 * limit.background_late_share.min(0.15);
         (self.lateness > enough || self.is_drifting(limit)).then_some(Overload::Sporadic)
     }
 }
@@ -149,6 +158,9 @@ impl Stint {
 /// Whether the mean is over the limit by more than noise or one late frame would explain.
 fn is_over(intervals: &Window, limit: &Limit) -> bool {
     let allowance = 0.5 / intervals.len().max(1) as f64;
+    // A floor's interval has its dropped frames in it already.
+    let allowance =
+        allowance + if limit.floor.is_none() { 3.0 * limit.background_late_share } else { 0.0 };
     intervals.len() >= FEW
         && intervals.mean() - 2.5 * intervals.error() > limit.interval_ms * (1.0 + allowance)
 }

@@ -13,6 +13,8 @@ pub(super) struct Cost {
 pub(super) struct WorkModel {
     /// The standard deviation of work from frame to frame, as a share of it.
     noise: f64,
+    /// From 0 to 1: how often noise has lately taken work past the limit.
+    long_tail: f64,
     last_work_ms: Option<f64>,
     /// The cost at the quality before this one, if the load is unlikely to have changed since.
     pub previous: Option<Cost>,
@@ -20,7 +22,7 @@ pub(super) struct WorkModel {
 
 impl Default for WorkModel {
     fn default() -> Self {
-        Self { noise: 0.025, last_work_ms: None, previous: None }
+        Self { noise: 0.025, long_tail: 0.0, last_work_ms: None, previous: None }
     }
 }
 
@@ -35,9 +37,22 @@ impl WorkModel {
         }
     }
 
+    /// Takes a frame's work as a share of the limit. Noise may be bounded or have a long tail, and
+    /// only misses tell which. One that is far past the limit is a spike, or load.
+    pub fn note_miss(&mut self, share: f64) {
+        let missed = (1.0..1.0 + 2.0 * self.noise).contains(&share);
+        self.long_tail = (0.9997 * self.long_tail + if missed { 0.5 } else { 0.0 }).min(1.0);
+    }
+
+    /// Work must be under this share of the aim to end a rest, so that noise never does.
+    pub fn restless_share(&self) -> f64 {
+        1.0 - (1.4 * self.noise).clamp(0.03, 0.1)
+    }
+
     /// The mean work at which hardly any frame passes the limit.
     pub fn aim_ms(&self, limit: &Limit) -> f64 {
-        limit.work_ms() / (1.0 + limit.profile.spare_share(self.noise))
+        limit.work_ms()
+            / (1.0 + limit.profile.spare_share(self.noise * (1.0 + 0.28 * self.long_tail)))
     }
 
     /// The quality expected to cost `aim_ms`: along the secant where there are two points.

@@ -1,0 +1,150 @@
+// The governor's targets, on the simulator that it shares no code with.
+
+import assert from "node:assert/strict";
+import { test } from "node:test";
+
+import { Governor, init } from "hexnap";
+
+import { FrameRig, slowDevice, withKnobs } from "../support/frame-rig.js";
+
+await init();
+
+/** A test that runs `check` on many seeded devices. */
+function sweep(name, { count = 40, targetFps = 60, ...changes }, check) {
+  test(name, () => {
+    for (let seed = 0; seed < count; seed++) {
+      const rig = new FrameRig(new Governor({ targetFps }), slowDevice(seed, changes));
+      const expect = (good, seen) => assert.ok(good, JSON.stringify({ seen, on: rig.device }));
+      check(rig, expect);
+      rig.governor.free();
+    }
+  });
+}
+
+function holds(rig, expect, afterSeconds, mostLate, leastOfBest) {
+  rig.play(afterSeconds);
+  const { late, quality } = rig.play(15);
+  const ofBest = quality / rig.best();
+  expect(late <= mostLate && ofBest >= leastOfBest, { late, ofBest });
+}
+
+function reaches(rig, expect, afterSeconds, leastQuality) {
+  rig.play(afterSeconds);
+  const { quality } = rig.play(20);
+  expect(quality >= leastQuality, { quality });
+}
+
+const light = (quality) => 2 + 5 * quality;
+const heavy = (quality) => 2 + 26 * quality;
+
+for (const [noise, device] of Object.entries({
+  "uniform noise": {},
+  "Gaussian noise": { gaussian: true },
+  "a large fixed cost": { mostFixedMs: 11 },
+})) {
+  sweep(
+    `with ${noise}, work times settle it in 1.5 s`,
+    { ...device, workKnown: true },
+    (rig, expect) => holds(rig, expect, 1.5, 0.01, 0.8),
+  );
+  sweep(
+    `with ${noise}, frame times settle it in 5 s`,
+    { ...device, workKnown: false },
+    (rig, expect) => holds(rig, expect, 5, 0.03, 0.75),
+  );
+  sweep(
+    `with ${noise}, quality returns after the load, and ignores spikes and gaps`,
+    device,
+    (rig, expect) => {
+      rig.play(8 + (rig.device.seed % 11));
+      rig.device.costMs = light;
+      rig.play(15);
+      for (const interrupt of [
+        () => rig.frame(85),
+        () => (rig.nowMs += 30_000),
+        () => rig.frame(85),
+      ]) {
+        interrupt();
+        const { least } = rig.play(5);
+        expect(least === 1, { least });
+      }
+    },
+  );
+}
+
+sweep(
+  "a cap is noticed when it comes and when it goes",
+  { hz: 60, costMs: heavy },
+  (rig, expect) => {
+    rig.play(10);
+    rig.device.hz = 30;
+    reaches(rig, expect, 10, 0.9);
+    expect(Math.abs(rig.governor.capFps - 30) <= 1, rig.governor.capFps);
+    rig.play(rig.device.seed);
+    rig.device.hz = 60;
+    holds(rig, expect, 15, 0.03, 0.75);
+    expect(rig.governor.capFps === undefined, rig.governor.capFps);
+  },
+);
+
+sweep(
+  "frames that something else drops cost little, and hide no later load",
+  { dropShare: 0.08, costMs: light },
+  (rig, expect) => {
+    const { quality } = rig.play(60);
+    expect(quality > 0.7, { quality });
+    Object.assign(rig.device, { dropShare: 0, costMs: heavy });
+    holds(rig, expect, 8, 0.03, 0.75);
+  },
+);
+
+sweep("a load that creeps up is not put up with", {}, (rig, expect) => {
+  const { costMs } = rig.device;
+  for (let step = 0; step <= 60; step++) {
+    rig.device.costMs = (quality) => costMs(quality) * (0.3 + (0.7 * step) / 60);
+    rig.play(0.5);
+  }
+  holds(rig, expect, 3, 0.03, 0.75);
+});
+
+sweep(
+  "quality climbs from 0 in 15 s at ten frames a second",
+  { targetFps: 10, hz: 10, costMs: (quality) => 85 + 600 * quality },
+  (rig, expect) => {
+    rig.play(20);
+    const { quality } = rig.play(10);
+    expect(quality < 0.05, { quality });
+    rig.device.costMs = light;
+    reaches(rig, expect, 15, 1);
+  },
+);
+
+for (const targetFps of [10, 30]) {
+  const costMs = (quality) => 250 / targetFps + 280 * quality;
+  const device = { targetFps, costMs, hz: 60, gaussian: true, noise: 0.25, noiseOn: "work" };
+  sweep(
+    `300 ms frames with heavy jitter are brought to ${targetFps} fps`,
+    device,
+    (rig, expect) => {
+      rig.play(15);
+      const { fps, quality } = rig.play(30);
+      const ofBest = quality / rig.best(1000 / targetFps);
+      expect(fps > 0.9 * targetFps && ofBest > 0.35, { fps, ofBest });
+    },
+  );
+}
+
+for (const stepped of [false, true]) {
+  sweep(
+    `${stepped ? "stepped" : "continuous"} knobs follow the bottleneck as it moves`,
+    { count: 20 },
+    (rig, expect) => {
+      const playScene = withKnobs(rig, stepped);
+      for (const scene of ["fill rate", "geometry", "scripts", "fill rate"]) {
+        const { late, lowered, others } = playScene(scene);
+        const met = scene === "scripts" || (late <= 0.03 && lowered > 0.25);
+        expect(met && others > 0.9, { scene, late, lowered, others });
+      }
+    },
+  );
+}
