@@ -1,6 +1,7 @@
 // Builds everything, then runs the Rust, Node, browser and packaging tests.
 
 import { readdirSync } from "node:fs";
+import { availableParallelism } from "node:os";
 import { join } from "node:path";
 
 import { buildDemo, buildPackage } from "./lib/build.js";
@@ -17,7 +18,7 @@ for (const suite of ["node", "browser", "package"]) {
   const folder = join(root, "tests", suite);
   const files = readdirSync(folder).filter((name) => name.endsWith(".test.js"));
   // One at a time where a test needs the whole machine: software rendering, or a build.
-  const flags = suite === "node" ? [] : ["--test-concurrency=1"];
+  const concurrency = `--test-concurrency=${suite === "node" ? availableParallelism() : 1}`;
   const paths = files.map((name) => join(folder, name));
-  run(process.execPath, ["--test", "--test-reporter=spec", ...flags, ...paths]);
+  run(process.execPath, ["--test", "--test-reporter=spec", concurrency, ...paths]);
 }

@@ -3,8 +3,8 @@ export class HexnapError extends Error {
   override readonly name = "HexnapError";
   /**
    * One of `invalid-argument`, `unknown-id`, `duplicate-id`, `time-went-backwards`,
-   * `limit-exceeded`, `bad-data`, `unsupported`, `not-initialised`, `load-failed`, `freed` and
-   * `callback-failed`.
+   * `limit-exceeded`, `bad-data`, `unsupported`, `not-initialised`, `load-failed`, `freed`,
+   * `callback-failed` and `worker-failed`.
    */
   readonly code: string;
 

@@ -1,9 +1,9 @@
 // Installs the package outside the checkout, as a user would, and runs the README's example.
 
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 import { cpSync, existsSync, mkdirSync, mkdtempSync, readFileSync } from "node:fs";
-import { rmSync, writeFileSync } from "node:fs";
+import { rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { after, test } from "node:test";
@@ -36,6 +36,21 @@ function runsTheReadmeExample(name, source) {
 test("the README's example runs from a packed tarball", () => {
   const tarball = run(root, "npm", "pack", "--silent", "--pack-destination", scratch).trim();
   runsTheReadmeExample("from-tarball", join(scratch, tarball));
+});
+
+test("every entry point's types hold without skipLibCheck", () => {
+  const game = join(scratch, "from-tarball");
+  const { exports } = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
+  const entries = Object.keys(exports).filter((path) => exports[path].types);
+  const lines = entries.map((path, at) => `export * as entry${at} from "hexnap${path.slice(1)}";`);
+  writeFileSync(join(game, "types.mts"), lines.join("\n"));
+  mkdirSync(join(game, "node_modules", "@types"), { recursive: true });
+  const threeTypes = join("node_modules", "@types", "three");
+  symlinkSync(join(root, threeTypes), join(game, threeTypes), "junction");
+  const tsc = join(root, "node_modules", "typescript", "bin", "tsc");
+  const flags = "--noEmit --strict --module nodenext --target es2023 types.mts".split(" ");
+  const { stdout, status } = spawnSync(process.execPath, [tsc, ...flags], { cwd: game });
+  assert.deepEqual([String(stdout), status], ["", 0]);
 });
 
 test("the README's example runs from a git URL", () => {
