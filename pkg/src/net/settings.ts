@@ -1,0 +1,60 @@
+import { checkOptions, invalid } from "../check.js";
+import type { Shape } from "../check.js";
+import { defined } from "../radio/options.js";
+import type { SessionOptions } from "./types.js";
+
+type Hooks = "step" | "allowJump";
+export type Settings<Input> = Required<Omit<SessionOptions<Input>, Hooks>> &
+  Pick<SessionOptions<Input>, Hooks>;
+
+export const SESSION_SHAPE: Shape = {
+  maxSpeed: "number",
+  tickMs: "number?",
+  step: "function?",
+  tolerance: "number?",
+  allowJump: "function?",
+  maxRoundTripMs: "number?",
+  timeoutMs: "number?",
+  resumeMs: "number?",
+  maxMessageBytes: "number?",
+  maxPacketsPerSecond: "number?",
+  maxBytesPerSecond: "number?",
+  maxQueuedBytes: "number?",
+  now: "function?",
+};
+
+const MAY_BE_ZERO = ["tolerance", "resumeMs", "firstId"];
+const LONGEST_MS = 60_000;
+
+/** Checks options against a shape, and that each number among them is over 0. */
+export function checkSettings(what: string, options: object, shape: Shape): void {
+  checkOptions(what, options, shape);
+  for (const [key, value] of Object.entries(options)) {
+    if (typeof value !== "number" || value > 0) continue;
+    const mayBeZero = MAY_BE_ZERO.includes(key);
+    if (value === 0 && mayBeZero) continue;
+    throw invalid(`${what}: ${key} must be ${mayBeZero ? "0 or more" : "over 0"}, got ${value}`);
+  }
+}
+
+/** Fills in the defaults of options that have passed `checkSettings`. */
+export function sessionSettings<Input>(options: SessionOptions<Input>): Settings<Input> {
+  const { maxSpeed, tickMs = 50, maxRoundTripMs = 500 } = options;
+  if (Math.max(tickMs, maxRoundTripMs) > LONGEST_MS) {
+    throw invalid(`tickMs and maxRoundTripMs must be at most ${LONGEST_MS}`);
+  }
+  return {
+    maxSpeed,
+    tickMs,
+    maxRoundTripMs,
+    tolerance: (maxSpeed * tickMs) / 10_000,
+    timeoutMs: 10_000,
+    resumeMs: 15_000,
+    maxMessageBytes: 65_536,
+    maxPacketsPerSecond: 200,
+    maxBytesPerSecond: 131_072,
+    maxQueuedBytes: 1_048_576,
+    now: () => performance.now(),
+    ...defined(options),
+  };
+}

@@ -1,0 +1,59 @@
+import { Allowance, SAVING_MS } from "../net/allowance.js";
+import type { RequestLike } from "./types.js";
+
+interface Use {
+  peers: number;
+  connections: Allowance;
+  lastMs: number;
+}
+
+/** Loopback is a proxy or the developer, and stands for many. */
+export function remoteAddress(request: RequestLike): string | undefined {
+  const address = request.socket?.remoteAddress;
+  return address && !/^(::1$|(::ffff:)?127\.)/.test(address) ? address : undefined;
+}
+
+/** Keeps one address from taking every place. No address has no limit. */
+export class Addresses {
+  readonly #uses = new Map<string | undefined, Use>();
+  readonly #most: number;
+  #sweptMs = -Infinity;
+
+  constructor(most: number) {
+    this.#most = most;
+  }
+
+  mayConnect(address: string | undefined, nowMs: number): boolean {
+    return address === undefined || this.#use(address, nowMs).connections.take(1, nowMs);
+  }
+
+  /** Takes a place, if there is one. */
+  join(address: string | undefined, nowMs: number): boolean {
+    if (address === undefined) return true;
+    const use = this.#use(address, nowMs);
+    if (use.peers >= this.#most) return false;
+    use.peers++;
+    return true;
+  }
+
+  leave(address: string | undefined): void {
+    const use = this.#uses.get(address);
+    if (use) use.peers--;
+  }
+
+  sweep(nowMs: number): void {
+    if (nowMs - this.#sweptMs < SAVING_MS) return;
+    this.#sweptMs = nowMs;
+    for (const [address, { peers, lastMs }] of this.#uses) {
+      if (peers === 0 && nowMs - lastMs > SAVING_MS) this.#uses.delete(address);
+    }
+  }
+
+  #use(address: string, nowMs: number): Use {
+    let use = this.#uses.get(address);
+    use ??= { peers: 0, connections: new Allowance(this.#most, nowMs), lastMs: nowMs };
+    use.lastMs = nowMs;
+    this.#uses.set(address, use);
+    return use;
+  }
+}
