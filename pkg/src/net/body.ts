@@ -26,6 +26,8 @@ export class Body {
   #spentMs = 0;
   #walkedMs = 0;
   #leash: Leash | undefined;
+  /** The times of the last two ticks. */
+  #settledMs = [0, 0];
 
   constructor(maxSpeed: number) {
     this.#perMs = (maxSpeed * SPEED_MARGIN) / 1000;
@@ -49,7 +51,9 @@ export class Body {
     const leash = this.#leash;
     if (leash) {
       // Others slept on the promise that it would report as soon as it left.
-      const freeMs = this.slackMs + Math.max(0, nowMs - leash.untilMs);
+      const overdueMs = Math.max(0, nowMs - leash.untilMs);
+      // If the server has stalled, reports have waited through no fault of the client.
+      const freeMs = this.slackMs + Math.max(overdueMs, nowMs - this.#settledMs[0]);
       if (distance(leash.from, to) > leash.length + freeMs * this.#perMs) return "leash";
     }
     this.#spentMs = spentMs;
@@ -61,7 +65,8 @@ export class Body {
    * Once a tick: time that it was seen not to use is lost. A silent player keeps its own, as do
    * the packets of a stalled connection, which come together.
    */
-  settle(): void {
+  settle(nowMs: number): void {
+    this.#settledMs = [this.#settledMs[1], nowMs];
     this.#spentMs = Math.max(this.#spentMs, this.#walkedMs - this.slackMs);
   }
 

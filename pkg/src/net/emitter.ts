@@ -30,6 +30,10 @@ export class Emitter<Events extends Record<keyof Events, unknown[]>> {
     };
   }
 
+  isHeard(type: keyof Events): boolean {
+    return !!this.#listeners.get(type)?.length;
+  }
+
   emit<Type extends keyof Events>(type: Type, ...values: Events[Type]): void {
     const listeners = this.#listeners.get(type) ?? [];
     if (type === "error" && listeners.length === 0) log(values[0]);

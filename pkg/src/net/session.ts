@@ -20,6 +20,8 @@ import type { Place, Position, SendOptions } from "./types.js";
 const HEARTBEAT_MS = 1000;
 /** With more than this waiting in a connection, its reader is slow and is sent nothing more. */
 const BACKLOG_BYTES = 65_536;
+/** The system's buffers hide a backlog, so this much of unanswered bursts pauses state too. */
+const UNANSWERED_MS = 2000;
 
 /** What a session needs of a connection. `send` must not throw. */
 export interface Wire {
@@ -63,6 +65,8 @@ export class Session<Input> implements Peer {
   #aliveMs: number;
   #sentMs = -Infinity;
   #echo = 0;
+  /** The stamps of bursts that have not been echoed, oldest first. */
+  #unanswered: number[] = [];
   #moves = 0;
   /** A move that the client has not made its own yet. Until then its positions are stale. */
   #move: (Move & { isSent: boolean }) | undefined;
@@ -136,6 +140,10 @@ export class Session<Input> implements Peer {
     return 3 * tickMs + (this.hasAdapter ? this.roundTripMs : maxRoundTripMs / 2);
   }
 
+  get #isLagging(): boolean {
+    return (this.#unanswered.length - 1) * this.#settings.tickMs >= UNANSWERED_MS;
+  }
+
   get #maxPacketBytes(): number {
     return this.hasAdapter ? CLIENT_QUEUE_BYTES + 256 : this.#settings.maxMessageBytes;
   }
@@ -189,6 +197,7 @@ export class Session<Input> implements Peer {
     this.detach();
     this.#wire = wire;
     this.#roundTrip = new RoundTrip();
+    this.#unanswered = [];
     if (this.#move) this.#move.isSent = false;
   }
 
@@ -257,7 +266,9 @@ export class Session<Input> implements Peer {
     if (roundTripMs !== this.#toldRoundTripMs) this.#scheduler.setRoundTrip(id, roundTripMs);
     this.#toldRoundTripMs = roundTripMs;
     this.#body.slackMs = this.#slackMs;
-    this.#body.settle();
+    this.#body.settle(now());
+    // Not on arrival, or a second report could take it far from the leash that the first let go.
+    if (this.#fresh) this.#body.untie(this.#fresh.afterWindow);
 
     // The server then knows just where the player is, and nobody need allow for its silence.
     const isPinned = !this.hasAdapter || !this.#wire || !!this.#move || this.#mustEndWindow;
@@ -265,7 +276,7 @@ export class Session<Input> implements Peer {
     if (this.isPlaced && (isPinned || fresh)) {
       const { position } = this;
       const waitedMs = fresh && !isPinned ? now() - fresh.atMs : 0;
-      const atMs = Math.max(tickAtMs - waitedMs, sinceMs);
+      const atMs = Math.max(tickAtMs - waitedMs, sinceMs, this.#told?.atMs ?? sinceMs);
       // A move within the slack can still be too fast for the scheduler. As a breach, it would
       // make `balanced` wary of everybody.
       const legMs = Math.ceil(roundTripMs / 2 / tickMs) * tickMs;
@@ -282,7 +293,7 @@ export class Session<Input> implements Peer {
 
     this.#isBackedUp = (this.#wire?.backlogBytes ?? 0) > BACKLOG_BYTES;
     const isTimely = this.#roundTrip.isKnown && this.#roundTrip.boundMs <= maxRoundTripMs;
-    const isBusy = isPinned || this.#isBackedUp || this.#isUrgent;
+    const isBusy = isPinned || this.#isBackedUp || this.#isLagging || this.#isUrgent;
     const mayRest = allowQuiet && this.quiet && isTimely && !isBusy;
     if (!mayRest) this.#scheduler.wake(id);
   }
@@ -292,7 +303,7 @@ export class Session<Input> implements Peer {
     if (!this.#wire) return;
     const nowMs = this.#settings.now();
     const staysQuiet = this.#scheduler.isQuiet(this.id);
-    this.#isQuiet = staysQuiet || !!grant;
+    this.#isQuiet = staysQuiet;
     if (staysQuiet) {
       this.stats.quietMs += this.#settings.tickMs;
       if (isWoken) this.#burst();
@@ -301,13 +312,14 @@ export class Session<Input> implements Peer {
     if (this.#isBackedUp) return;
 
     const state = this.#guard(() => {
-      const value = stateOf?.(this);
+      const value = this.#isLagging ? undefined : stateOf?.(this);
       if (value === undefined) return undefined;
       return this.hasAdapter ? pack(value) : void this.put(plain(value));
     });
     if (!this.hasAdapter) return;
     // The game may have moved the player since the scheduler decided.
-    if (this.#move) grant = undefined;
+    if (this.#move || !this.#wire) grant = undefined;
+    this.#isQuiet = !!grant;
     if (grant) {
       this.stats.windows++;
       this.#body.tie(grant, nowMs);
@@ -315,7 +327,8 @@ export class Session<Input> implements Peer {
     }
     const hasNews = grant || state || this.#outbox.hasUnsent || this.#move?.isSent === false;
     const heartbeatMs = Math.min(HEARTBEAT_MS, this.#settings.timeoutMs / 4);
-    const isDue = !this.#roundTrip.isKnown || nowMs - this.#sentMs >= heartbeatMs;
+    const needsSample = !this.#roundTrip.isKnown && !this.#isLagging;
+    const isDue = needsSample || nowMs - this.#sentMs >= heartbeatMs;
     if (hasNews || isDue || this.#isUrgent) this.#burst(state, grant);
   }
 
@@ -326,6 +339,7 @@ export class Session<Input> implements Peer {
     const move = this.#move?.isSent ? undefined : this.#move;
     if (move) move.isSent = true;
     const stamp = Math.floor(this.#sentMs - this.#startMs) + 1;
+    if (!this.#isLagging) this.#unanswered.push(stamp);
     const events = this.#outbox.takeUnsent();
     this.put(writeBurst({ received: this.#received, stamp, move, events, state, grant }));
   }
@@ -334,6 +348,7 @@ export class Session<Input> implements Peer {
     const sentMs = this.#startMs + echo - 1;
     if (echo <= this.#echo || sentMs > this.#sentMs) return;
     this.#echo = echo;
+    this.#unanswered = this.#unanswered.filter((stamp) => stamp > echo);
     this.#roundTrip.add(Math.max(0, nowMs - sentMs - heldMs), nowMs);
   }
 
@@ -383,10 +398,7 @@ export class Session<Input> implements Peer {
       body.walk(still, nowMs);
       this.#correct(isApart ? "step" : undefined);
     }
-    if (claimed) {
-      body.untie(afterWindow);
-      this.#fresh = { sequence, afterWindow, atMs: nowMs };
-    }
+    if (claimed) this.#fresh = { sequence, afterWindow, atMs: nowMs };
   }
 
   #correct(reason: MoveReason | undefined): void {

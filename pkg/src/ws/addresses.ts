@@ -10,7 +10,12 @@ interface Use {
 /** Loopback is a proxy or the developer, and stands for many. */
 export function remoteAddress(request: RequestLike): string | undefined {
   const address = request.socket?.remoteAddress;
-  return address && !/^(::1$|(::ffff:)?127\.)/.test(address) ? address : undefined;
+  if (!address || /^(::1$|(::ffff:)?127\.)/.test(address)) return undefined;
+  if (address.includes(".")) return address;
+  // One IPv6 subscriber has at least all of the last four groups to choose from.
+  const [head, tail = []] = address.split("::").map((part) => part.split(":").filter(Boolean));
+  const zeros = Array<string>(Math.max(0, 8 - head.length - tail.length)).fill("0");
+  return [...head, ...zeros, ...tail].slice(0, 4).join(":");
 }
 
 /** Keeps one address from taking every place. No address has no limit. */

@@ -58,6 +58,7 @@ export class QuietServer<
     "join",
     "message",
     "input",
+    "interest",
     "correct",
     "drop",
     "resume",
@@ -165,6 +166,7 @@ export class QuietServer<
     }
     const result = this.#scheduler.tick(nowMs);
     this.#tickedMs = nowMs;
+    if (this.#events.isHeard("interest")) this.#tellChanges();
     const granted = new Map(Array.from(result.ids, (id, index) => [id, index]));
     const woken = new Set(result.wake);
     for (const [id, { session }] of this.#seats) {
@@ -180,6 +182,13 @@ export class QuietServer<
     this.#isClosed = true;
     for (const connection of this.#waiting) this.#release(connection, "closed");
     for (const peer of this.#peers.values()) peer.close();
+  }
+
+  #tellChanges(): void {
+    for (const id of this.#scheduler.changedClients()) {
+      const peer = this.#peers.get(id);
+      if (peer) this.#events.emit("interest", peer, this.#scheduler.changes(id));
+    }
   }
 
   #listen(connection: Connection<Input, Request>): void {

@@ -1,5 +1,5 @@
 import type { CloseReason, MoveReason, Peer, PeerInput, SessionOptions } from "../net/types.js";
-import type { EntityOptions } from "../radio/types.js";
+import type { EntityOptions, InterestChanges } from "../radio/types.js";
 
 /** What is used of a socket. A browser's `WebSocket` and that of `ws` both fit. */
 export interface SocketLike {
@@ -44,6 +44,8 @@ export interface QuietServerEvents<Input = unknown, Message = unknown, Request =
   join: [peer: Peer, request: Request];
   message: [peer: Peer, data: Message];
   input: [peer: Peer, input: PeerInput<Input>];
+  /** Its interest set has changed. An event sent from here goes in this tick's packet. */
+  interest: [peer: Peer, changes: InterestChanges];
   /** A move was refused, and the client is being put back. */
   correct: [peer: Peer, reason: MoveReason];
   /** The connection is lost. The player stays for `resumeMs`. */
