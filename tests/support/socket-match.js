@@ -26,7 +26,8 @@ export function openField(side) {
 export function wanderer(random, side, { respawnShare = 0.003 } = {}) {
   const inField = (value) => Math.fround(Math.min(side - 0.5, Math.max(0.5, value)));
   let [x, y, heading, step] = [random() * side, random() * side, 0, 0];
-  return (rival) => {
+  return (rival, putAt) => {
+    if (putAt) ({ x, y } = putAt);
     const jumped = random() < respawnShare;
     if (jumped) [x, y] = [random() * side, random() * side];
     else if (random() < 0.04) {

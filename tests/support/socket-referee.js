@@ -7,6 +7,7 @@
 //   orders[player]       from `watchOrders`: what the scheduler decided for that player
 //   told[player]         `{ atMs, other, tick }` each time it learns where `other` was in `tick`
 //   urgentTicks[player]  optional: the ticks in which it sent an urgent action
+//   isRealTime           optional: the proxy may then read a tick's update a little after that tick
 
 import { TICK_MS, distance } from "./socket-match.js";
 
@@ -59,8 +60,9 @@ export function quietShare({ contacts }, run, directions = ["up", "down"]) {
  * Returns how many windows ended for each reason, and the `strays` that had none.
  */
 export function judgeWindows({ frames }, run) {
-  const ended = { time: 0, leash: 0, jump: 0, urgent: 0, wake: 0, crossed: 0 };
+  const ended = { time: 0, leash: 0, jump: 0, urgent: 0, wake: 0, crossed: 0, slowTick: 0 };
   const strays = [];
+  const madeMs = (inMs) => (run.isRealTime ? (run.tickTimes[tickAt(run, inMs)] ?? inMs) : inMs);
   run.logs.forEach((log, player) => {
     const orders = run.orders[player];
     const hasJumped = (tick) => frames[tick]?.[player].jumped;
@@ -69,7 +71,7 @@ export function judgeWindows({ frames }, run) {
       const sent = log.filter(({ direction, inMs }) => direction === "down" && inMs >= grant.atMs);
       const carrier = sent.findLast(({ inMs }) => inMs < grant.atMs + TICK_MS / 2) ?? sent[0];
       const openMs = carrier?.outMs ?? Infinity;
-      const up = log.find(({ direction, inMs }) => direction === "up" && inMs > openMs);
+      const up = log.find(({ direction, inMs }) => direction === "up" && madeMs(inMs) > openMs);
       const down = sent[sent.indexOf(carrier) + 1];
       const next = up && clientMs(up) < (down ? clientMs(down) : Infinity) ? up : down;
       if (!next || clientMs(next) > run.tickTimes.at(-1)) continue;
@@ -78,19 +80,21 @@ export function judgeWindows({ frames }, run) {
       const isUp = next === up;
       const crossing = log.filter(
         ({ direction, inMs, outMs }) =>
-          direction === "up" && inMs <= openMs && (outMs ?? Infinity) >= grant.atMs,
+          direction === "up" && madeMs(inMs) <= openMs && (outMs ?? Infinity) >= grant.atMs,
       );
       const isNews = (newsTick) => hasJumped(newsTick) || isUrgent(newsTick);
       const isCall = ({ isWake, atMs }) => isWake && atMs > grant.atMs && atMs <= next.inMs;
       const reasons = {
         crossed: crossing.some(({ inMs }) => isNews(tickAt(run, inMs))),
         time: isUp
-          ? tick - openTick > grant.durationMs / TICK_MS
+          ? next.inMs - run.tickTimes[openTick] >= grant.durationMs + TICK_MS / 2
           : next.inMs - grant.atMs > grant.durationMs + TICK_MS / 2,
         jump: isUp && hasJumped(tick),
         urgent: isUp && isUrgent(tick),
         leash: isUp && distance(frames[tick][player], grant.from) > grant.leash - 1e-4,
         wake: !isUp && orders.some(isCall),
+        // A client whose timer stalls expects the same again, and comes back early.
+        slowTick: isUp && run.tickTimes[tick] - run.tickTimes[tick - 1] > 2 * TICK_MS,
       };
       const reason = Object.keys(reasons).find((key) => reasons[key]);
       if (reason) ended[reason]++;
