@@ -15,6 +15,7 @@ import { TcpProxy } from "./tcp-proxy.js";
 
 /** After the match everybody stands still for longer than two windows. */
 const TAIL_TICKS = 60;
+const LATE_MS = 3;
 const EVENT_TICKS = 7;
 const URGENT_SHARE = 0.004;
 
@@ -50,8 +51,8 @@ class Host {
   }
 }
 
-function joinClient(proxy) {
-  const socket = new QuietSocket(`ws://127.0.0.1:${proxy.port}`, { WebSocket, now: proxy.now });
+function joinClient(proxy, now) {
+  const socket = new QuietSocket(`ws://127.0.0.1:${proxy.port}`, { WebSocket, now });
   const client = { socket, told: [], events: [], urgentTicks: [] };
   socket.on("message", (event) => client.events.push(event));
   socket.on("state", (state) => {
@@ -88,31 +89,38 @@ export async function playOverWs(match, options = {}) {
   const orders = watchOrders(host.scheduler, proxy.now);
   listener.on("connection", (socket, request) => host.server.accept(socket, request));
 
-  let worstLateMs = 0;
-  const waitUntil = async (timeMs) => {
-    if (proxy.isVirtual) return proxy.advanceTo(timeMs);
-    await sleep(Math.max(2, timeMs - proxy.now()));
+  let [dueMs, worstLateMs] = [proxy.now(), 0];
+  const wait = async (waitMs) => {
+    dueMs += waitMs;
+    if (proxy.isVirtual) return proxy.advanceTo(dueMs);
+    await sleep(Math.max(0, dueMs - proxy.now()));
     // Timers run before sockets are read, and what the proxy has passed on must be read first.
     for (let turn = 0; turn < 3; turn++) await nextTurn();
-    worstLateMs = Math.max(worstLateMs, proxy.now() - timeMs);
+    worstLateMs = Math.max(worstLateMs, proxy.now() - dueMs);
+    // Lost time is not made up, or players would outrun their top speed.
+    dueMs = Math.max(dueMs, proxy.now() - LATE_MS);
   };
+  // The clients' clock stands still during their tick, so that they and the referee agree on it.
+  let tickMs;
+  const clientNow = () => tickMs ?? proxy.now();
   const clients = [];
   try {
     // One at a time, so that ids and the proxy's connections are in the players' order.
     while (clients.length < frames[0].length) {
-      clients.push(joinClient(proxy));
+      clients.push(joinClient(proxy, clientNow));
       const limitMs = proxy.now() + 10_000;
       while (!clients.at(-1).socket.isConnected) {
         if (proxy.now() > limitMs) throw new Error("a client was not welcomed");
-        await waitUntil(proxy.now() + TICK_MS);
+        await wait(TICK_MS);
       }
     }
 
-    const [startMs, tickTimes, random] = [proxy.now(), [], seeded(1)];
+    const [tickTimes, random] = [[], seeded(1)];
     for (let tick = 0; tick < frames.length + TAIL_TICKS; tick++) {
-      await waitUntil(startMs + tick * TICK_MS);
+      await wait(TICK_MS - phaseMs);
+      tickMs = proxy.now();
       const isPlaying = tick < frames.length;
-      if (isPlaying) tickTimes.push(proxy.now());
+      if (isPlaying) tickTimes.push(tickMs);
       clients.forEach(({ socket, urgentTicks }, id) => {
         if (!isPlaying) return socket.tick({ ...frames.at(-1)[id], jumped: false });
         socket.input(tick);
@@ -121,7 +129,8 @@ export async function playOverWs(match, options = {}) {
         urgentTicks.push(tick);
         socket.send("fire", { urgent: true });
       });
-      await waitUntil(startMs + tick * TICK_MS + phaseMs);
+      tickMs = undefined;
+      await wait(phaseMs);
       if (isPlaying) host.act(tick);
       host.server.tick(proxy.now(), host.stateOf);
       meddle?.({ tick, sockets: [...listener.clients], proxy });
