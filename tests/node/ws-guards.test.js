@@ -123,7 +123,7 @@ for (const [name, change] of Object.entries({
   "a wild sequence": { sequence: 2 ** 50 },
   "a flat battery": { batteryPercent: 0 },
   "no position": { position: undefined },
-  "the world's end": { position: { x: 1e15, y: -1e15, z: 1e15, heading: 1e14 }, jumped: true },
+  "the world's end": { position: { x: 1e15, y: -1e15, z: 1e15, heading: 1e14 } },
 })) {
   test(`a client that reports ${name} disturbs nobody`, () => {
     const { match, honest, liar } = pair();

@@ -376,3 +376,23 @@ test("changes of interest are told even while a player is away, so its events mi
   match.run(300);
   assert.deepEqual([player.messages, match.logged("resume")], [["entered 9"], [[1]]]);
 });
+
+test("an allowed jump outlives the connection that it was sent on, and is asked about once", () => {
+  for (const options of [{}, { step }]) {
+    const asked = [];
+    const { match, player, link, peer } = asleep({
+      ...options,
+      allowJump: (_, to) => asked.push(to.x) > 0,
+    });
+    link.tick({ x: 150, y: 50, jumped: true });
+    player.position = { x: 150, y: 50 };
+    player.wiring.isRefused = true;
+    player.end.cut();
+    player.act = () => walk(player);
+    match.run(40);
+    player.wiring.isRefused = false;
+    player.act = undefined;
+    match.run(80);
+    assert.deepEqual([asked, player.moves, peer.position.x], [[150], [], player.position.x]);
+  }
+});

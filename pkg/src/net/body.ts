@@ -42,6 +42,12 @@ export class Body {
     this.#leash = undefined;
   }
 
+  /** A jump that the game allows takes no time, and gives none. */
+  jump(to: Position): void {
+    this.position = to;
+    this.#leash = undefined;
+  }
+
   /** Takes the move, or says which rule it breaks. */
   walk(to: Position, nowMs: number): "speed" | "leash" | undefined {
     if (!this.isPlaced) return void this.put(to, nowMs);

@@ -32,9 +32,10 @@ export interface Welcome extends Hello {
   maxMessageBytes: number;
 }
 
-/** A message, or with `input` an input. */
+/** A message, an input, or a jump, which has no bytes. */
 export interface Item extends Packed {
   input?: { tick: number; ageMs: number };
+  jump?: Position;
 }
 
 export interface Report {
@@ -48,7 +49,6 @@ export interface Report {
   move: number;
   itemsBeforeMove: number;
   position?: Position;
-  jumped: boolean;
   /** Whether there is input that the position does not show yet. */
   isAhead: boolean;
   batteryPercent?: number;
@@ -155,7 +155,7 @@ export function readWelcome(bytes: Uint8Array): Welcome {
 export function writeReport(report: Report): Uint8Array<ArrayBuffer> {
   const { position, batteryPercent, items } = report;
   const writer = new Writer();
-  writer.count(flags(position, batteryPercent !== undefined, report.jumped, report.isAhead));
+  writer.count(flags(position, batteryPercent !== undefined, report.isAhead));
   writer.count(report.received).count(report.echo).count(report.heldMs);
   writer.count(report.sequence).count(report.afterWindow);
   writer.count(report.move).count(report.itemsBeforeMove);
@@ -164,24 +164,25 @@ export function writeReport(report: Report): Uint8Array<ArrayBuffer> {
   writer.count(items.length);
   for (const item of items) {
     writePacked(writer, item);
-    writer.count(item.input ? item.input.tick + 1 : 0);
-    if (item.input) writer.count(item.input.ageMs);
+    writer.count(flags(item.input, item.jump));
+    if (item.input) writer.count(item.input.tick).count(item.input.ageMs);
+    if (item.jump) writePosition(writer, item.jump);
   }
   return writer.finish();
 }
 
 function readItem(reader: Reader): Item {
   const item: Item = readPacked(reader);
-  const tick = reader.count() - 1;
-  if (tick >= 0) item.input = { tick, ageMs: reader.count() };
+  const [isInput, isJump] = readFlags(reader, 2);
+  if (isInput) item.input = { tick: reader.count(), ageMs: reader.count() };
+  if (isJump) item.jump = readPosition(reader);
   return item;
 }
 
 export function readReport(bytes: Uint8Array): Report {
   return readAll(bytes, (reader) => {
-    const [hasPosition, hasBattery, jumped, isAhead] = readFlags(reader, 4);
+    const [hasPosition, hasBattery, isAhead] = readFlags(reader, 3);
     return {
-      jumped,
       isAhead,
       received: reader.count(),
       echo: reader.count(),

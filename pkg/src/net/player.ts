@@ -18,6 +18,7 @@ const STALLED_TICKS = 4;
 interface Held extends Packed {
   /** Of an input. */
   made?: { tick: number; atMs: number };
+  jump?: Position;
 }
 
 /** The client's side of a `Session`, over any number of connections. It knows no socket. */
@@ -35,7 +36,6 @@ export class Player {
   /** Set while the server has welcomed the connection. */
   #link: QuietLink<undefined> | undefined;
   #position: Position | undefined;
-  #hasJumped = false;
   #isAhead = false;
   #ticks = 0;
   #tickedMs = -Infinity;
@@ -107,11 +107,13 @@ export class Player {
 
   tick(player: Place & { jumped?: boolean }): void {
     this.#position = positionOf("player", player);
-    this.#hasJumped ||= player.jumped === true;
+    const jumped = player.jumped === true;
+    // As an item, so that it outlives a lost connection. If there is no room, the server refuses it.
+    if (jumped) this.#outbox.add({ ...pack(""), jump: this.#position }, CLIENT_QUEUE_BYTES);
     this.#isAhead = false;
     this.#ticks++;
     this.#tickedMs = this.#now();
-    this.#link?.tick({ ...this.#position, jumped: this.#hasJumped }, this.#tickedMs);
+    this.#link?.tick({ ...this.#position, jumped }, this.#tickedMs);
   }
 
   setBattery(level: number): void {
@@ -166,7 +168,7 @@ export class Player {
     if (move && move.number > this.#move.number) {
       this.#move = { number: move.number, itemsBefore: this.#outbox.count };
       this.#position = move.position;
-      this.#hasJumped = this.#isAhead = false;
+      this.#isAhead = false;
       this.#events.emit("move", { ...move.position }, move.reason);
     }
     for (const message of messages) {
@@ -190,9 +192,8 @@ export class Player {
   #report(update?: Update<undefined>): void {
     const nowMs = (this.#sentMs = this.#now());
     this.#endQuiet();
-    const items = this.#outbox.takeUnsent().map(({ form, bytes, made }) => ({
-      form,
-      bytes,
+    const items = this.#outbox.takeUnsent().map(({ made, ...item }) => ({
+      ...item,
       input: made && { tick: made.tick, ageMs: Math.round(nowMs - made.atMs) },
     }));
     const packet = writeReport({
@@ -204,12 +205,10 @@ export class Player {
       move: this.#move.number,
       itemsBeforeMove: this.#move.itemsBefore,
       position: this.#position,
-      jumped: this.#hasJumped,
       isAhead: this.#isAhead,
       batteryPercent: this.#isBatteryTold ? undefined : this.#batteryPercent,
       items,
     });
-    this.#hasJumped = false;
     this.#isBatteryTold = true;
     this.#put(packet);
   }

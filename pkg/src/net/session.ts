@@ -354,25 +354,27 @@ export class Session<Input> implements Peer {
 
   /** Hands a report's items to the game in order, and moves the player as far as is allowed. */
   #replay(report: Report, values: unknown[], nowMs: number): void {
-    const { step, allowJump, tolerance } = this.#settings;
-    const { position: claimed, sequence, afterWindow } = report;
+    const { step, tolerance } = this.#settings;
+    const { position: claimed, sequence, afterWindow, items } = report;
     const body = this.#body;
     if (report.move === this.#move?.number) this.#move = undefined;
-    const isFirst = !body.isPlaced;
-    const isJump =
-      claimed &&
-      !this.#move &&
-      (isFirst || (report.jumped && this.#guard(() => allowJump?.(this, claimed))));
-    if (isJump) {
+    // A first position shows all that came before it, and a move undoes it.
+    const staleItems = body.isPlaced ? report.itemsBeforeMove - this.#received : items.length;
+    const counts = (index: number): boolean => index >= staleItems && !this.#move;
+    if (claimed && !body.isPlaced) {
       body.put(claimed, nowMs);
-      this.#hasJumped = true;
-    } else if (claimed && !step && !this.#move) {
-      this.#correct(body.walk(claimed, nowMs));
+    } else if (claimed && !step) {
+      for (const [index, { jump }] of items.entries()) if (jump && counts(index)) this.#jump(jump);
+      if (!this.#move) this.#correct(body.walk(claimed, nowMs));
     }
 
-    for (const [index, item] of report.items.entries()) {
+    for (const [index, item] of items.entries()) {
       if (this.#hasEnded) return;
       this.#received++;
+      if (item.jump) {
+        if (step && counts(index)) this.#jump(item.jump);
+        continue;
+      }
       if (!item.input) {
         this.#host.message(this, values[index]);
         continue;
@@ -382,8 +384,7 @@ export class Session<Input> implements Peer {
         timeMs: Math.max(nowMs - item.input.ageMs, this.#lastInput.timeMs, this.#startMs),
       };
       const input = { data: values[index] as Input, ...this.#lastInput };
-      const isStale = isJump || this.#move || this.#received <= report.itemsBeforeMove;
-      if (step && body.isPlaced && !isStale) {
+      if (step && counts(index)) {
         const to = this.#guard(() => positionOf("step", step({ ...body.position }, input, this)));
         if (to && !this.#move) this.#correct(body.walk(to, nowMs));
       }
@@ -399,6 +400,12 @@ export class Session<Input> implements Peer {
       this.#correct(isApart ? "step" : undefined);
     }
     if (claimed) this.#fresh = { sequence, afterWindow, atMs: nowMs };
+  }
+
+  #jump(to: Position): void {
+    if (!this.#guard(() => this.#settings.allowJump?.(this, to)) || this.#move) return;
+    this.#body.jump(to);
+    this.#hasJumped = true;
   }
 
   #correct(reason: MoveReason | undefined): void {
