@@ -4,6 +4,7 @@
 import { Governor, init, Manager } from "hexnap";
 import { Device, init as initSim } from "hexnap/sim";
 
+import { browserFaults, TARGET_FPS } from "../tests/support/browser-faults.js";
 import { BUDGET_MS, FrameRig, slowDevice, withKnobs } from "../tests/support/frame-rig.js";
 
 await Promise.all([init(), initSim()]);
@@ -261,6 +262,14 @@ onRigs(
     ),
   },
   { Governor: () => new Governor({ targetFps: 15 }) },
+);
+
+onRigs(
+  `A software renderer, target ${TARGET_FPS} fps`,
+  Object.fromEntries(
+    Object.entries(browserFaults).map(([name, play]) => [name, (_, rig) => play(rig)]),
+  ),
+  { Governor: () => new Governor({ targetFps: TARGET_FPS, drawsOnDemand: false }) },
 );
 
 const FRAMES = 200_000;

@@ -5,6 +5,7 @@ import { test } from "node:test";
 
 import { Governor, init } from "hexnap";
 
+import { browserFaults, TARGET_FPS } from "../support/browser-faults.js";
 import { FrameRig, slowDevice, withKnobs } from "../support/frame-rig.js";
 
 await init();
@@ -147,4 +148,36 @@ for (const stepped of [false, true]) {
       }
     },
   );
+}
+
+/** The mean of each of a scene's figures over 40 devices. */
+function meanFigures(scene) {
+  const means = {};
+  for (let seed = 0; seed < 40; seed++) {
+    const governor = new Governor({ targetFps: TARGET_FPS, drawsOnDemand: false });
+    const figures = browserFaults[scene](new FrameRig(governor, slowDevice(seed)));
+    for (const [name, value] of Object.entries(figures))
+      means[name] = (means[name] ?? 0) + value / 40;
+    governor.free();
+  }
+  return means;
+}
+
+test("late frames at the floor do not bring back the detail that slowed them", () => {
+  assert.equal(meanFigures("late at the floor")["far too late %"], 0);
+});
+
+for (const scene of ["queue jitter", "lagging work"]) {
+  test(`${scene} does not drive quality down`, () => {
+    const means = meanFigures(scene);
+    assert.ok(means["% of best"] > 67 && means["% of best, first dip"] > 55, JSON.stringify(means));
+  });
+}
+
+for (const scene of Object.keys(browserFaults).filter((name) => /^(fill|geometry)/.test(name))) {
+  test(`the survey is early, gentle and right: ${scene}`, () => {
+    const means = meanFigures(scene);
+    const met = means["slow survey seconds"] < 1 && means["idle knob seconds"] < 6.5;
+    assert.ok(met, JSON.stringify(means));
+  });
 }

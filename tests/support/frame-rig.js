@@ -10,16 +10,19 @@ export class FrameRig {
   nowMs = 0;
   #random;
   #freeMs = 0;
+  #heldMs = 0;
+  #worksMs = [];
 
   /**
    * `device.costMs(quality)` is a frame's mean work. `noise` is its half-width, or with `gaussian`
    * its deviation, and falls on the work or, with `noiseOn: "interval"`, on the time between frames.
    * With `carryOver`, work starts without waiting for the refresh. `dropShare` of the frames miss a
-   * refresh whatever their work.
+   * refresh whatever their work. `holdShare` of them are held in a queue until just before the next
+   * is shown. Work is told `workLag` frames late.
    */
   constructor(governor, device) {
     this.governor = governor;
-    this.device = { noise: 0.04, dropShare: 0, lateMs: 17.5, ...device };
+    this.device = { noise: 0.04, dropShare: 0, workLag: 0, lateMs: 17.5, ...device };
     this.#random = seeded(device.seed);
   }
 
@@ -29,6 +32,23 @@ export class FrameRig {
       ? Math.sqrt(-2 * Math.log(random())) * Math.cos(2 * Math.PI * random())
       : 2 * random() - 1;
     return Math.max(0.2, 1 + noise * swing);
+  }
+
+  /** Moves time from one interval to the one before, so that the frame rate stays as it was. */
+  #queue(intervalMs) {
+    const { holdShare, hz } = this.device;
+    const owedMs = Math.min(this.#heldMs, intervalMs - 1000 / hz);
+    if (this.#heldMs > 1e-6) {
+      this.#heldMs -= owedMs;
+      return intervalMs - owedMs;
+    }
+    if (holdShare && this.#random() < holdShare) this.#heldMs = intervalMs - 1000 / hz;
+    return intervalMs + this.#heldMs;
+  }
+
+  /** Drops the work times under way, as `governRenderer` does after a change. */
+  forgetWork() {
+    this.#worksMs = [];
   }
 
   /** Draws a frame, and returns the time since the last. */
@@ -44,10 +64,13 @@ export class FrameRig {
       this.#freeMs = Math.max(doneMs, 0) - intervalMs;
     }
     if (this.#random() < dropShare) intervalMs += BUDGET_MS;
+    intervalMs = this.#queue(intervalMs);
+    this.#worksMs.push(workMs);
+    const toldMs = this.#worksMs.length > this.device.workLag ? this.#worksMs.shift() : undefined;
     // Lateness is judged before this noise, which no controller could mend.
     this.nowMs += intervalMs * (noiseOn === "interval" ? this.#wobble() : 1);
     const seenMs = stampMs ? Math.floor(this.nowMs / stampMs) * stampMs : this.nowMs;
-    this.governor.frame(seenMs, workKnown ? { workMs } : undefined);
+    this.governor.frame(seenMs, workKnown ? { workMs: toldMs } : undefined);
     return intervalMs;
   }
 

@@ -61,7 +61,10 @@ const ranked: Shape = { type: "string", priority: "number?" };
 const controller: Shape = { sensor: "string", effector: "string", raises: "boolean?" };
 const tuning: Shape = { kp: "number", ki: "number?", kd: "number?", maxRatePerSecond: "number?" };
 
-/** Checks a strategy and adds it. `planner` makes a user's function safe for the wasm to call. */
+/**
+ * Checks a strategy and adds it. `planner` makes a user's function safe for the wasm to call.
+ * @internal
+ */
 export function addStrategyTo(
   raw: RawManager,
   name: string,

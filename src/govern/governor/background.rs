@@ -4,7 +4,7 @@
 pub(super) const GREATEST_SHARE: f64 = 0.22;
 /// Late frames are compared with those of no longer ago than this.
 const SPAN_MS: f64 = 30_000.0;
-/// Noise does not reach across a fall in quality to this share.
+/// Noise does not reach across a fall in quality, or in the usual interval, to this share.
 const CLEAR_FALL: f64 = 0.82;
 
 /// Whether frames that are dropped at random, in this share, would hardly leave so long a gap.
@@ -19,6 +19,8 @@ pub(super) struct Background {
     first_quality: f64,
     lowest_quality: f64,
     start_ms: f64,
+    /// The median interval before the first step.
+    first_usual_ms: f64,
     steps: u32,
     frames: f64,
     late_frames: f64,
@@ -36,12 +38,19 @@ impl Background {
 
     /// Notes a step down for scattered late frames. If stepping down has been no help, returns the
     /// quality from which the steps began, and the share of frames that were late all the same.
-    pub fn note(&mut self, quality: f64, now_ms: f64) -> Option<(f64, f64)> {
+    pub fn note(&mut self, quality: f64, usual_ms: f64, now_ms: f64) -> Option<(f64, f64)> {
         let (before, share) = (self.first_quality, self.late_frames / self.frames.max(1.0));
-        let helped = is_too_calm(self.longest_calm_frames, share);
+        let helped = is_too_calm(self.longest_calm_frames, share)
+            || usual_ms < CLEAR_FALL * self.first_usual_ms;
         if before == 0.0 || helped || now_ms > self.start_ms + SPAN_MS {
             let (first_quality, lowest_quality) = (quality, quality);
-            *self = Self { first_quality, lowest_quality, start_ms: now_ms, ..Self::default() };
+            *self = Self {
+                first_quality,
+                lowest_quality,
+                start_ms: now_ms,
+                first_usual_ms: usual_ms,
+                ..Self::default()
+            };
             return None;
         }
         self.steps += 1;

@@ -6,17 +6,13 @@
 //! up, unlike turning down, also finds a cost that another bottleneck was hiding.
 
 use super::stint::Stint;
-use super::window::CAPACITY;
+use super::survey::{Finding, Survey, step_up};
 use crate::govern::{Effector, EffectorId};
 
 /// A knob that buys nothing stays at full until the quality is under one part in this.
 const GREATEST_RATIO: f64 = 50.0;
-/// Frames measured at each setting of a survey.
-const SURVEY_FRAMES: usize = 5;
-/// Smaller changes in frame time than this share are noise.
-const NOTICEABLE: f64 = 0.06;
-/// A fall to this share of the surveyed quality suggests a new bottleneck.
-const RESURVEY_BELOW: f64 = 0.7;
+/// A fall to this share of the surveyed quality suggests a new bottleneck: if steady, and if not.
+const RESURVEY_BELOW: (f64, f64) = (0.7, 0.45);
 /// A fall to this share all but proves one.
 const MISLED_BELOW: f64 = 0.25;
 
@@ -39,19 +35,29 @@ impl Knob {
         if level < 1.0 { self.effector.nearest(floor + level * (full - floor)) } else { full }
     }
 
+    /// The share of its range that a level comes to, once it is fitted to the steps.
+    fn share(&self, level: f64) -> f64 {
+        let (floor, full) = self.effector.range().into_inner();
+        1.0 - (full - self.value(level)) / (full - floor).max(f64::MIN_POSITIVE)
+    }
+
     /// The share of its range by which it is turned down.
     fn lowered_by(&self, quality: f64) -> f64 {
-        let (floor, full) = self.effector.range().into_inner();
-        (full - self.value(self.level(quality))) / (full - floor).max(f64::MIN_POSITIVE)
+        1.0 - self.share(self.level(quality))
     }
-}
 
-#[derive(Debug)]
-struct Survey {
-    /// The knob that is at full.
-    raised: usize,
-    base: Stint,
-    stint: Stint,
+    fn is_lowered(&self, quality: f64) -> bool {
+        self.lowered_by(quality) > 0.05
+    }
+
+    /// The step nearest `wanted`, and at least the next one up from `level`.
+    fn level_above(&self, level: f64, mut wanted: f64) -> f64 {
+        while wanted < 1.0 && self.value(wanted) == self.value(level) {
+            wanted += 0.02;
+        }
+        let share = self.share(wanted);
+        if share < 0.95 { share } else { 1.0 }
+    }
 }
 
 /// The quality since which no survey has been needed.
@@ -93,14 +99,18 @@ impl Knobs {
         }
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.all.is_empty()
+    }
+
     pub fn is_surveying(&self) -> bool {
         self.survey.is_some()
     }
 
     pub fn values(&self, quality: f64) -> impl Iterator<Item = (EffectorId, f64)> {
-        let raised = self.survey.as_ref().map(|survey| survey.raised);
         self.all.iter().enumerate().map(move |(index, knob)| {
-            let level = if raised == Some(index) { 1.0 } else { knob.level(quality) };
+            let survey = self.survey.as_ref().filter(|survey| survey.raised == index);
+            let level = survey.map_or(knob.level(quality), |survey| survey.level);
             (EffectorId(index), knob.value(level))
         })
     }
@@ -126,44 +136,59 @@ impl Knobs {
         Some(surveyed)
     }
 
-    /// Call while frames are on time and the quality is steady. Starts a survey if one is due.
-    pub fn rest(&mut self, quality: f64, stint: &Stint) {
+    /// Call while frames are on time. Starts a survey if one is due. A quality that is not steady
+    /// wanders with the noise, so it must have fallen further.
+    pub fn rest(&mut self, quality: f64, stint: &Stint, budget_ms: f64, is_steady: bool) {
         let (due_below, highest) = match self.surveyed {
-            Surveyed::At(surveyed) => (RESURVEY_BELOW * surveyed, surveyed.max(quality)),
+            Surveyed::At(surveyed) if is_steady => {
+                (RESURVEY_BELOW.0 * surveyed, surveyed.max(quality))
+            }
+            Surveyed::At(surveyed) => (RESURVEY_BELOW.1 * surveyed, surveyed),
             Surveyed::JustNow(surveyed) => (MISLED_BELOW * surveyed, quality),
         };
         self.surveyed = Surveyed::At(highest);
-        if quality < due_below && self.all.len() > 1 {
-            let (base, stint) = (*stint, Stint::default());
-            self.survey =
-                self.next_lowered(0, quality).map(|raised| Survey { raised, base, stint });
+        // A knob that was at full in the last survey has yet to be measured.
+        let is_guess = |knob: &Knob| knob.cost_ms.is_none() && knob.is_lowered(quality);
+        if (quality < due_below || self.all.iter().any(is_guess)) && self.all.len() > 1 {
+            self.survey = Some(Survey::new(stint, budget_ms));
+            self.raise_next(0, quality);
         }
     }
 
     /// Takes a frame of the survey. After its last, returns the quality to go on from.
     pub fn survey(&mut self, quality: f64, interval_ms: f64, work_ms: Option<f64>) -> Option<f64> {
         let survey = self.survey.as_mut()?;
-        survey.stint.record(interval_ms, work_ms);
-        if survey.stint.intervals.len() < SURVEY_FRAMES {
-            return None;
-        }
-        let (raised, added_ms) = (survey.raised, added_ms(&survey.base, &survey.stint));
+        let (raised, level) = (survey.raised, survey.level);
         let knob = &mut self.all[raised];
-        knob.cost_ms = Some(added_ms / knob.lowered_by(quality));
-
-        if let Some(next) = self.next_lowered(raised + 1, quality) {
-            let survey = self.survey.as_mut()?;
-            (survey.raised, survey.stint) = (next, Stint::default());
+        match survey.frame(interval_ms, work_ms)? {
+            Finding::GoOn(wanted) => survey.begin_stage(raised, knob.level_above(level, wanted)),
+            Finding::Adds(added_ms) => {
+                let raised_by = knob.share(level) - knob.share(knob.level(quality));
+                knob.cost_ms = Some(added_ms / raised_by);
+                self.raise_next(raised + 1, quality);
+            }
+        }
+        if self.is_surveying() {
             return None;
         }
-        self.survey = None;
         let quality = self.share_out(quality);
-        self.surveyed = Surveyed::JustNow(quality);
+        // If noise hid every cost, the ratios are as they were, and any further fall is news.
+        let found_any = self.all.iter().any(|knob| knob.cost_ms > Some(0.0));
+        self.surveyed = if found_any { Surveyed::JustNow(quality) } else { Surveyed::At(quality) };
         Some(quality)
     }
 
-    fn next_lowered(&self, from: usize, quality: f64) -> Option<usize> {
-        (from..self.all.len()).find(|&index| self.all[index].lowered_by(quality) > 0.05)
+    /// Moves the survey on to the next knob that is turned down, or ends it.
+    fn raise_next(&mut self, from: usize, quality: f64) {
+        let next = (from..self.all.len()).find(|&index| self.all[index].is_lowered(quality));
+        match (next, &mut self.survey) {
+            (Some(index), Some(survey)) => {
+                let knob = &self.all[index];
+                let level = knob.share(knob.level(quality));
+                survey.begin_stage(index, knob.level_above(level, step_up(level)));
+            }
+            _ => self.survey = None,
+        }
     }
 
     /// Sets the ratios, and returns the present level of the knob that saves most for its weight.
@@ -181,13 +206,4 @@ impl Knobs {
         }
         level
     }
-}
-
-/// What a stint's frames took beyond the base's: by work, or by intervals where work misses it.
-fn added_ms(base: &Stint, raised: &Stint) -> f64 {
-    let base_ms = base.intervals.mean();
-    let slower_ms = raised.intervals.mean() - base_ms;
-    let works = base.work_ms(CAPACITY).zip(raised.work_ms(CAPACITY));
-    let more_work_ms = works.map_or(0.0, |(base_ms, raised_ms)| raised_ms - base_ms);
-    [more_work_ms, slower_ms].into_iter().find(|&ms| ms > NOTICEABLE * base_ms).unwrap_or(0.0)
 }

@@ -58,7 +58,8 @@ impl Limit {
         let (typical_ms, mean_ms) = (stint.intervals.typical(), stint.intervals.mean());
         let background_late_share = if stint.is_even() { 0.0 } else { stint.late_share() };
         let work_fits = work_ms < 0.9 * self.budget_ms;
-        if work_fits && !stint.is_even() && typical_ms < 1.05 * self.interval_ms {
+        let few_are_late = !stint.is_even() && background_late_share < 0.3;
+        if work_fits && few_are_late && typical_ms < 1.05 * self.interval_ms {
             let interval_ms = mean_ms.max(self.interval_ms);
             return Self { interval_ms, background_late_share, ..self };
         }

@@ -10,8 +10,10 @@ mod limit;
 mod monitor;
 mod pacer;
 mod profile;
+mod queue;
 mod search;
 mod stint;
+mod survey;
 mod window;
 mod work_model;
 
@@ -20,6 +22,7 @@ use self::limit::Limit;
 use self::monitor::Monitor;
 use self::pacer::Pacer;
 pub use self::profile::Profile;
+use self::queue::{Jitter, WorkLag};
 use self::search::Search;
 use super::manager::check_time;
 use super::{Change, Effector, EffectorId, Knowledge, Manager, ManagerOptions, Plan, Sensor};
@@ -109,6 +112,8 @@ pub struct Governor {
     knobs: Knobs,
     saver: Option<Pacer>,
     monitor: Monitor,
+    jitter: Jitter,
+    work_lag: WorkLag,
     search: Search,
     last_frame_ms: Option<f64>,
     last_asked_ms: Option<f64>,
@@ -131,6 +136,8 @@ impl Governor {
             knobs: Knobs::new(),
             saver: None,
             monitor: Monitor::new(options.draws_on_demand),
+            jitter: Jitter::default(),
+            work_lag: WorkLag::default(),
             search: Search::new(target, 1.0, 1.0, Reason::Start),
             last_frame_ms: None,
             last_asked_ms: None,
@@ -242,7 +249,11 @@ impl Governor {
         let work_ms = work_ms.filter(|&work_ms| work_ms >= 0.0).map(|work_ms| work_ms.min(1e6));
         let last_ms = self.last_frame_ms.replace(now_ms).unwrap_or(now_ms);
         let interval_ms = (now_ms - last_ms).min(1e6);
-        let interval_ms = self.monitor.read(interval_ms, work_ms, self.search.limit.budget_ms);
+        let budget_ms = self.search.limit.budget_ms;
+        let reading_ms = self.monitor.read(interval_ms, work_ms, budget_ms);
+        let reading_ms = reading_ms.map(|ms| self.jitter.even_out(ms, work_ms, budget_ms));
+        let work_ms = self.work_lag.fresh(interval_ms, work_ms);
+        let quality = self.search.quality;
 
         let (search, knobs) = (&mut self.search, &mut self.knobs);
         let mut strategy = |knowledge: &Knowledge, plan: &mut Plan| {
@@ -254,7 +265,11 @@ impl Governor {
                 plan.set(knob, value);
             }
         };
-        self.manager.tick_led_by(now_ms, &[interval_ms, work_ms], &mut strategy)
+        let changes = self.manager.tick_led_by(now_ms, &[reading_ms, work_ms], &mut strategy)?;
+        if !changes.is_empty() || self.knobs.is_empty() && self.search.quality != quality {
+            self.work_lag.note_change();
+        }
+        Ok(changes)
     }
 
     /// 0 (cheapest) to 1 (full detail). With knobs, it is the level of the one turned down most.
@@ -293,8 +308,8 @@ fn advance(search: &mut Search, knobs: &mut Knobs, interval_ms: f64, work_ms: Op
             search.restart(quality);
         }
     }
-    if search.is_settled() {
-        knobs.rest(search.quality, &search.stint);
+    if search.is_settled() || search.is_roughly_settled() {
+        knobs.rest(search.quality, &search.stint, search.limit.budget_ms, search.is_settled());
         if knobs.is_surveying() {
             search.reason = Reason::Survey;
         }

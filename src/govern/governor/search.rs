@@ -2,7 +2,7 @@
 //!
 //! Vsync hides headroom, so every rise is a trial that late frames undo. It also makes a capped
 //! display look overloaded, so every descent is an experiment: if the lowest quality is late too,
-//! quality was not the cause, and it is given back.
+//! the steps that bought nothing are given back.
 
 use super::background::{Background, GREATEST_SHARE};
 use super::limit::Limit;
@@ -24,11 +24,15 @@ const GENTLE_RETEST: f64 = 0.3;
 const TRIAL_MS: f64 = 700.0;
 /// A descent goes straight to 0 from under this.
 const NEARLY_LOWEST: f64 = 0.02;
+/// Steps down have helped if frames take under this share of what they did.
+const HELPED_BELOW: f64 = 0.8;
+/// This long after a plain overload, quality is near its level even if noise keeps moving it.
+const ROUGHLY_SETTLED_MS: f64 = 2000.0;
 
 #[derive(Clone, Copy, Debug)]
 enum Phase {
     Resting,
-    /// Lowering quality, which was `origin` when the overload began.
+    /// Lowering quality, which has bought nothing since it was `origin`.
     Descending {
         origin: f64,
         steps: u32,
@@ -76,6 +80,10 @@ pub(super) struct Search {
     /// When the limit was last learned or confirmed.
     learned_ms: f64,
     background: Background,
+    /// In a descent, the pace at its origin; otherwise 0.
+    origin_ms: f64,
+    /// When frames were last far too slow, or the search began anew.
+    upset_ms: f64,
 }
 
 impl Search {
@@ -100,6 +108,8 @@ impl Search {
             clock_ms: 0.0,
             learned_ms: 0.0,
             background: Background::default(),
+            origin_ms: 0.0,
+            upset_ms: 0.0,
         }
     }
 
@@ -150,10 +160,18 @@ impl Search {
         matches!(self.phase, Phase::Resting) && self.stint.frames > 2 * TRIAL_FRAMES
     }
 
+    /// Whether frames are on time on the whole. Noise may never let a quality settle further.
+    pub fn is_roughly_settled(&self) -> bool {
+        matches!(self.phase, Phase::Resting | Phase::Descending { .. })
+            && self.clock_ms - self.upset_ms > ROUGHLY_SETTLED_MS
+            && self.stint.intervals.len() >= 8
+            && self.stint.intervals.mean() < 1.02 * self.limit.interval_ms
+    }
+
     /// Goes on from another quality, whose costs are not those learned so far.
     pub fn restart(&mut self, quality: f64) {
         self.move_to(quality, Phase::Resting, self.reason);
-        self.ceiling = None;
+        (self.ceiling, self.upset_ms) = (None, self.clock_ms);
     }
 
     /// Takes a step down further, as it was too small to move a stepped knob.
@@ -177,6 +195,9 @@ impl Search {
         let quality = quality.max(0.0).min(self.highest);
         if quality != self.quality {
             self.reason = reason;
+        }
+        if !matches!(phase, Phase::Descending { .. }) {
+            self.origin_ms = 0.0;
         }
         // A long stint's neighbour was measured under some other load.
         self.model.previous = self.cost().filter(|_| !matches!(phase, Phase::Resting));
@@ -219,7 +240,16 @@ impl Search {
 
     fn descend(&mut self, origin: f64, steps: u32, overload: Overload) {
         if self.quality == 0.0 {
-            return self.judge_floor(if origin > 0.0 { origin } else { self.highest }, overload);
+            return self.judge_floor(origin, overload);
+        }
+        let pace_ms = self.pace_ms(self.stint.overloaded_ms(overload));
+        let helped = pace_ms < HELPED_BELOW * self.origin_ms;
+        let origin = if helped { self.quality } else { origin };
+        if helped || self.origin_ms == 0.0 {
+            self.origin_ms = pace_ms;
+        }
+        if pace_ms > 1.4 * self.limit.interval_ms {
+            self.upset_ms = self.clock_ms;
         }
         if steps == 0 {
             self.model.previous = None;
@@ -256,6 +286,14 @@ impl Search {
         self.proof_frames = proof_frames;
     }
 
+    /// What frames take: their work where that makes them late, as vsync does not round it up.
+    fn pace_ms(&self, interval_ms: f64) -> f64 {
+        let work_ms = self.stint.work_ms(FEW);
+        work_ms
+            .filter(|&work_ms| work_ms > self.limit.budget_ms.max(0.6 * interval_ms))
+            .unwrap_or(interval_ms)
+    }
+
     /// Returns whether the display's refresh rate explains this stint's late frames.
     fn learn_deadline(&mut self) -> bool {
         let found =
@@ -278,7 +316,8 @@ impl Search {
             }
             return None;
         }
-        let (before, share) = self.background.note(self.quality, self.clock_ms)?;
+        let usual_ms = self.stint.intervals.median();
+        let (before, share) = self.background.note(self.quality, usual_ms, self.clock_ms)?;
         self.limit.background_late_share = share.max(known_share + 0.02).min(GREATEST_SHARE);
         (self.ceiling, self.learned_ms) = (None, self.clock_ms);
         Some(before)
@@ -295,11 +334,7 @@ impl Search {
                 .quality_for(cost, 0.85 * cost.work_ms)
                 .min(self.margin() * self.quality);
         }
-        let intervals = self.stint.intervals;
-        let mean_ms = match overload {
-            Overload::Sustained => intervals.last(FEW).mean(),
-            Overload::Sporadic => intervals.mean(),
-        };
+        let mean_ms = self.stint.overloaded_ms(overload);
         let fit = (self.limit.interval_ms / mean_ms).clamp(0.3, 1.0) * self.margin();
         self.quality * fit * (1.15 - 0.15 * f64::from(steps)).max(0.3)
     }
@@ -310,10 +345,13 @@ impl Search {
         if self.stint.intervals.len() < if plain { 8 } else { CAPACITY } {
             return;
         }
+        // Detail that was seen to cost time is won back by trials, and not all at once.
+        let floor_ms = self.pace_ms(self.stint.intervals.mean()).max(self.target.interval_ms);
+        let helped = self.origin_ms > 1.16 * floor_ms;
         self.limit = self.target.eased_to(&self.stint);
         (self.retest_wait_ms, self.learned_ms) = (RETEST_WAIT_MS.0, self.clock_ms);
         self.ceiling = None;
-        self.move_to(origin, Phase::Resting, self.floor_reason());
+        self.move_to(if helped { 0.0 } else { origin }, Phase::Resting, self.floor_reason());
     }
 
     fn floor_reason(&self) -> Reason {
@@ -402,6 +440,14 @@ impl Search {
         let needed = self.proof_frames.max(if foreseen { 7 } else { trial_frames });
         let calm_frames = if self.limit.background_late_share > 0.0 { 1 } else { needed.min(16) };
         if self.stint.frames < needed || self.stint.frames_since_late() < calm_frames {
+            return;
+        }
+        let known_share = self.limit.background_late_share;
+        if known_share > 0.0
+            && self.limit.floor.is_none()
+            && self.stint.late_share() > 1.3 * known_share + 0.05
+        {
+            // More are late than something else explains.
             return;
         }
         if matches!(self.phase, Phase::Rising { .. }) {

@@ -137,6 +137,14 @@ impl Stint {
         (self.works.len() >= 3).then(|| self.works.last(count).typical())
     }
 
+    /// The mean interval of the frames that showed this overload.
+    pub fn overloaded_ms(&self, overload: Overload) -> f64 {
+        match overload {
+            Overload::Sustained => self.intervals.last(FEW).mean(),
+            Overload::Sporadic => self.intervals.mean(),
+        }
+    }
+
     pub fn overload(&self, limit: &Limit, on_trial: bool) -> Option<Overload> {
         let recent = self.intervals.last(FEW);
         let work_is_over = self.works.len() >= FEW
@@ -147,6 +155,14 @@ impl Stint {
         if limit.floor.is_some_and(|floor| !floor.is_cap) {
             // A game that sets its own pace meets refreshes at random; only the mean tells.
             return None;
+        }
+        // What is put up with is a few dropped frames, never most of them.
+        let most_are_late = limit.background_late_share > 0.0
+            && limit.floor.is_none()
+            && self.intervals.len() >= 10
+            && self.intervals.median() > JITTER.0 * limit.interval_ms;
+        if most_are_late {
+            return Some(Overload::Sustained);
         }
         // Two late frames end a trial; it takes about three to disturb a settled level.
         let enough =

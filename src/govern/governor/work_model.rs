@@ -65,7 +65,8 @@ impl WorkModel {
         let ms_per_quality = match secant {
             // Cost often curves upwards, so a climb stops short.
             Some(slope) if spare_ms > 0.0 => 1.25 * slope,
-            Some(slope) => slope,
+            // Noise can flatten a short secant, which would then point far down for a slight excess.
+            Some(slope) => slope.max(0.3 * now.work_ms / now.quality.max(0.05)),
             // With one point, take cost to be square on the way up and linear on the way down.
             None if spare_ms > 0.0 => 2.0 * now.work_ms / now.quality.max(0.05),
             None => now.work_ms / now.quality.max(0.05),
