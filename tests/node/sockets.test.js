@@ -75,7 +75,16 @@ test("every client ends with the server's state after stalls and cuts", async ()
     if (tick === 80) connections[0].resume();
     if (tick % 50 === 10 && tick < 250) connections.at(-1 - (tick % 3)).cut();
   };
-  const noRespawns = scriptMatch({ seed: 2, ticks: 250, respawnShare: 0 });
-  const { outOfStep, corrections } = await playOverWs(noRespawns, { link: DELAYED, meddle });
+  const { outOfStep, corrections } = await playOverWs(shortMatch, { link: DELAYED, meddle });
+  assert.deepEqual({ outOfStep, corrections }, { outOfStep: 0, corrections: 0 });
+});
+
+test("a respawn whose update is lost in a cut still counts", async () => {
+  const frames = Array.from({ length: 60 }, (_, tick) => [
+    { x: tick < 30 ? 5 : 70, y: 5, jumped: tick === 30 },
+  ]);
+  const alone = { world: match.world, frames, contacts: frames.map(() => [[]]) };
+  const meddle = ({ tick, proxy }) => tick === 30 && proxy.connections[0].cut();
+  const { outOfStep, corrections } = await playOverWs(alone, { link: DELAYED, meddle });
   assert.deepEqual({ outOfStep, corrections }, { outOfStep: 0, corrections: 0 });
 });
