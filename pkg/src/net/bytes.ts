@@ -43,7 +43,7 @@ export class Writer {
   }
 
   finish(): Uint8Array<ArrayBuffer> {
-    return this.#buffer.subarray(0, this.#length);
+    return this.#buffer.slice(0, this.#length);
   }
 
   #append(bytes: Uint8Array): this {

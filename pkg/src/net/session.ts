@@ -284,7 +284,9 @@ export class Session<Input> implements Peer {
       const reach = (maxSpeed * 1.0001 * (Math.max(atMs - told.atMs, tickMs) + legMs)) / 1000;
       const jumped = this.#hasJumped || distance(told.position, position) > reach;
       const afterWindow = isPinned ? undefined : fresh?.afterWindow;
-      this.#scheduler.update(id, { ...position, jumped, afterWindow }, atMs);
+      // Field by field: a spread here shows in a profile of the tick.
+      const { x, y, z, heading } = position;
+      this.#scheduler.update(id, { x, y, z, heading, jumped, afterWindow }, atMs);
       this.#told = { position, atMs };
       this.#heard = fresh?.sequence ?? this.#heard;
     }
