@@ -42,8 +42,13 @@ async function join(options) {
   page.on("response", (response) => (player.ranges += response.status() === 206));
   // At full rate the software renderer takes every core, and starves the game's timers.
   await page.addInitScript(() => {
-    window.requestAnimationFrame = (draw) => setTimeout(() => draw(performance.now()), 400);
-    window.cancelAnimationFrame = (id) => clearTimeout(id);
+    const [request, wanted] = [requestAnimationFrame, new Set()];
+    window.requestAnimationFrame = (draw) => {
+      const id = setTimeout(() => request((nowMs) => wanted.delete(id) && draw(nowMs)), 400);
+      wanted.add(id);
+      return id;
+    };
+    window.cancelAnimationFrame = (id) => wanted.delete(id);
   });
   await page.goto(url);
   // The cards would cover a view this small.

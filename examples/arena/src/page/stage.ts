@@ -100,7 +100,8 @@ export class Stage {
     renderer.setPixelRatio(Math.min(2, devicePixelRatio));
     renderer.shadowMap.enabled = this.#sun.castShadow = true;
     Object.assign(this.#sun.shadow.camera, { left: -22, right: 22, top: 20, bottom: -20, far: 60 });
-    this.#sun.shadow.mapSize.setScalar(1024);
+    const longestSidePx = Math.max(innerWidth, innerHeight) * renderer.getPixelRatio();
+    this.#sun.shadow.mapSize.setScalar(Math.min(2048, Math.ceil(longestSidePx)));
     scene.background = new THREE.Color(DUSK);
     scene.fog = new THREE.Fog(DUSK, 22, 46);
 
