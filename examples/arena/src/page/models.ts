@@ -10,7 +10,7 @@ import type { Stage } from "./stage.js";
 
 const MANIFEST = "/models/manifest.json";
 const DOWNLOAD_BUDGET_BYTES = 350_000;
-const TRIANGLE_BUDGET = 40_000;
+const TRIANGLE_BUDGET = 60_000;
 
 export interface Parts {
   stage: Stage;
@@ -56,7 +56,11 @@ export async function withHexnap({ stage, panel, link, me, draw }: Parts): Promi
   loader.on("progress", ({ receivedBytes }) => (panel.modelBytes = receivedBytes));
 
   // The governor gives up triangles, pixels and shadow detail to hold the frame rate.
-  const steering = await governRenderer(stage.renderer, { lod, scene: stage.scene });
+  const steering = await governRenderer(stage.renderer, {
+    lod,
+    scene: stage.scene,
+    triangles: { floor: 0.5 }, // with fewer, an imp is hard to make out
+  });
   steering.setAnimationLoop(() => {
     loader.update({ x: me.x, y: me.y, activity: "playing" });
     draw(() => lod.update(stage.camera, stage.renderer));
