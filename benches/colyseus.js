@@ -1,0 +1,110 @@
+// What one client costs a Colyseus server in CPU time and memory, with and without the adapter.
+// Each run has a server process of its own, and the clients run here.
+
+import { fork } from "node:child_process";
+import { once } from "node:events";
+import { setTimeout as sleep } from "node:timers/promises";
+
+import { StateView } from "@colyseus/schema";
+import { Client } from "@colyseus/sdk";
+import { init } from "hexnap";
+
+import { openWorld, startGame } from "../tests/support/colyseus-game.js";
+import { Walker } from "../tests/support/colyseus-walker.js";
+import { seeded } from "../tests/support/random.js";
+
+const [ROOMS, PLAYERS, SIDE, WARM_TICKS, TICKS] = [4, 50, 300, 200, 400];
+const CLIENTS = ROOMS * PLAYERS;
+const MODES = {
+  "Colyseus alone": { isPlain: true },
+  "views only": { options: { quiet: false } },
+  "views and windows": {},
+};
+
+async function serve() {
+  await init();
+  const game = await startGame(openWorld(SIDE, SIDE));
+  const answers = {
+    begin() {
+      for (const room of game.rooms) {
+        // The tests' log of inputs would grow for ever.
+        room.heard = {};
+        if (room.hub) continue;
+        const { players } = room.state;
+        room.onMessage(
+          "move",
+          ({ sessionId }, move) => void Object.assign(players.get(sessionId), move),
+        );
+        for (const client of room.clients) {
+          client.view = new StateView();
+          players.forEach((player) => client.view.add(player));
+        }
+      }
+    },
+    tick: (nowMs) => game.rooms.forEach((room) => room.step(nowMs)),
+    measure() {
+      const { user, system } = process.cpuUsage();
+      return { cpuUs: user + system };
+    },
+    weigh() {
+      globalThis.gc();
+      globalThis.gc();
+      const { heapUsed, external } = process.memoryUsage();
+      return { bytes: heapUsed + external };
+    },
+  };
+  process.on("message", ([name, value]) => process.send(answers[name](value) ?? {}));
+  process.on("disconnect", () => process.exit());
+  process.send(game.port);
+}
+
+async function run(mode) {
+  const server = fork(new URL(import.meta.url), ["serve"], { execArgv: ["--expose-gc"] });
+  const [port] = await once(server, "message");
+  const ask = async (...question) => (server.send(question), (await once(server, "message"))[0]);
+  const door = new Client(`ws://127.0.0.1:${port}`);
+  const random = seeded(1);
+  const walkers = [];
+  const empty = await ask("weigh");
+  for (let index = 0, roomId; index < CLIENTS; index++) {
+    const at = { x: 1 + random() * (SIDE - 2), y: 1 + random() * (SIDE - 2) };
+    const room = await (index % PLAYERS
+      ? door.joinById(roomId, at)
+      : door.create("game", { ...at, ...mode, isSilent: true }));
+    roomId = room.roomId;
+    room.reconnection.enabled = false;
+    walkers.push(new Walker(room, at, { usesAdapter: !mode.isPlain }));
+  }
+  await ask("begin");
+
+  let start;
+  for (let tick = 1; tick <= WARM_TICKS + TICKS; tick++) {
+    for (const [index, walker] of walkers.entries()) {
+      // Each runs round a circle, near top speed.
+      const [dx, dy] = [Math.cos, Math.sin].map((wave) => 0.28 * wave(index + tick / 40));
+      if (walker.link) walker.step({ dx, dy }, 50 * tick);
+      else walker.room.send("move", { x: (walker.x += dx), y: (walker.y += dy), tick });
+      if (tick === WARM_TICKS) walker.quietTicks = 0;
+    }
+    await sleep(2);
+    await ask("tick", 50 * tick);
+    await sleep(2);
+    if (tick === WARM_TICKS) start = await ask("measure");
+  }
+  const [end, full] = [await ask("measure"), await ask("weigh")];
+  server.disconnect();
+  const quietTicks = walkers.reduce((sum, walker) => sum + walker.quietTicks, 0);
+  return {
+    "CPU µs a client-tick": +((end.cpuUs - start.cpuUs) / CLIENTS / TICKS).toFixed(1),
+    "kB a client": Math.round((full.bytes - empty.bytes) / CLIENTS / 1000),
+    "quiet %": Math.round((100 * quietTicks) / CLIENTS / TICKS),
+  };
+}
+
+if (process.argv[2] === "serve") {
+  await serve();
+} else {
+  const rows = {};
+  for (const [name, mode] of Object.entries(MODES)) rows[name] = await run(mode);
+  console.table(rows);
+}

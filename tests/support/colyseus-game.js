@@ -1,0 +1,128 @@
+// A Colyseus game on hexnap, on loopback, whose ticks are stepped by its test.
+
+import { once } from "node:events";
+import { createServer } from "node:net";
+
+import { Room, Server } from "@colyseus/core";
+import { StateView, schema, t } from "@colyseus/schema";
+import { WebSocketTransport } from "@colyseus/ws-transport";
+import { Scheduler, World } from "hexnap";
+import { QuietRoom } from "hexnap/colyseus";
+import { WebSocket } from "ws";
+
+// Colyseus reads this global when a client reconnects, and Node 20 has none.
+globalThis.WebSocket ??= WebSocket;
+
+export const Player = schema({ x: t.float32(), y: t.float32(), tick: t.int32() }, "Player");
+const State = schema({ players: t.map(Player).view(), round: t.int32() }, "State");
+
+export function openWorld(width = 200, height = 100) {
+  const blocked = new Uint8Array(width * height);
+  return World.fromGrid({ width, height, blocked }, { visionRadius: 12 });
+}
+
+export async function freePort() {
+  const probe = createServer().listen(0, "127.0.0.1");
+  await once(probe, "listening");
+  const { port } = probe.address();
+  await once(probe.close(), "close");
+  return port;
+}
+
+export async function until(holds, patienceMs = 60_000) {
+  const limitMs = performance.now() + patienceMs;
+  while (!holds()) {
+    if (performance.now() > limitMs) throw new Error(`never came true: ${holds}`);
+    await new Promise((resolve) => setTimeout(resolve, 2));
+  }
+}
+
+/** Every tick changes the shared state, and sends each client a numbered event. */
+function gameRoom(world, rooms) {
+  return class extends Room {
+    state = new State();
+    patchRate = null;
+    world = world;
+    nowMs = 0;
+    ids = {};
+    events = {};
+    /** What each client's inputs and chat lines were, in the order of arrival. */
+    heard = {};
+
+    onCreate({ options, definesInput, isPlain, isSilent }) {
+      rooms.push(this);
+      this.isSilent = isSilent;
+      if (definesInput) this.defineInput(schema({ fire: t.boolean() }, "Input"));
+      this.onMessage("chat", (client, line) => this.heard[client.sessionId]?.push(line));
+      this.onMessage("echo", (_, line) => line);
+      if (isPlain) return;
+      this.scheduler = new Scheduler(world, { maxSpeed: 6 });
+      this.hub = new QuietRoom(this, this.scheduler, {
+        maxSpeed: 6,
+        StateView,
+        now: () => this.nowMs,
+        allowJump: () => this.allowsJumps,
+        ...options,
+      });
+      this.hub.on("input", ({ sessionId }, input) => {
+        this.heard[sessionId]?.push(input);
+        this.state.players.get(sessionId).tick = input.data.tick;
+      });
+    }
+
+    onDispose() {
+      this.scheduler?.free();
+    }
+
+    onJoin(client, { x, y }) {
+      const player = new Player({ x, y, tick: -1 });
+      this.state.players.set(client.sessionId, player);
+      this.events[client.sessionId] = 0;
+      this.heard[client.sessionId] = [];
+      this.ids[client.sessionId] = this.hub?.join(client, player);
+    }
+
+    onDrop(client) {
+      this.allowReconnection(client, "manual").catch(() => {});
+    }
+
+    onLeave(client) {
+      this.state.players.delete(client.sessionId);
+      this.hub?.leave(client);
+    }
+
+    step(nowMs) {
+      this.nowMs = nowMs;
+      this.state.round = Math.round(nowMs / 50);
+      if (!this.isSilent) {
+        for (const client of this.clients) client.send("event", this.events[client.sessionId]++);
+      }
+      this.broadcastPatch();
+    }
+
+    /** For each client: its count of events, and the players that are in its view. */
+    report() {
+      const viewOf = ({ view }) => [...this.state.players].filter(([, player]) => view.has(player));
+      const entry = (client) => ({
+        events: this.events[client.sessionId],
+        view: Object.fromEntries(viewOf(client).map(([key, player]) => [key, player.toJSON()])),
+      });
+      return Object.fromEntries([...this.clients].map((one) => [one.sessionId, entry(one)]));
+    }
+  };
+}
+
+/** Colyseus keeps its matchmaker in globals, so a process runs one server. */
+export async function startGame(world, { port, server: settings, transport } = {}) {
+  const rooms = [];
+  const server = new Server({
+    transport: new WebSocketTransport({ pingInterval: 0, ...transport }),
+    greet: false,
+    gracefullyShutdown: false,
+    ...settings,
+  });
+  server.define("game", gameRoom(world, rooms));
+  port ??= await freePort();
+  await server.listen(port, "127.0.0.1");
+  return { server, port, rooms };
+}

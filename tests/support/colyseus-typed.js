@@ -1,0 +1,25 @@
+// Only type-checked: the adapter describes Colyseus by shapes, and the real classes must fit them.
+
+import { Room } from "@colyseus/core";
+import { StateView, schema, t } from "@colyseus/schema";
+import { QuietClient, QuietRoom } from "hexnap/colyseus";
+
+/** @typedef {import("@colyseus/core").Client} Client */
+
+const Player = schema({ x: t.number(), y: t.number() }, "Player");
+
+export class Arena extends Room {
+  /**
+   * @param {import("hexnap").Scheduler} scheduler
+   * @param {Client} client
+   */
+  seat(scheduler, client) {
+    /** @type {QuietRoom<{ fire: boolean }, string, Client>} */
+    const hub = new QuietRoom(this, scheduler, { maxSpeed: 6, StateView });
+    hub.on("input", (from, { data }) => from.send("fired", data.fire));
+    hub.join(client, new Player());
+  }
+}
+
+/** @param {import("@colyseus/sdk").Room} room */
+export const linkOf = (room) => new QuietClient(room);
