@@ -34,7 +34,16 @@ export function watchOrders(scheduler, now) {
 /** When a chunk left or reached the client, which is when its radio works. */
 const clientMs = ({ direction, inMs, outMs }) => (direction === "up" ? inMs : (outMs ?? Infinity));
 
-const tickAt = ({ tickTimes }, timeMs) => tickTimes.findLastIndex((startMs) => startMs <= timeMs);
+/** The last tick to have begun, or -1. */
+function tickAt({ tickTimes }, timeMs) {
+  let [begun, later] = [-1, tickTimes.length];
+  while (later - begun > 1) {
+    const middle = (begun + later) >> 1;
+    if (tickTimes[middle] <= timeMs) begun = middle;
+    else later = middle;
+  }
+  return begun;
+}
 
 /** For each player, the ticks that had a byte in one of `directions`. */
 function busyTicks(run, directions) {
