@@ -48,7 +48,7 @@ fn errors_name_the_line_and_the_cause() {
         ("width 4", "height 4", "line 3: height is given twice"),
         ("width 4\n", "", "line 3: the header ends with no width"),
         ("map\n", "", "line 4: expected type, height, width or map"),
-        (CLEAN, "", "not a Moving AI map"),
+        (CLEAN, "", "the file is empty"),
     ];
     for (clean, spoilt, words) in cases {
         for ending in ["\n", "\r\n", "\r"] {
