@@ -8,7 +8,7 @@ import { pictureOf } from "../draw/pictures.js";
 import { PORTRAIT_PX } from "../draw/portrait.js";
 import { SKIP_REASONS } from "../policies.js";
 import type { State } from "../state.js";
-import { type Render, bytesInWords, capitalised, renderAll, showShare } from "./controls.js";
+import { type Render, capitalised, renderAll, showShare } from "./controls.js";
 
 /** A card stays with its model for this long after the latest bytes. */
 const LINGER_MS = 2000;
@@ -47,7 +47,7 @@ function card(state: State, kind: string): Render {
     setText(name, capitalised(nameOf(asset)));
     showShare(
       bytes,
-      `${(receivedBytes / 1e3).toFixed(1)} of ${bytesInWords(asset.bytes)}`,
+      `${(receivedBytes / 1e3).toFixed(1)} of ${(asset.bytes / 1e3).toFixed(1)} kB`,
       receivedBytes / asset.bytes,
     );
     setText(fate, fateInWords(state, object));
