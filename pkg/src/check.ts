@@ -3,6 +3,9 @@
 
 import { HexnapError } from "./errors.js";
 
+/** Timers overflow past this. */
+export const MAX_TIMER_MS = 2 ** 31 - 1;
+
 type Kind = "number" | "string" | "boolean" | "function" | "object" | "array" | "any";
 /** The kind of each key. A trailing `?` marks one that may be left out. */
 export type Shape = Record<string, Kind | `${Kind}?`>;

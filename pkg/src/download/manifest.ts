@@ -51,7 +51,7 @@ export interface Manifest {
 }
 
 const MAX_ENTRIES = 1_000_000;
-const MAX_ASSET_BYTES = 2 ** 31 - 1;
+export const MAX_ASSET_BYTES = 2 ** 31 - 1;
 const MAX_LEVELS = 64;
 const MAX_NEEDS_DEPTH = 16;
 const ASSET: Shape = {

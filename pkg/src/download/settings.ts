@@ -1,9 +1,6 @@
-import { checkData, checkOptions, describe, invalid } from "../check.js";
+import { checkData, checkOptions, describe, invalid, MAX_TIMER_MS } from "../check.js";
 import { PLANNING_OPTIONS } from "../stream/options.js";
 import type { AssetLoaderOptions } from "./types.js";
-
-/** Timers overflow past this. */
-export const MAX_TIMER_MS = 2 ** 31 - 1;
 
 export interface Settings extends Required<
   Pick<

@@ -2,7 +2,7 @@ import { describe, invalid } from "../check.js";
 import { HexnapError } from "../errors.js";
 import { bytesOf, malformed } from "./bytes.js";
 
-export const BINARY = 0;
+const BINARY = 0;
 export const TEXT = 1;
 export const JSON_TEXT = 2;
 

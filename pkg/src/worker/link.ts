@@ -1,6 +1,6 @@
 // The game's end of a port: it opens a session, bounds the queue, and notices a Worker's death.
 
-import { describe, invalid } from "../check.js";
+import { describe, invalid, MAX_TIMER_MS } from "../check.js";
 import type { Shape } from "../check.js";
 import { HexnapError } from "../errors.js";
 import { listen, subscribe } from "./port.js";
@@ -27,7 +27,6 @@ const MOST_UNCONFIRMED = 64;
  * answer is heard, and that uses up only one.
  */
 const TIMEOUT_PARTS = 4;
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 export class Link {
   readonly #topic: Topic;
@@ -44,8 +43,8 @@ export class Link {
   #pingedAtMs = -Infinity;
 
   constructor(topic: Topic, { onError, timeoutMs = 10_000 }: WorkerOptions) {
-    if (!(timeoutMs > 0 && timeoutMs <= LONGEST_TIMER_MS)) {
-      throw invalid(`timeoutMs must be above 0 and at most ${LONGEST_TIMER_MS}, got ${timeoutMs}`);
+    if (!(timeoutMs > 0 && timeoutMs <= MAX_TIMER_MS)) {
+      throw invalid(`timeoutMs must be above 0 and at most ${MAX_TIMER_MS}, got ${timeoutMs}`);
     }
     this.#topic = topic;
     this.#onError = onError ?? ((error) => console.warn(error));

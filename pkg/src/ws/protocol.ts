@@ -9,7 +9,7 @@ export const MARKED = /[?&]hexnap=\d+(&|$)/;
 /** The close codes of a page that has left on purpose. */
 export const GONE_CODES = [1000, 1001];
 /** The close code of a connection that is given up while its player stays. */
-export const RETRY_CODE = 4699;
+const RETRY_CODE = 4699;
 
 const FIRST_CODE = 4600;
 const REASONS: CloseReason[] = [

@@ -2,7 +2,11 @@ import { createHash } from "node:crypto";
 import { closeSync, openSync, readFileSync, readSync, statSync } from "node:fs";
 import { join } from "node:path";
 
-import type { ManifestAsset, ManifestLevel } from "../../download/manifest.js";
+import {
+  MAX_ASSET_BYTES,
+  type ManifestAsset,
+  type ManifestLevel,
+} from "../../download/manifest.js";
 import { badData } from "../bake/gltf/accessors.js";
 import { levelsOf, meshTable, sceneTable } from "./levels.js";
 import type { Needs } from "./needs.js";
@@ -11,7 +15,6 @@ import type { Needs } from "./needs.js";
 const LOOSE_KIND = "other";
 /** Enough to find accidents, and it keeps the manifest small. */
 const LEVEL_HASH_DIGITS = 16;
-const MAX_ASSET_BYTES = 2 ** 31 - 1;
 const START_BYTES = 256;
 const PIECE_BYTES = 2 ** 20;
 

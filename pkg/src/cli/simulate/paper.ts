@@ -14,7 +14,7 @@ const RADIO = "paper-card";
 const PLAYER_COUNTS = [2, 4, 8, 16, 32];
 export const PAPER_POLICIES: Policy[] = ["paper-fps", "paper-mmorpg"];
 /** In multiples of the top speed. Two players running at each other close at 2. */
-export const SPEED_FACTORS = [0.5, 1, 2, 4];
+const SPEED_FACTORS = [0.5, 1, 2, 4];
 
 /** One schedule in one match. */
 export interface Trial {
