@@ -1,0 +1,62 @@
+// All that a viewer can make or choose on the map, as plain data. The same scenario always plays
+// the same match. Treat one as frozen: an edit makes a new one, and shares the parts it leaves.
+
+import type { AreaMap, Grid } from "hexnap";
+import type { Trace } from "hexnap/import";
+
+import type { Movement, SleepPolicy, StreamPolicy } from "../map/policies.js";
+
+/** In world units: cells, on a grid. */
+export interface Point {
+  x: number;
+  y: number;
+}
+
+export interface Zone extends Point {
+  kind: "safe" | "hostile";
+  radius: number;
+  visionRadius: number;
+}
+
+export interface PlacedObject extends Point {
+  id: number;
+  kind: string;
+  /** From the viewer's own catalogue. Without it, the object is one of the demo's models. */
+  bytes?: number;
+  required?: boolean;
+}
+
+export interface Bots {
+  count: number;
+  movement: Movement;
+  seed: number;
+  /** Where the viewer has put players. The others start where the seed says. */
+  starts: (Point & { player: number })[];
+}
+
+export interface Scenario {
+  name: string;
+  /** A grid's cells are one unit wide. */
+  map: { grid: Grid } | { areas: AreaMap };
+  /** `Infinity` is allowed on an engine's areas. */
+  visionRadius: number;
+  tileRadius: number;
+  /** World units a second. */
+  maxSpeed: number;
+  zones: Zone[];
+  objects: PlacedObject[];
+  /** By activity, then by kind. */
+  importance: Record<string, Record<string, number>>;
+  /** Bots walk on grids only; an engine's areas without a trace are shown with no match. */
+  players: { bots: Bots } | { trace: Trace };
+  /** One, or two that run side by side on the same match. */
+  policies: [SleepPolicy] | [SleepPolicy, SleepPolicy];
+  /** 0 to 1, for every player. */
+  battery: number;
+  selected: number;
+  activity: string;
+  /** Of the bytes of all the level's objects, 0 to 1. */
+  budgetShare: number;
+  linkBytesPerSecond: number;
+  planner: StreamPolicy;
+}
