@@ -1,13 +1,28 @@
-import { find, setText } from "./dom.js";
+// The corner of any page that says what is going on, and what went wrong.
 
-const status = find("#status", HTMLElement);
-const problem = find("#problem [role=alert]", HTMLElement);
+import { create, setText } from "./dom.js";
+import "./messages.css";
 
-find("#problem button", HTMLButtonElement).addEventListener("click", clearProblems);
+const status = create("p", { id: "status", role: "status" });
+const alert = create("p", { role: "alert" });
+const dismiss = create("button", { type: "button", onclick: clearProblems }, "Dismiss");
+// Screen readers announce only changes to regions that were already there.
+const messages = create(
+  "aside",
+  { id: "messages", ariaLabel: "Messages" },
+  status,
+  create("div", { id: "problem" }, alert, dismiss),
+);
+document.body.append(messages);
 
-/** Says what the page is busy with; the empty string hides it. */
+/** Says what has just happened; the empty string hides it. */
 export function showStatus(text: string): void {
   setText(status, text);
+}
+
+/** Shows an element among the messages, until it is removed. */
+export function showMessage(element: HTMLElement): void {
+  messages.prepend(element);
 }
 
 export function causeInWords(cause: unknown): string {
@@ -16,9 +31,9 @@ export function causeInWords(cause: unknown): string {
 
 /** Adds a line to the alert: what failed, and why. */
 export function showProblem(what: string, cause: unknown): void {
-  problem.append(`${problem.hasChildNodes() ? "\n" : ""}${what}: ${causeInWords(cause)}`);
+  alert.append(`${alert.hasChildNodes() ? "\n" : ""}${what}: ${causeInWords(cause)}`);
 }
 
 export function clearProblems(): void {
-  problem.replaceChildren();
+  alert.replaceChildren();
 }
