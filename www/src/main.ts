@@ -16,7 +16,8 @@ const frames = ready.then(() => mountFrames(find("#frames", HTMLElement)));
 map.catch((cause: unknown) => showProblem("The map could not start", cause));
 frames.catch((cause: unknown) => showProblem("The mesh could not start", cause));
 
-const loadMesh: Loader = async (file) => (await frames).loadMesh(file);
+const loadMesh: Loader = async (file, onProgress) =>
+  (await frames).loadMesh(file, { signal: new AbortController().signal, onProgress });
 acceptFiles(
   new Map([
     [".map", async (file, onProgress) => (await map).loadMap(file, onProgress)],

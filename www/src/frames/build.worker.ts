@@ -9,7 +9,7 @@ import { generateShape, init as initSim } from "hexnap/sim";
 export interface BuildRequest {
   file?: File;
 }
-export type BuildReply = { buffer: ArrayBuffer } | { problem: string };
+export type BuildReply = { share: number } | { buffer: ArrayBuffer } | { problem: string };
 
 async function read(file?: File): Promise<MeshData> {
   await (file ? initImport() : initSim());

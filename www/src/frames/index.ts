@@ -3,6 +3,7 @@
 import { Renderer } from "hexnap/render";
 
 import { find, setText } from "../page/dom.js";
+import type { Job } from "../page/job.js";
 import { buildMesh } from "./build.js";
 import { Controls } from "./controls.js";
 import "./frames.css";
@@ -19,7 +20,7 @@ const MAX_PIXEL_RATIO = 2;
 
 export async function mountFrames(
   root: HTMLElement,
-): Promise<{ loadMesh(file: File): Promise<void> }> {
+): Promise<{ loadMesh(file: File, job: Job): Promise<void> }> {
   root.insertAdjacentHTML("beforeend", panel);
   const canvas = find("#mesh", HTMLCanvasElement);
   const backendLine = find("#backend", HTMLElement);
@@ -63,8 +64,8 @@ export async function mountFrames(
   runWhileVisible(root, () => controls.targetFps, draw);
 
   return {
-    async loadMesh(file) {
-      const loaded = new Model(renderer, await buildMesh(file));
+    async loadMesh(file, job) {
+      const loaded = new Model(renderer, await buildMesh(file, job));
       model.free();
       model = loaded;
       controls.restart(1);
