@@ -56,7 +56,7 @@ test("a faulty map is refused with its place", () => {
 });
 
 test("the manual's example is a map", () => {
-  const manual = readFileSync(new URL("../../docs/files.md", import.meta.url), "utf8");
+  const manual = readFileSync(new URL("../../docs/maps.md", import.meta.url), "utf8");
   assert.deepEqual(readAreas(manual.match(/```json\n([^`]+)/)[1]).visible, Uint8Array.of(1, 2));
 });
 

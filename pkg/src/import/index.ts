@@ -8,6 +8,7 @@ export function init(options?: InitOptions): Promise<void> {
 
 export * from "./areas.js";
 export * from "./catalogue.js";
+export * from "./map.js";
 export * from "./mesh.js";
 export * from "./moving-ai.js";
 export * from "./mtl.js";
