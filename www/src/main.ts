@@ -5,24 +5,14 @@ import { init as initSim } from "hexnap/sim";
 import { mountFrames } from "./frames/index.js";
 import { mountMap } from "./map/index.js";
 import { find } from "./page/dom.js";
-import { acceptFiles } from "./page/files.js";
-import type { Loader } from "./page/files.js";
 import { showProblem } from "./page/messages.js";
+import { mountSite } from "./page/site.js";
+
+mountSite();
 
 // Each half starts and fails by itself, and a file dropped early waits for its half.
 const ready = Promise.all([initCore(), initSim(), initImport()]);
-const map = ready.then(mountMap);
+const map = ready.then(() => mountMap());
 const frames = ready.then(() => mountFrames(find("#frames", HTMLElement)));
 map.catch((cause: unknown) => showProblem("The map could not start", cause));
 frames.catch((cause: unknown) => showProblem("The mesh could not start", cause));
-
-const loadMesh: Loader = async (file, onProgress) =>
-  (await frames).loadMesh(file, { signal: new AbortController().signal, onProgress });
-acceptFiles(
-  new Map([
-    [".map", async (file, onProgress) => (await map).loadMap(file, onProgress)],
-    [".ply", loadMesh],
-    [".obj", loadMesh],
-    [".stl", loadMesh],
-  ]),
-);

@@ -1,14 +1,14 @@
 // The map half of the demo: ARIVU's sleeps and object streaming, on one match.
 
-import { readMovingAi } from "hexnap/import";
-import { generateDungeon } from "hexnap/sim";
-
 import { find } from "../page/dom.js";
 import { showProblem } from "../page/messages.js";
+import { onThemeChange } from "../page/theme.js";
+import { firstScenario } from "../scenario/defaults.js";
+import type { Scenario } from "../scenario/scenario.js";
 import { fetchManifest } from "./download/catalogue.js";
 import { mapView } from "./draw/index.js";
 import { listenToMap } from "./input.js";
-import { type Progress, buildLevel } from "./level.js";
+import { buildLevel } from "./level.js";
 import { readPalette } from "./palette.js";
 import { renderAll } from "./panels/controls.js";
 import { galleryPanel } from "./panels/gallery.js";
@@ -16,29 +16,19 @@ import { radioPanel } from "./panels/radio.js";
 import { stagePanel } from "./panels/stage.js";
 import { streamPanel } from "./panels/stream.js";
 import { verdict } from "./panels/verdict.js";
-import { DEFAULTS, State } from "./state.js";
+import type { Playground } from "./playground.js";
+import { DEFAULTS, type Settings, State } from "./state.js";
 
-/** The default dungeon takes the shape of the canvas. These seeds open on rings and a miss. */
-const DUNGEONS = {
-  wide: { width: 84, height: 38, seed: 13 },
-  tall: { width: 48, height: 56, seed: 41 },
-};
-
-export async function mountMap(): Promise<{
-  loadMap(file: File, onProgress: Progress): Promise<void>;
-}> {
+export async function mountMap(first?: Scenario): Promise<Playground> {
   const canvas = find("#map", HTMLCanvasElement);
-  const dungeon = DUNGEONS[canvas.clientWidth > 1.3 * canvas.clientHeight ? "wide" : "tall"];
+  const shape = canvas.clientWidth > 1.3 * canvas.clientHeight ? "wide" : "tall";
+  let scenario = first ?? firstScenario(shape);
+  const listeners: (() => void)[] = [];
   const manifest = fetchManifest();
-  const level = await buildLevel(
-    "Generated dungeon",
-    generateDungeon(dungeon),
-    dungeon.seed,
-    manifest,
-  );
+  const level = await buildLevel(scenario, manifest);
   const paused = matchMedia("(prefers-reduced-motion: reduce)").matches;
   let requested = false;
-  const state = new State(level, { ...DEFAULTS, paused, seed: dungeon.seed }, redraw);
+  const state = new State(level, { ...DEFAULTS, paused, ...settingsOf(scenario) }, redraw);
   const drawMap = mapView(canvas);
   const drawPanels = renderAll(
     [stagePanel, verdict, radioPanel, streamPanel, galleryPanel].map((panel) => panel(state)),
@@ -72,15 +62,27 @@ export async function mountMap(): Promise<{
     state.camera.resize(contentRect.width, contentRect.height);
     redraw();
   }).observe(canvas);
-  matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => {
+  onThemeChange(() => {
     palette = readPalette();
     redraw();
   });
 
   return {
-    async loadMap(file, onProgress) {
-      const grid = readMovingAi(new Uint8Array(await file.arrayBuffer()));
-      state.setLevel(await buildLevel(file.name, grid, state.settings.seed, manifest, onProgress));
+    get scenario() {
+      return scenario;
     },
+    async open(next, job) {
+      state.setLevel(await buildLevel(next, manifest, job));
+      state.change(settingsOf(next));
+      scenario = next;
+      for (const listener of listeners) listener();
+    },
+    results: () => ({ tables: [], pictures: [{ title: "Map", draw: () => canvas }] }),
+    onChange: (listener) => listeners.push(listener),
   };
+}
+
+function settingsOf({ players, policies, battery, selected }: Scenario): Partial<Settings> {
+  const { count = 6, movement = "walkers", seed = 1 } = "bots" in players ? players.bots : {};
+  return { players: count, movement, seed, policy: policies[0], battery, selected };
 }

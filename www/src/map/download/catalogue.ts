@@ -1,9 +1,9 @@
 // The model files that the build wrote, and which of them each object on the map uses.
 
 import { type Manifest, type ManifestAsset, readManifest } from "hexnap/loader";
-import type { Scenery } from "hexnap/sim";
 
 import { showProblem } from "../../page/messages.js";
+import type { Scenario } from "../../scenario/scenario.js";
 
 export interface MapObject {
   id: number;
@@ -16,7 +16,7 @@ export interface MapObject {
 export interface Catalogue {
   manifest: Manifest;
   objects: MapObject[];
-  importance: Scenery["importance"];
+  importance: Scenario["importance"];
   /** Of the files that the objects use, each counted once. */
   bytes: number;
 }
@@ -45,7 +45,7 @@ function withPlinth(manifest: Manifest): Manifest {
 }
 
 /** Deals each kind's models to its objects in turn. */
-export function catalogueOf(manifest: Manifest, { objects, importance }: Scenery): Catalogue {
+export function catalogueOf(manifest: Manifest, { objects, importance }: Scenario): Catalogue {
   const dealt = new Map<string, number>();
   const placed = objects.flatMap(({ id, kind, x, y }) => {
     const models = manifest.assets.filter((asset) => asset.kind === kind);
