@@ -1,0 +1,143 @@
+import { create, setText } from "../../page/dom.js";
+import { choice, slider, toggle } from "./controls.js";
+import type { ChoiceOptions, Control, SliderOptions, ToggleOptions } from "./controls.js";
+import { Figure, type FigureOptions } from "./figure.js";
+import { prose } from "./prose.js";
+
+/** The longest step that an animation is told of, so that a hidden tab does not leap. */
+const MAX_FRAME_MS = 100;
+
+/**
+ * The working part of a lesson: figures, a caption, readouts and controls, in that order. Handles
+ * and controls change state, and `onDraw` shows it, once in a frame and only after a change.
+ */
+export class Board<Step extends string = string> {
+  readonly element: HTMLElement;
+  readonly #pictures = create("div", { className: "pictures" });
+  readonly #caption = create("p", { className: "caption", role: "status" });
+  readonly #readouts = create("dl", { className: "readouts" });
+  readonly #controls = create("div", { className: "knobs" });
+  readonly #figures: Figure[] = [];
+  readonly #resizes: ResizeObserver;
+  #draw = (): void => {};
+  #advance?: (elapsedMs: number) => boolean;
+  #frame = 0;
+  #lastFrameMs?: number;
+  #said = "";
+  #closed = false;
+
+  /** `done` ticks off a step; `fail` reports what a draw has thrown. */
+  constructor(
+    readonly done: (step: Step) => void,
+    private readonly fail: (cause: unknown) => void,
+  ) {
+    const parts = [this.#pictures, this.#caption, this.#readouts, this.#controls];
+    this.element = create("div", { className: "board" }, ...parts);
+    for (const type of ["input", "click"]) this.#controls.addEventListener(type, this.redraw);
+    let widthPx = 0;
+    this.#resizes = new ResizeObserver(([{ contentRect }]) => {
+      if (contentRect.width !== widthPx) this.redraw();
+      widthPx = contentRect.width;
+    });
+    this.#resizes.observe(this.element);
+  }
+
+  /** Whether the learner has asked that nothing move by itself. */
+  get reducedMotion(): boolean {
+    return matchMedia("(prefers-reduced-motion: reduce)").matches;
+  }
+
+  figure(options: FigureOptions): Figure {
+    const figure = new Figure(options, this.redraw);
+    this.#figures.push(figure);
+    this.#pictures.append(figure.element);
+    return figure;
+  }
+
+  slider(options: SliderOptions): Control<number> {
+    return this.#add(slider(options));
+  }
+
+  choice<Key extends string>(options: ChoiceOptions<Key>): Control<Key> {
+    return this.#add(choice(options));
+  }
+
+  toggle(options: ToggleOptions): Control<boolean> {
+    return this.#add(toggle(options));
+  }
+
+  button(label: string, onClick: () => void): HTMLButtonElement {
+    const button = create("button", { type: "button", onclick: onClick }, label);
+    this.#controls.append(button);
+    return button;
+  }
+
+  /** A named value. The function returned sets its text, and its colour by a variable's name. */
+  readout(label: string): (text: string, color?: string) => void {
+    const value = create("dd");
+    this.#readouts.append(create("div", {}, create("dt", {}, label), value));
+    return (text, color = "ink") => {
+      setText(value, text);
+      value.style.color = `var(--${color})`;
+    };
+  }
+
+  /** One sentence under the figure on what it shows now. Keep it under 110 letters for a phone. */
+  say(text: string): void {
+    if (text !== this.#said) this.#caption.replaceChildren(...prose(text));
+    this.#said = text;
+  }
+
+  onDraw(draw: () => void): void {
+    this.#draw = draw;
+    this.redraw();
+  }
+
+  readonly redraw = (): void => {
+    if (this.#frame || this.#closed) return;
+    this.element.ariaBusy = "true";
+    this.#frame = requestAnimationFrame((nowMs) => this.#paint(nowMs));
+  };
+
+  /** Calls `advance` and draws in each frame, until it returns false. Start it only when asked. */
+  animate(advance: (elapsedMs: number) => boolean): void {
+    this.#advance = advance;
+    this.#lastFrameMs = undefined;
+    this.redraw();
+  }
+
+  /** Draws what is pending at once. */
+  flush(): void {
+    if (!this.#frame) return;
+    cancelAnimationFrame(this.#frame);
+    this.#paint(performance.now());
+  }
+
+  close(): void {
+    this.#closed = true;
+    cancelAnimationFrame(this.#frame);
+    this.#frame = 0;
+    this.#resizes.disconnect();
+  }
+
+  #add<Value>(control: Control<Value>): Control<Value> {
+    this.#controls.append(control.element);
+    return control;
+  }
+
+  #paint(nowMs: number): void {
+    this.#frame = 0;
+    const elapsedMs = Math.min(nowMs - (this.#lastFrameMs ?? nowMs), MAX_FRAME_MS);
+    this.#lastFrameMs = nowMs;
+    try {
+      if (this.#advance?.(Math.max(elapsedMs, 0))) this.redraw();
+      else this.#advance = undefined;
+      this.#draw();
+      for (const figure of this.#figures) figure.placeHandles();
+    } catch (cause) {
+      this.#advance = undefined;
+      this.fail(cause);
+    }
+    if (!this.#frame) this.element.ariaBusy = "false";
+  }
+}
