@@ -3,8 +3,6 @@ import type { LessonId } from "./lesson.js";
 
 const HEIGHT_MESSAGE = "hexnap:height";
 
-export const isEmbedded = new URLSearchParams(location.search).has("embed");
-
 /** Tells the page around the frame how tall to make it, now and after each change. */
 export function reportHeight(): void {
   if (parent === window) return;
@@ -43,7 +41,11 @@ export function embedControl(id: LessonId, title: string): HTMLElement {
     "details",
     { className: "embed" },
     create("summary", {}, "Embed"),
-    create("p", {}, "Paste this into your page. The script is optional: it fits the frame's height."),
+    create(
+      "p",
+      {},
+      "Paste this into your page. The script is optional: it fits the frame's height.",
+    ),
     create("label", { className: "toggle" }, whole, "The whole course"),
     text,
   );

@@ -1,8 +1,9 @@
 import { init } from "hexnap";
 
 import { create, find, setText } from "../page/dom.js";
-import { mountSite } from "../page/site.js";
-import { isEmbedded, reportHeight } from "./embed.js";
+import { causeInWords } from "../page/messages.js";
+import { isEmbedded, mountSite } from "../page/site.js";
+import { reportHeight } from "./embed.js";
 import { COURSE, LESSON_IDS, type LessonId, loadLesson } from "./lesson.js";
 import { LessonView } from "./view.js";
 
@@ -17,8 +18,10 @@ let view: LessonView | undefined;
 let visits = 0;
 
 function fail(cause: unknown): void {
-  const words = cause instanceof Error ? cause.message : String(cause);
-  setText(problem, `The lesson could not run: ${words}. Reload the page to try again.`);
+  setText(
+    problem,
+    `The lesson could not run: ${causeInWords(cause)}. Reload the page to try again.`,
+  );
 }
 
 function showWayTo(id: LessonId): void {
@@ -60,7 +63,6 @@ async function open(): Promise<void> {
 }
 
 mountSite();
-document.documentElement.classList.toggle("embedded", isEmbedded);
 list.hidden = pager.hidden = alone;
 reportHeight();
 addEventListener("hashchange", () => void open().catch(fail));

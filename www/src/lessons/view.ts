@@ -1,5 +1,6 @@
 import { create } from "../page/dom.js";
-import { embedControl, isEmbedded } from "./embed.js";
+import { isEmbedded } from "../page/site.js";
+import { embedControl } from "./embed.js";
 import { Board } from "./kit/board.js";
 import { prose } from "./kit/prose.js";
 import type { Dispose, Lesson, LessonId } from "./lesson.js";

@@ -55,7 +55,15 @@ export class Pen {
 
   rect({ x, y }: Point, width: number, height: number, ink: Ink): void {
     const [right, bottom] = [x + width, y + height];
-    this.polygon([{ x, y }, { x: right, y }, { x: right, y: bottom }, { x, y: bottom }], ink);
+    this.polygon(
+      [
+        { x, y },
+        { x: right, y },
+        { x: right, y: bottom },
+        { x, y: bottom },
+      ],
+      ink,
+    );
   }
 
   line(points: Point[], ink: Ink): void {
