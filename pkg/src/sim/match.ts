@@ -1,13 +1,15 @@
-import { checkArray, checkIndex, checkNumber, checkOptions } from "../check.js";
+import { checkArray, checkData, checkIndex, checkNumber, checkOptions } from "../check.js";
+import type { Trace } from "../import/trace.js";
 import { Owned } from "../owned.js";
-import { schedulerOptions } from "../radio/options.js";
 import type { Explanation, SchedulerOptions } from "../radio/types.js";
 import { RawMatch } from "../wasm/sim.js";
 import { loader } from "./load.js";
+import { checkTrace, enterTrace, withDefaults } from "./recording.js";
 
 /** Walkers follow shortest paths and pause. Erratic players stand, dash and respawn. */
 export type Movement = "walkers" | "erratic";
 
+/** A match of bots. */
 export interface MatchOptions {
   /** `toBytes()` of a world over a grid. */
   world: Uint8Array;
@@ -17,13 +19,28 @@ export interface MatchOptions {
   movement?: Movement;
   /** A whole number. The same seed gives the same match; by default, a random one. */
   seed?: number;
+  /** Where some bots begin. A start in a wall or off the map moves to the nearest free cell. */
+  starts?: { player: number; x: number; y: number }[];
   scheduler: SchedulerOptions;
+}
+
+/** A recorded match. Players are numbered from 0, in the order of the trace's `names`. */
+export interface ReplayOptions {
+  /** `toBytes()` of any world. */
+  world: Uint8Array;
+  trace: Trace;
+  /** The trace supplies `tickMs`, and its top speed as `maxSpeed`. */
+  scheduler?: Partial<SchedulerOptions>;
 }
 
 /** The latest tick, with one entry for each player. */
 export interface MatchSnapshot {
   /** Two numbers for each. */
   xy: Float32Array;
+  /** In a recorded match. */
+  z?: Float32Array;
+  /** On an engine's areas: the latest that the player was known to be in, or -1. */
+  area?: Int32Array;
   heading: Float32Array;
   /** 0 awake, 1 quiet, 2 quiet while in contact: a missed update. */
   link: Uint8Array;
@@ -40,34 +57,43 @@ export interface Score {
   worstDelayMs: number;
 }
 
-/** Bots on a grid, each with a link under one scheduler, stepped by hand. */
+/** Bots or recorded players, each with a link under one scheduler, stepped by hand. */
 export class Match {
   readonly #owned: Owned<RawMatch>;
+  #maxSpeed: number;
 
-  /** Places the bots and plays the first tick. */
-  constructor(options: MatchOptions) {
-    checkOptions("Match options", options, {
-      world: "any",
-      players: "number",
-      movement: "string?",
-      seed: "number?",
-      scheduler: "object",
-    });
-    checkIndex("seed", options.seed ?? 0);
-    loader.assertReady();
-    const raw = new RawMatch(
-      checkArray("world", options.world, Uint8Array),
-      schedulerOptions(options.scheduler),
-      options.movement ?? "walkers",
-      checkIndex("players", options.players),
-      options.seed,
-    );
+  /** Plays the first tick. */
+  constructor(options: MatchOptions | ReplayOptions) {
+    const isReplay = (options as Partial<ReplayOptions> | undefined)?.trace !== undefined;
+    const [raw, { maxSpeed }] = isReplay
+      ? startReplay(options as ReplayOptions)
+      : startBots(options as MatchOptions);
     this.#owned = new Owned("Match", raw);
+    this.#maxSpeed = maxSpeed;
   }
 
-  /** Plays one tick. */
+  /** Plays one tick. Once a recording has ended, it does nothing. */
   step(): void {
     this.#owned.get().step();
+  }
+
+  /** Whether a recording's last tick has been played. Bots never end. */
+  get ended(): boolean {
+    return this.#owned.get().has_ended();
+  }
+
+  /** The length of all of a recording's ticks; the last begins one tick sooner. Bots: `Infinity`. */
+  get durationMs(): number {
+    return this.#owned.get().duration_ms();
+  }
+
+  get tickMs(): number {
+    return this.#owned.get().tick_ms();
+  }
+
+  /** The top speed that the scheduler was given. */
+  get maxSpeed(): number {
+    return this.#maxSpeed;
   }
 
   /** The time of the latest tick. */
@@ -77,10 +103,18 @@ export class Match {
 
   snapshot(): MatchSnapshot {
     const raw = this.#owned.get();
-    return { xy: raw.xy(), heading: raw.heading(), link: raw.link(), inContact: raw.in_contact() };
+    const area = raw.area();
+    return {
+      xy: raw.xy(),
+      ...(this.durationMs < Infinity && { z: raw.z() }),
+      ...(area && { area }),
+      heading: raw.heading(),
+      link: raw.link(),
+      inContact: raw.in_contact(),
+    };
   }
 
-  /** Pins a player to a place from the next tick, until `release`. A long move is a jump. */
+  /** Pins a bot to a place from the next tick, until `release`. A long move is a jump. */
   hold(id: number, x: number, y: number): void {
     this.#owned.get().hold(checkIndex("id", id), checkNumber("x", x), checkNumber("y", y));
   }
@@ -89,9 +123,14 @@ export class Match {
     this.#owned.get().release(checkIndex("id", id));
   }
 
-  /** Changes the scheduler and starts the report afresh. The bots carry on as they were. */
-  setScheduler(options: SchedulerOptions): void {
-    this.#owned.get().set_scheduler(schedulerOptions(options));
+  /**
+   * Changes the scheduler and starts the report afresh. The players carry on as they were.
+   * `maxSpeed` and `tickMs` stay as they are if left out.
+   */
+  setScheduler(options: Partial<SchedulerOptions>): void {
+    const scheduler = withDefaults(options, this);
+    this.#owned.get().set_scheduler(scheduler);
+    this.#maxSpeed = scheduler.maxSpeed;
   }
 
   /** From 0 to 1. */
@@ -113,4 +152,39 @@ export class Match {
   free(): void {
     this.#owned.free();
   }
+}
+
+function startBots(options: MatchOptions): [RawMatch, SchedulerOptions] {
+  checkOptions("Match options", options, {
+    world: "any",
+    players: "number",
+    movement: "string?",
+    seed: "number?",
+    starts: "array?",
+    scheduler: "object",
+  });
+  const { world, players, movement = "walkers", seed, starts = [] } = options;
+  checkArray("world", world, Uint8Array);
+  checkIndex("players", players);
+  checkIndex("seed", seed ?? 0);
+  for (const start of starts) {
+    checkData("each of starts", start, { player: "number", x: "number", y: "number" });
+    checkIndex("a start's player", start.player);
+  }
+  const scheduler = withDefaults(options.scheduler, {});
+  loader.assertReady();
+  return [new RawMatch(world, scheduler, movement, players, seed, starts), scheduler];
+}
+
+function startReplay(options: ReplayOptions): [RawMatch, SchedulerOptions] {
+  checkOptions("Match options with a trace", options, {
+    world: "any",
+    trace: "object",
+    scheduler: "object?",
+  });
+  const world = checkArray("world", options.world, Uint8Array);
+  checkTrace(options.trace);
+  loader.assertReady();
+  const { recording, scheduler } = enterTrace(options.trace, options.scheduler ?? {});
+  return [RawMatch.replay(recording, world, scheduler), scheduler];
 }

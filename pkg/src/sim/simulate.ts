@@ -1,4 +1,4 @@
-import { checkArray, checkData, checkIndex, checkOptions, describe, invalid } from "../check.js";
+import { checkArray, checkIndex, checkOptions, describe, invalid } from "../check.js";
 import type { Trace } from "../import/trace.js";
 import { schedulerOptions } from "../radio/options.js";
 import { type RadioModel, type RadioName, checkRadioModel } from "../radio/radio-model.js";
@@ -6,6 +6,7 @@ import type { Policy, SchedulerOptions } from "../radio/types.js";
 import { RawPlayers, RawSimulation } from "../wasm/sim.js";
 import { loader } from "./load.js";
 import type { Movement, Score } from "./match.js";
+import { checkTrace, enterTrace } from "./recording.js";
 
 export type { Trace };
 
@@ -91,16 +92,15 @@ export function simulate(options: SimulationOptions): SimulationReport {
     radios: "object?",
     onProgress: "function?",
   });
-  const { world, trace, bots, policies = POLICIES, onProgress } = options;
+  const { world, policies = POLICIES, onProgress } = options;
   checkArray("world", world, Uint8Array);
-  const makePlayers = checkPlayers(trace, bots);
-  const scheduler = sharedOptions(options);
+  const makePlayers = checkPlayers(options);
   const radios = labelledRadios(options.radios);
   const models = radios.map(([, model]) => checkRadioModel(model));
-  const estimateSpeed = options.scheduler?.maxSpeed === undefined;
 
   loader.assertReady();
-  const raw = new RawSimulation(makePlayers(), world, scheduler, estimateSpeed, policies, models);
+  const [players, scheduler] = makePlayers();
+  const raw = new RawSimulation(players, world, scheduler, policies, models);
   try {
     for (let share = 0; share < 1;) {
       share = raw.advance();
@@ -119,14 +119,24 @@ export function simulate(options: SimulationOptions): SimulationReport {
   return { ...report, outcomes };
 }
 
+type MakePlayers = () => [RawPlayers, scheduler: object];
+
 /** Returns the call that copies them into the wasm, so that a later refusal leaks nothing. */
-function checkPlayers(trace: Trace | undefined, bots: BotOptions | undefined): () => RawPlayers {
-  if (trace && !bots) return checkTrace(trace);
-  if (bots && !trace) return checkBots(bots);
-  throw invalid(`simulate needs either trace or bots, got ${trace ? "both" : "neither"}`);
+function checkPlayers({ trace, bots, scheduler = {} }: SimulationOptions): MakePlayers {
+  if ((scheduler as SchedulerOptions).policy !== undefined) {
+    throw invalid("simulate plays several policies; list them in policies, not scheduler.policy");
+  }
+  if (bots && !trace) return checkBots(bots, scheduler);
+  if (!trace || bots)
+    throw invalid(`simulate needs either trace or bots, got ${trace ? "both" : "neither"}`);
+  checkTrace(trace);
+  return () => {
+    const entered = enterTrace(trace, scheduler);
+    return [RawPlayers.recorded(entered.recording), entered.scheduler];
+  };
 }
 
-function checkBots(bots: BotOptions): () => RawPlayers {
+function checkBots(bots: BotOptions, given: Partial<SchedulerOptions>): MakePlayers {
   checkOptions("bots", bots, {
     players: "number",
     durationMs: "number",
@@ -136,28 +146,10 @@ function checkBots(bots: BotOptions): () => RawPlayers {
   const { players, durationMs, movement = "walkers", seed } = bots;
   checkIndex("bots.players", players);
   checkIndex("bots.seed", seed ?? 0);
-  return () => RawPlayers.bots(movement, players, durationMs, seed);
-}
-
-function checkTrace(trace: Trace): () => RawPlayers {
-  checkData("trace", trace, { tickMs: "number", names: "array", positions: "any" });
-  const { tickMs, names, positions, heading, area, jumped } = trace;
-  for (const name of names) checkArray("each of trace.names", name, String);
-  checkArray("trace.positions", positions, Float32Array);
-  if (heading !== undefined) checkArray("trace.heading", heading, Float32Array);
-  if (area !== undefined) checkArray("trace.area", area, Int32Array);
-  if (jumped !== undefined) checkArray("trace.jumped", jumped, Uint8Array);
-  return () => RawPlayers.recorded(tickMs, names.map(String), positions, heading, area, jumped);
-}
-
-function sharedOptions({ scheduler = {}, trace }: SimulationOptions): object {
-  if ((scheduler as SchedulerOptions).policy !== undefined) {
-    throw invalid("simulate plays several policies; list them in policies, not scheduler.policy");
-  }
-  // The wasm replaces NaN with the trace's top speed.
-  const { maxSpeed = trace && NaN, tickMs = trace?.tickMs } = scheduler;
+  const { maxSpeed } = given;
   if (maxSpeed === undefined) throw invalid("bots need scheduler.maxSpeed, the speed they move at");
-  return schedulerOptions({ ...scheduler, maxSpeed, tickMs });
+  const scheduler = schedulerOptions({ ...given, maxSpeed });
+  return () => [RawPlayers.bots(movement, players, durationMs, seed), scheduler];
 }
 
 function labelledRadios(radios: SimulationOptions["radios"]): [string, RadioModel][] {

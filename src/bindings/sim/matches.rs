@@ -6,9 +6,10 @@ use glam::Vec2;
 use wasm_bindgen::prelude::*;
 
 use super::seed_or_random;
+use super::trace::RawRecording;
 use crate::Result;
 use crate::bindings::{from_js, to_js};
-use crate::sim::matches::Match;
+use crate::sim::matches::{Match, Start};
 use crate::world::World;
 
 #[wasm_bindgen]
@@ -23,11 +24,30 @@ impl RawMatch {
         movement: JsValue,
         players: u32,
         seed: Option<u32>,
+        starts: JsValue,
     ) -> Result<RawMatch> {
         let (options, movement) =
             (from_js("scheduler", scheduler)?, from_js("movement", movement)?);
         let world = Arc::new(World::from_bytes(world)?);
-        Match::new(world, &options, movement, players, seed_or_random(seed)?).map(Self)
+        let starts: Vec<Start> = from_js("starts", starts)?;
+        Match::new(world, &options, movement, players, seed_or_random(seed)?, &starts).map(Self)
+    }
+
+    pub fn replay(trace: RawRecording, world: &[u8], scheduler: JsValue) -> Result<RawMatch> {
+        let options = from_js("scheduler", scheduler)?;
+        Match::replay(Arc::new(World::from_bytes(world)?), &options, trace.0).map(Self)
+    }
+
+    pub fn has_ended(&self) -> bool {
+        self.0.has_ended()
+    }
+
+    pub fn duration_ms(&self) -> f64 {
+        self.0.duration_ms()
+    }
+
+    pub fn tick_ms(&self) -> f64 {
+        self.0.tick_ms()
     }
 
     pub fn step(&mut self) -> Result<()> {
@@ -40,6 +60,15 @@ impl RawMatch {
 
     pub fn xy(&self) -> Vec<f32> {
         self.0.samples().iter().flat_map(|sample| [sample.position.x, sample.position.y]).collect()
+    }
+
+    pub fn z(&self) -> Vec<f32> {
+        self.0.samples().iter().map(|sample| sample.position.z).collect()
+    }
+
+    pub fn area(&self) -> Option<Vec<i32>> {
+        let areas = self.0.areas().iter().map(|area| area.map_or(-1, u32::cast_signed));
+        (areas.len() > 0).then(|| areas.collect())
     }
 
     pub fn heading(&self) -> Vec<f32> {

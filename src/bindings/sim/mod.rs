@@ -6,6 +6,7 @@ mod matches;
 mod scenery;
 mod shapes;
 mod simulation;
+mod trace;
 
 use crate::{Error, ErrorCode, Result};
 

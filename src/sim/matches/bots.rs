@@ -30,6 +30,17 @@ pub enum Movement {
     Erratic,
 }
 
+/// Where one bot begins, in place of the cell that the seed picks.
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+pub struct Start {
+    /// Its number, from 0.
+    pub player: u32,
+    /// In world units.
+    pub x: f32,
+    /// In world units.
+    pub y: f32,
+}
+
 #[derive(Default)]
 struct Bot {
     position: Vec2,
@@ -101,6 +112,24 @@ impl Bots {
         Ok(bots)
     }
 
+    /// A start in a wall or off the map moves to the nearest free cell.
+    pub(super) fn place(&mut self, starts: &[Start]) -> Result<()> {
+        let count = self.players.len();
+        let mut placed = vec![false; count];
+        for &Start { player, x, y } in starts {
+            let (index, place) = (player as usize, Vec2::new(x, y));
+            ensure!(index < count, UnknownId, "starts: no player {player}; the match has {count}");
+            ensure!(!placed[index], DuplicateId, "starts: player {player} is listed twice");
+            ensure!(place.is_finite(), InvalidArgument, "starts: x and y must be finite");
+            placed[index] = true;
+            let cell = self.nearest_free_cell(self.kept_inside(place));
+            let position = if cell == self.cell_of(place) { place } else { self.center(cell) };
+            self.players[index].position = position;
+            self.samples[index].position = position.extend(0.0);
+        }
+        Ok(())
+    }
+
     /// Where everybody is.
     pub fn samples(&self) -> &[Sample] {
         &self.samples
@@ -135,9 +164,9 @@ impl Bots {
 
     /// Pins a bot to a place from the next tick, or lets it go. The place is kept inside the map.
     pub(super) fn hold(&mut self, index: usize, place: Option<Vec2>) {
-        let last = IVec2::new(self.grid.width() as i32, self.grid.height() as i32).as_vec2() - 0.01;
+        let place = place.map(|place| self.kept_inside(place));
         let bot = &mut self.players[index];
-        bot.held_at = place.map(|place| place.clamp(Vec2::ZERO, last * self.grid.cell_size()));
+        bot.held_at = place;
         bot.path.clear();
         // A pause after a drag lets the viewer see what it did.
         (bot.dash, bot.remaining_ms) = (Vec2::ZERO, LONGEST_PAUSE_MS / 2.0);
@@ -201,6 +230,11 @@ impl Bots {
         }
         let cells = self.free_cells.iter().map(|&cell| self.cell_at(cell));
         cells.min_by_key(|cell| cell.as_i64vec2().distance_squared(own.into())).unwrap_or(own)
+    }
+
+    fn kept_inside(&self, place: Vec2) -> Vec2 {
+        let last = IVec2::new(self.grid.width() as i32, self.grid.height() as i32).as_vec2() - 0.01;
+        place.clamp(Vec2::ZERO, last * self.grid.cell_size())
     }
 
     fn cell_at(&self, index: u32) -> IVec2 {

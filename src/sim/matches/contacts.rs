@@ -19,6 +19,11 @@ impl Contacts {
         &self.seen[player]
     }
 
+    /// The latest area that each player was known to be in. Empty on tiles.
+    pub fn areas(&self) -> &[Option<u32>] {
+        &self.areas
+    }
+
     pub fn find(&mut self, world: &World, samples: &[Sample]) {
         self.seen.resize_with(samples.len(), Vec::new);
         self.seen.iter_mut().for_each(Vec::clear);

@@ -6,16 +6,17 @@ use glam::Vec2;
 
 use super::contacts::Contacts;
 use super::playout::Playout;
-use super::{Bots, LinkState, Movement, Sample, Score};
+use super::source::Source;
+use super::{LinkState, Movement, Sample, Score, Start};
 use crate::error::ensure;
 use crate::radio::{Explanation, SchedulerOptions};
 use crate::world::World;
-use crate::{Error, ErrorCode, Result};
+use crate::{Error, ErrorCode, Result, Trace};
 
-/// Bots on a grid, each with a link under one scheduler. Players are numbered from 0.
+/// Bots or recorded players, each with a link under one scheduler. Players are numbered from 0.
 pub struct Match {
     world: Arc<World>,
-    bots: Bots,
+    source: Source,
     contacts: Contacts,
     playout: Playout,
     battery_levels: Vec<f32>,
@@ -26,36 +27,77 @@ impl Match {
     /// Places the bots, which move at the scheduler's top speed, and plays the first tick.
     ///
     /// # Errors
-    /// If the world is not over a grid, or a setting is out of range.
+    /// If the world is not over a grid, or a setting or a start is out of range.
     pub fn new(
         world: Arc<World>,
         options: &SchedulerOptions,
         movement: Movement,
         players: u32,
         seed: u64,
+        starts: &[Start],
     ) -> Result<Self> {
         options.timing()?;
-        let bots = bots_in(&world, options, movement, players, seed)?;
+        let source = Source::bots(&world, options, movement, players, seed, starts)?;
+        Self::begin(world, options, source)
+    }
+
+    /// Plays the first tick of a recording, on any world.
+    ///
+    /// # Errors
+    /// If a setting is out of range, or the trace does not fit the world or the tick.
+    pub fn replay(world: Arc<World>, options: &SchedulerOptions, trace: Trace) -> Result<Self> {
+        let source = Source::recorded(&world, trace, options.timing()?.tick_ms)?;
+        Self::begin(world, options, source)
+    }
+
+    fn begin(world: Arc<World>, options: &SchedulerOptions, source: Source) -> Result<Self> {
+        let players = source.samples().len();
         let mut new = Self {
-            playout: Playout::new(&world, options, players as usize)?,
+            playout: Playout::new(&world, options, players)?,
             world,
-            bots,
+            source,
             contacts: Contacts::default(),
-            battery_levels: vec![1.0; players as usize],
+            battery_levels: vec![1.0; players],
             now_ms: 0.0,
         };
         new.play()?;
         Ok(new)
     }
 
-    /// Plays one tick.
+    /// Plays one tick. Once a recording has ended, it does nothing.
     ///
     /// # Errors
-    /// If the scheduler refuses an update, which bots give it no cause to.
+    /// If the scheduler refuses an update.
     pub fn step(&mut self) -> Result<()> {
-        self.bots.advance();
-        self.now_ms += self.playout.timing.tick_ms;
+        if self.has_ended() {
+            return Ok(());
+        }
+        self.source.advance();
+        self.now_ms += self.tick_ms();
         self.play()
+    }
+
+    /// Whether a recording's last tick has been played. Bots never end.
+    pub fn has_ended(&self) -> bool {
+        self.source.has_ended()
+    }
+
+    /// The length of all of a recording's ticks. Infinite for bots.
+    pub fn duration_ms(&self) -> f64 {
+        match &self.source {
+            Source::Recorded { trace, .. } => self.playout.timing.ms(trace.frames().len() as u32),
+            Source::Bots(_) => f64::INFINITY,
+        }
+    }
+
+    /// The length of a tick.
+    pub fn tick_ms(&self) -> f64 {
+        self.playout.timing.tick_ms
+    }
+
+    /// The latest area that each player was known to be in. Empty unless the world is an engine's.
+    pub fn areas(&self) -> &[Option<u32>] {
+        self.contacts.areas()
     }
 
     /// The time of the latest tick.
@@ -65,7 +107,7 @@ impl Match {
 
     /// Where everybody is.
     pub fn samples(&self) -> &[Sample] {
-        self.bots.samples()
+        self.source.samples()
     }
 
     /// What each link did in the latest tick.
@@ -81,16 +123,19 @@ impl Match {
     /// Pins a player to a place from the next tick, or with `None` lets it go.
     ///
     /// # Errors
-    /// If there is no such player, or the place is not finite.
+    /// If there is no such bot, or the place is not finite.
     pub fn hold(&mut self, id: u32, place: Option<Vec2>) -> Result<()> {
         let count = self.links().len();
         ensure!((id as usize) < count, UnknownId, "no player {id}; the match has {count}");
         ensure!(place.is_none_or(Vec2::is_finite), InvalidArgument, "x and y must be finite");
-        self.bots.hold(id as usize, place);
+        let Source::Bots(bots) = &mut self.source else {
+            return Err(Error::new(ErrorCode::Unsupported, "a recorded player cannot be moved"));
+        };
+        bots.hold(id as usize, place);
         Ok(())
     }
 
-    /// Changes the scheduler and starts the score afresh. The bots carry on as they were.
+    /// Changes the scheduler and starts the score afresh. The players carry on as they were.
     ///
     /// # Errors
     /// If a setting is out of range, or the tick differs from the match's.
@@ -130,20 +175,7 @@ impl Match {
     }
 
     fn play(&mut self) -> Result<()> {
-        self.contacts.find(&self.world, self.bots.samples());
-        self.playout.step(self.bots.samples(), &self.contacts)
+        self.contacts.find(&self.world, self.source.samples());
+        self.playout.step(self.source.samples(), &self.contacts)
     }
-}
-
-pub(super) fn bots_in(
-    world: &World,
-    options: &SchedulerOptions,
-    movement: Movement,
-    players: u32,
-    seed: u64,
-) -> Result<Bots> {
-    let grid = world.grid().ok_or_else(|| {
-        Error::new(ErrorCode::Unsupported, "bots walk on grids only; for this world, give a trace")
-    })?;
-    Bots::new(grid, movement, players, options.max_speed, options.tick_ms, seed)
 }

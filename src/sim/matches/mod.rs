@@ -12,8 +12,9 @@ mod paths;
 mod playout;
 mod score;
 mod simulation;
+mod source;
 
-pub use bots::{Bots, Movement};
+pub use bots::{Bots, Movement, Start};
 pub use live::Match;
 pub use playout::LinkState;
 pub use score::Score;

@@ -1,25 +1,36 @@
 //! Shortest paths on a grid, by A*.
-
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
+//!
+//! Of equally short paths, the order of the search picks one, and so decides what a seed plays.
 
 use glam::IVec2;
 
 use crate::world::Grid;
 
-const STRAIGHT: u32 = 10;
-const DIAGONAL: u32 = 14;
-const STEPS: [(i32, i32); 8] =
-    [(1, 0), (-1, 0), (0, 1), (0, -1), (1, 1), (1, -1), (-1, 1), (-1, -1)];
+const STRAIGHT: u32 = 5;
+const DIAGONAL: u32 = 7;
+const STEPS: [IVec2; 8] = [
+    IVec2::new(1, 0),
+    IVec2::new(-1, 0),
+    IVec2::new(0, 1),
+    IVec2::new(0, -1),
+    IVec2::new(1, 1),
+    IVec2::new(1, -1),
+    IVec2::new(-1, 1),
+    IVec2::new(-1, -1),
+];
 /// Bounds a search for a goal that is walled off or very far.
 const MAX_EXPANSIONS: usize = 60_000;
+/// A step raises the estimated total by at most two diagonals, so this many never collide.
+const BUCKETS: u32 = 16;
 
 pub(super) struct PathFinder {
     /// For each cell; `u32::MAX` between searches.
     cost: Vec<u32>,
     arrived_by: Vec<u8>,
+    /// For each cell, a bit for each of `STEPS` that is open; 0 until a search has been there.
+    exits: Vec<u8>,
     touched: Vec<u32>,
-    open: BinaryHeap<Reverse<(u32, u32)>>,
+    open: Frontier,
 }
 
 impl PathFinder {
@@ -28,8 +39,9 @@ impl PathFinder {
         Self {
             cost: vec![u32::MAX; cells],
             arrived_by: vec![0; cells],
+            exits: vec![0; cells],
             touched: Vec::new(),
-            open: BinaryHeap::new(),
+            open: Frontier::default(),
         }
     }
 
@@ -44,44 +56,98 @@ impl PathFinder {
         };
         self.cost[index(start)] = 0;
         self.touched.push(index(start) as u32);
-        self.open.push(Reverse((estimate(start), index(start) as u32)));
-        let mut nearest = start;
+        self.open.restart(estimate(start), start);
+        let (mut nearest, mut least_left) = (start, u32::MAX);
         for _ in 0..MAX_EXPANSIONS {
-            let Some(Reverse((total, at))) = self.open.pop() else { break };
-            let (cell, cost) =
-                (IVec2::new(at as i32 % width, at as i32 / width), self.cost[at as usize]);
-            if total > cost + estimate(cell) {
+            let Some((total, cell)) = self.open.pop() else { break };
+            let (at, left) = (index(cell), estimate(cell));
+            let cost = self.cost[at];
+            if total > cost + left {
                 continue;
             }
-            if estimate(cell) < estimate(nearest) {
-                nearest = cell;
+            if left < least_left {
+                (nearest, least_left) = (cell, left);
             }
             if cell == goal {
                 break;
             }
-            for (direction, (dx, dy)) in STEPS.into_iter().enumerate() {
-                let next = cell + IVec2::new(dx, dy);
-                let corners = [(next.x, next.y), (next.x, cell.y), (cell.x, next.y)];
-                if corners.iter().any(|&(x, y)| grid.is_blocked(x, y)) {
-                    continue;
-                }
-                let cost = cost + if dx != 0 && dy != 0 { DIAGONAL } else { STRAIGHT };
-                if cost < self.cost[index(next)] {
+            if self.exits[at] == 0 {
+                self.exits[at] = exits_of(grid, cell);
+            }
+            let exits = self.exits[at];
+            for (direction, step) in (0..).zip(STEPS) {
+                let next = cell + step;
+                let cost = cost + if direction < 4 { STRAIGHT } else { DIAGONAL };
+                if exits >> direction & 1 == 1 && cost < self.cost[index(next)] {
                     self.cost[index(next)] = cost;
-                    self.arrived_by[index(next)] = direction as u8;
+                    self.arrived_by[index(next)] = direction;
                     self.touched.push(index(next) as u32);
-                    self.open.push(Reverse((cost + estimate(next), index(next) as u32)));
+                    self.open.push(cost + estimate(next), next);
                 }
             }
         }
 
         let back = |&cell: &IVec2| {
-            (cell != start)
-                .then(|| cell - IVec2::from(STEPS[self.arrived_by[index(cell)] as usize]))
+            (cell != start).then(|| cell - STEPS[self.arrived_by[index(cell)] as usize])
         };
         let path = std::iter::successors(Some(nearest), back).collect();
-        self.open.clear();
         self.touched.drain(..).for_each(|cell| self.cost[cell as usize] = u32::MAX);
         path
+    }
+}
+
+/// A diagonal step may not cut a corner.
+fn exits_of(grid: &Grid, cell: IVec2) -> u8 {
+    let is_open = |next: IVec2| {
+        let corners = [(next.x, next.y), (next.x, cell.y), (cell.x, next.y)];
+        !corners.iter().any(|&(x, y)| grid.is_blocked(x, y))
+    };
+    (0..).zip(STEPS).map(|(direction, step)| u8::from(is_open(cell + step)) << direction).sum()
+}
+
+/// Gives cells by least total, then by row and column. Totals never fall and lie close together,
+/// so a ring of buckets does a heap's work for less.
+#[derive(Default)]
+struct Frontier {
+    least_total: u32,
+    /// Each cell is its row above its column. The bucket of the least total is in falling order.
+    buckets: [Vec<u32>; BUCKETS as usize],
+}
+
+impl Frontier {
+    fn restart(&mut self, total: u32, cell: IVec2) {
+        self.buckets.iter_mut().for_each(Vec::clear);
+        self.least_total = total;
+        self.push(total, cell);
+    }
+
+    #[inline]
+    fn push(&mut self, total: u32, cell: IVec2) {
+        let key = (cell.y as u32) << 16 | cell.x as u32;
+        let bucket = &mut self.buckets[(total % BUCKETS) as usize];
+        bucket.push(key);
+        if total == self.least_total {
+            // It is a neighbour of the cell last given, so its place is near the end.
+            let mut place = bucket.len() - 1;
+            while place > 0 && bucket[place - 1] < key {
+                bucket.swap(place - 1, place);
+                place -= 1;
+            }
+        }
+    }
+
+    #[inline]
+    fn pop(&mut self) -> Option<(u32, IVec2)> {
+        for _ in 0..BUCKETS {
+            if let Some(key) = self.buckets[(self.least_total % BUCKETS) as usize].pop() {
+                return Some((
+                    self.least_total,
+                    IVec2::new(key as i32 & 0xffff, (key >> 16) as i32),
+                ));
+            }
+            self.least_total += 1;
+            self.buckets[(self.least_total % BUCKETS) as usize].sort_unstable_by_key(|key| !key);
+        }
+        None
     }
 }

@@ -5,13 +5,13 @@ use std::sync::Arc;
 use serde::Serialize;
 
 use super::contacts::Contacts;
-use super::live::bots_in;
 use super::oracle::Oracle;
 use super::playout::Playout;
 use super::score::Tally;
-use super::{Bots, LinkState, MAX_PLAYERS, Movement, Score};
+use super::source::Source;
+use super::{LinkState, Movement, Score};
 use crate::error::ensure;
-use crate::radio::{AreaReport, Policy, RadioModel, SchedulerOptions, Timing};
+use crate::radio::{Policy, RadioModel, SchedulerOptions, Timing};
 use crate::world::World;
 use crate::{Result, Trace};
 
@@ -33,11 +33,6 @@ pub enum Players {
         /// The same seed gives the same match.
         seed: u64,
     },
-}
-
-enum Source {
-    Recorded(Trace),
-    Bots(Box<Bots>),
 }
 
 /// What one client's radio would use, by a model.
@@ -123,17 +118,17 @@ impl Simulation {
         policies: &[Policy],
     ) -> Result<Self> {
         let timing = options.timing()?;
-        let (source, players, ticks) = match players {
+        let (source, ticks) = match players {
             Players::Recorded(trace) => {
-                check_trace(&world, &trace, timing.tick_ms)?;
-                let (players, ticks) = (trace.names.len(), trace.frames().len() as f64);
-                (Source::Recorded(trace), players, ticks)
+                let ticks = trace.frames().len() as f64;
+                (Source::recorded(&world, trace, timing.tick_ms)?, ticks)
             }
             Players::Bots { movement, count, duration_ms, seed } => {
-                let bots = bots_in(&world, options, movement, count, seed)?;
-                (Source::Bots(bots.into()), count as usize, (duration_ms / timing.tick_ms).round())
+                let bots = Source::bots(&world, options, movement, count, seed, &[])?;
+                (bots, (duration_ms / timing.tick_ms).round())
             }
         };
+        let players = source.samples().len();
         ensure!(
             ticks >= 1.0,
             InvalidArgument,
@@ -223,17 +218,10 @@ impl Simulation {
     }
 
     fn play_tick(&mut self) -> Result<()> {
-        let samples = match &mut self.source {
-            Source::Recorded(trace) => {
-                &trace.samples[self.tick as usize * self.players..][..self.players]
-            }
-            Source::Bots(bots) => {
-                if self.tick > 0 {
-                    bots.advance();
-                }
-                bots.samples()
-            }
-        };
+        if self.tick > 0 {
+            self.source.advance();
+        }
+        let samples = self.source.samples();
         self.contacts.find(&self.world, samples);
         for (player, sample) in samples.iter().enumerate() {
             let contacts = self.contacts.of(player).len();
@@ -247,54 +235,4 @@ impl Simulation {
         self.tick += 1;
         Ok(())
     }
-}
-
-/// A trace on the wrong map would otherwise give figures that look real.
-fn check_trace(world: &World, trace: &Trace, tick_ms: f64) -> Result<()> {
-    let (players, samples) = (trace.names.len(), trace.samples.len());
-    ensure!(
-        players > 0 && samples % players == 0,
-        InvalidArgument,
-        "a trace needs a sample of each player in each tick, got {samples} for {players} players"
-    );
-    ensure!(
-        players <= MAX_PLAYERS as usize,
-        LimitExceeded,
-        "at most {MAX_PLAYERS} players, got {players}"
-    );
-    ensure!(
-        trace.tick_ms == tick_ms,
-        InvalidArgument,
-        "tickMs is {tick_ms}, but the trace has a sample every {} ms",
-        trace.tick_ms
-    );
-    let mut outside = 0;
-    for sample in &trace.samples {
-        ensure!(
-            sample.position.is_finite(),
-            InvalidArgument,
-            "the trace's positions must be finite"
-        );
-        ensure!(
-            sample.heading.is_none_or(f32::is_finite),
-            InvalidArgument,
-            "the trace's headings must be finite"
-        );
-        outside += usize::from(world.area_at(sample.position).is_none());
-        if let (AreaReport::In(area), None) = (sample.area, world.tile_radius()) {
-            let count = world.area_count();
-            ensure!(
-                area < count,
-                InvalidArgument,
-                "the trace names area {area}, but the map has {count}; is it the trace's own map?"
-            );
-        }
-    }
-    ensure!(
-        2 * outside <= samples,
-        InvalidArgument,
-        "{outside} of the trace's {samples} positions are outside the map; \
-         is it the trace's own map, in the same units?"
-    );
-    Ok(())
 }

@@ -1,0 +1,43 @@
+// How a trace enters the wasm, and what it supplies to a scheduler's options.
+
+import { checkArray, checkData } from "../check.js";
+import type { Trace } from "../import/trace.js";
+import { schedulerOptions } from "../radio/options.js";
+import type { SchedulerOptions } from "../radio/types.js";
+import { RawRecording } from "../wasm/sim.js";
+
+export function checkTrace(trace: Trace): void {
+  checkData("trace", trace, { tickMs: "number", names: "array", positions: "any" });
+  const { names, positions, heading, area, jumped } = trace;
+  for (const name of names) checkArray("each of trace.names", name, String);
+  checkArray("trace.positions", positions, Float32Array);
+  if (heading !== undefined) checkArray("trace.heading", heading, Float32Array);
+  if (area !== undefined) checkArray("trace.area", area, Int32Array);
+  if (jumped !== undefined) checkArray("trace.jumped", jumped, Uint8Array);
+}
+
+/** Copies a checked trace. The caller must hand `recording` on to the wasm, which frees it. */
+export function enterTrace(
+  { tickMs, names, positions, heading, area, jumped }: Trace,
+  given: Partial<SchedulerOptions>,
+): { recording: RawRecording; scheduler: SchedulerOptions } {
+  const recording = new RawRecording(tickMs, names.map(String), positions, heading, area, jumped);
+  try {
+    const { maxSpeed = recording.top_speed() } = given;
+    const scheduler = withDefaults(given, { maxSpeed, tickMs });
+    return { recording, scheduler };
+  } catch (error) {
+    recording.free();
+    throw error;
+  }
+}
+
+/** Checked options, in which `defaults` stand in for a speed or a tick that is left out. */
+export function withDefaults(
+  given: Partial<SchedulerOptions>,
+  defaults: Partial<Pick<SchedulerOptions, "maxSpeed" | "tickMs">>,
+): SchedulerOptions {
+  checkData("Scheduler options", given, {});
+  const { maxSpeed = defaults.maxSpeed, tickMs = defaults.tickMs } = given;
+  return schedulerOptions({ ...given, maxSpeed, tickMs } as SchedulerOptions) as SchedulerOptions;
+}
