@@ -1,8 +1,9 @@
 //! The truth: who could see whom in this tick.
 
-use glam::Vec3Swizzles;
+use glam::{UVec2, Vec3Swizzles};
 
 use super::Sample;
+use super::clearings::Clearings;
 use crate::radio::AreaReport;
 use crate::world::World;
 
@@ -12,9 +13,15 @@ pub(super) struct Contacts {
     seen: Vec<Vec<u32>>,
     areas: Vec<Option<u32>>,
     vision_radii: Vec<f32>,
+    clearings: Option<Clearings>,
+    cells: Vec<Option<UVec2>>,
 }
 
 impl Contacts {
+    pub fn new(world: &World) -> Self {
+        Self { clearings: world.grid().and_then(Clearings::new), ..Self::default() }
+    }
+
     pub fn of(&self, player: usize) -> &[u32] {
         &self.seen[player]
     }
@@ -33,23 +40,36 @@ impl Contacts {
         if !on_tiles {
             self.track_areas(world, samples);
         }
+        if let Some(clearings) = &self.clearings {
+            self.cells.clear();
+            self.cells.extend(samples.iter().map(|at| clearings.cell_of(at.position.xy())));
+        }
+        let furthest = self.vision_radii.iter().copied().fold(0.0, f32::max);
         for (a, from) in samples.iter().enumerate() {
             for (b, to) in samples.iter().enumerate().skip(a + 1) {
                 let offset = to.position - from.position;
+                if (offset.x.abs() > furthest) | (offset.y.abs() > furthest) {
+                    continue;
+                }
                 let distance = if on_tiles { offset.xy().length() } else { offset.length() };
-                let in_range = [a, b].map(|viewer| distance <= self.vision_radii[viewer]);
-                let is_open = || match world.line_is_clear(from.position.xy(), to.position.xy()) {
-                    Some(is_clear) => is_clear,
-                    None => {
-                        self.areas[a].zip(self.areas[b]).is_some_and(|(a, b)| world.can_see(a, b))
-                    }
-                };
-                if in_range.contains(&true) && is_open() {
-                    self.seen[a].extend(in_range[0].then_some(b as u32));
-                    self.seen[b].extend(in_range[1].then_some(a as u32));
+                let (a_sees, b_sees) =
+                    (distance <= self.vision_radii[a], distance <= self.vision_radii[b]);
+                if (a_sees || b_sees) && self.is_open(world, samples, a, b) {
+                    self.seen[a].extend(a_sees.then_some(b as u32));
+                    self.seen[b].extend(b_sees.then_some(a as u32));
                 }
             }
         }
+    }
+
+    fn is_open(&self, world: &World, samples: &[Sample], a: usize, b: usize) -> bool {
+        let in_one_clearing = self.clearings.as_ref().is_some_and(|clearings| {
+            self.cells[a].zip(self.cells[b]).is_some_and(|(a, b)| clearings.joins(a, b))
+        });
+        let by_areas =
+            || self.areas[a].zip(self.areas[b]).is_some_and(|(a, b)| world.can_see(a, b));
+        let (from, to) = (samples[a].position.xy(), samples[b].position.xy());
+        in_one_clearing || world.line_is_clear(from, to).unwrap_or_else(by_areas)
     }
 
     fn track_areas(&mut self, world: &World, samples: &[Sample]) {

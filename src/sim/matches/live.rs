@@ -54,9 +54,9 @@ impl Match {
         let players = source.samples().len();
         let mut new = Self {
             playout: Playout::new(&world, options, players)?,
+            contacts: Contacts::new(&world),
             world,
             source,
-            contacts: Contacts::default(),
             battery_levels: vec![1.0; players],
             now_ms: 0.0,
         };

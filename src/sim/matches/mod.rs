@@ -4,6 +4,7 @@
 //! real client would, and a referee counts what that saved and what it missed.
 
 mod bots;
+mod clearings;
 mod contacts;
 mod link;
 mod live;

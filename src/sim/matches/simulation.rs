@@ -152,6 +152,7 @@ impl Simulation {
         }
         ensure!(!playouts.is_empty(), InvalidArgument, "policies is empty; name at least one");
         Ok(Self {
+            contacts: Contacts::new(&world),
             world,
             source,
             timing,
@@ -159,7 +160,6 @@ impl Simulation {
             players,
             ticks: ticks as u32,
             tick: 0,
-            contacts: Contacts::default(),
             contact_ticks: 0,
             playouts,
             always_on: Tally::new(players, timing),
