@@ -73,6 +73,67 @@ test("a held player stays put, and walks again from inside a wall", () => {
   assert.ok(match.snapshot().xy[0] > 1);
 });
 
+test("a crowd's contacts are those that a walk along every line finds", () => {
+  const match = start({ players: 40, movement: "erratic" });
+  let [near, hidden] = [0, 0];
+  for (let tick = 0; tick < 100; tick++) {
+    // On cells' corners, a line only just passes a wall, or only just does not.
+    for (let id = 0; id < 10; id++) match.hold(id, (7 * tick + 3 * id) % 97, (tick + 5 * id) % 73);
+    match.step();
+    const { xy, inContact } = match.snapshot();
+    const at = (id) => [xy[2 * id], xy[2 * id + 1]];
+    const expected = inContact.map((_, a) =>
+      inContact.some((_, b) => {
+        if (a === b || Math.hypot(at(a)[0] - at(b)[0], at(a)[1] - at(b)[1]) > 20) return false;
+        const isClear = world.lineIsClear(...at(a), ...at(b));
+        [near, hidden] = [near + 1, hidden + !isClear];
+        return isClear;
+      }),
+    );
+    assert.deepEqual(inContact, expected, `tick ${tick}`);
+  }
+  assert.ok(hidden > 0 && hidden < near);
+});
+
+test("bots start where they are put, or on the nearest floor", () => {
+  const cell = grid.blocked.indexOf(0);
+  const [x, y] = [(cell % grid.width) + 0.25, Math.floor(cell / grid.width) + 0.75];
+  const starts = [
+    { player: 4, x, y },
+    { player: 1, x: -50, y: -50 },
+  ];
+  const { xy } = start({ starts }).snapshot();
+  assert.deepEqual([xy[8], xy[9]], [x, y]);
+  assert.equal(grid.blocked[Math.floor(xy[3]) * grid.width + Math.floor(xy[2])], 0);
+  assert.deepEqual(xy.slice(4, 8), start({}).snapshot().xy.slice(4, 8));
+  refuses(() => start({ starts: [{ player: 6, x, y }] }), "unknown-id", /6/);
+});
+
+test("a recording of bots replays to their own report, and then stands still", () => {
+  const scheduler = { policy: "paper-fps", maxSpeed: 6 };
+  const live = start({ scheduler });
+  const [positions, heading] = [[], []];
+  for (let tick = 0; tick < 200; tick++) {
+    if (tick > 0) live.step();
+    const now = live.snapshot();
+    now.heading.forEach((_, id) => positions.push(now.xy[2 * id], now.xy[2 * id + 1], 0));
+    heading.push(...now.heading);
+  }
+  const trace = {
+    tickMs: 50,
+    names: [..."abcdef"],
+    positions: Float32Array.from(positions),
+    heading: Float32Array.from(heading),
+  };
+  const replay = new sim.Match({ world: world.toBytes(), trace, scheduler });
+  assert.deepEqual([replay.durationMs, replay.ended, live.durationMs], [10_000, false, Infinity]);
+  for (let tick = 0; tick < 250; tick++) replay.step();
+  assert.deepEqual([replay.nowMs, replay.ended], [9950, true]);
+  assert.deepEqual(replay.snapshot().xy, live.snapshot().xy);
+  assert.deepEqual(replay.report(), live.report());
+  refuses(() => replay.hold(0, 1, 1), "unsupported", /recorded player/);
+});
+
 test("bad matches and players are refused", () => {
   refuses(() => start({ players: 0 }), "invalid-argument", /players/);
   refuses(() => start({ players: 1e6 }), "limit-exceeded", /4096/);
