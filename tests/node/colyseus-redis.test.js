@@ -95,6 +95,15 @@ test("killing one of two servers leaves the other's rooms untouched", { skip }, 
   // Once awake, each has the server's state and all of its events.
   await survivor.ask("stay awake");
   await play(25, [survivor]);
+  // Inputs travel by socket and ticks by pipe, so the last input may come after the last patch.
+  await until(async () => {
+    const { players } = await survivor.ask("report");
+    const isHeard = ({ room: { sessionId }, ticks }) =>
+      players[sessionId].view[sessionId].tick === ticks - 1;
+    return kept.every(isHeard);
+  });
+  nowMs += 50;
+  await survivor.ask({ tickAtMs: nowMs });
   const report = await survivor.ask("report");
   for (const [index, walker] of kept.entries()) {
     assert.equal(walker.hasLeft, false);

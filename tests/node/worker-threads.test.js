@@ -81,7 +81,7 @@ for (const [death, kill, reason] of [
     const port = gameWorker(t);
     const game = await managedGame(port);
     const errors = [];
-    const timeoutMs = death === "hangs" ? 1500 : 50_000;
+    const timeoutMs = death === "hangs" ? 3000 : 50_000;
     const onError = (error) => errors.push(error);
     const governor = await WorkerGovernor.start({ targetFps: 60, port, timeoutMs, onError });
     await until(

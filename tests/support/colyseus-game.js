@@ -31,7 +31,7 @@ export async function freePort() {
 
 export async function until(holds, patienceMs = 60_000) {
   const limitMs = performance.now() + patienceMs;
-  while (!holds()) {
+  while (!(await holds())) {
     if (performance.now() > limitMs) throw new Error(`never came true: ${holds}`);
     await new Promise((resolve) => setTimeout(resolve, 2));
   }
