@@ -1,0 +1,161 @@
+// The fields of version 1, in their stored order, with their rules. docs/scenario-format.md has
+// the same in words. A change of order or of kind needs a new version.
+
+import type { AreaMap, Box, Grid, Vec3 } from "hexnap";
+import type { Trace } from "hexnap/import";
+
+import { MOVEMENTS, SLEEP_POLICIES, STREAM_POLICIES } from "../map/policies.js";
+import { type Field, checked, dictionary, either, flag, keyOf, list, number } from "./fields.js";
+import { optional, quoted, record, storedAs, text, typedArray, whole } from "./fields.js";
+import type { Bots, PlacedObject, Scenario, Zone } from "./scenario.js";
+
+// The library's own limits.
+const MAX_SIDE = 65_536;
+const MAX_AREAS = 32_768;
+const MAX_ZONES = 4096;
+const MAX_PLAYERS = 4096;
+const MAX_OBJECTS = 2_000_000;
+const MAX_ACTIVITIES = 256;
+const MAX_KINDS = 65_536;
+
+const finite = number("finite", Number.isFinite);
+const positive = number("finite and above 0", (value) => value > 0 && value < Infinity);
+const amount = number("finite and 0 or more", (value) => value >= 0 && value < Infinity);
+const reach = number("0 or more", (value) => value >= 0);
+const share = number("from 0 to 1", (value) => value >= 0 && value <= 1);
+const id = whole(0, 2 ** 32 - 1);
+const player = whole(0, MAX_PLAYERS - 1);
+const bytes = typedArray<Uint8Array>(Uint8Array);
+const floats = checked(
+  typedArray<Float32Array>(Float32Array),
+  (values) => !values.every(Number.isFinite) && "must hold finite numbers only",
+);
+
+const lengthFault = (name: string, length: number, wanted: number): string | false =>
+  length !== wanted && `needs ${wanted} entries in ${name}, got ${length}`;
+
+/** Each cell is stored XOR the one above, which leaves little but the walls' ends to compress. */
+const grid = storedAs<Grid, Grid>(
+  checked(
+    record<Grid>({
+      width: whole(1, MAX_SIDE),
+      height: whole(1, MAX_SIDE),
+      cellSize: optional(number("1", (value) => value === 1)),
+      blocked: bytes,
+    }),
+    ({ width, height, blocked }) => lengthFault("blocked", blocked.length, width * height),
+  ),
+  (plain) => ({
+    ...plain,
+    blocked: plain.blocked.map((wall, cell, all) =>
+      cell < plain.width ? wall : wall ^ all[cell - plain.width],
+    ),
+  }),
+  (stored) => {
+    const { width, blocked } = stored;
+    for (let cell = width; cell < blocked.length; cell++) blocked[cell] ^= blocked[cell - width];
+    return stored;
+  },
+);
+
+const vec3 = storedAs<Vec3, { x: number; y: number; z: number }>(
+  record({ x: finite, y: finite, z: finite }),
+  ([x, y, z]) => ({ x, y, z }),
+  ({ x, y, z }) => [x, y, z],
+);
+const box = record<Box>({ min: vec3, max: vec3 });
+
+const areas = checked(
+  record<AreaMap>({
+    areas: list(box, MAX_AREAS),
+    visible: bytes,
+    spawns: optional(list(vec3, MAX_AREAS)),
+    teleports: optional(list(record({ from: box, to: vec3 }), MAX_AREAS)),
+  }),
+  ({ areas: { length }, visible }) =>
+    lengthFault("visible", visible.length, length * Math.ceil(length / 8)),
+);
+
+const zone = record<Zone>({
+  kind: keyOf({ safe: true, hostile: true }),
+  x: finite,
+  y: finite,
+  radius: amount,
+  visionRadius: reach,
+});
+
+const objects = checked(
+  list(
+    record<PlacedObject>({
+      id,
+      x: finite,
+      y: finite,
+      kind: text,
+      bytes: optional(amount),
+      required: optional(flag),
+    }),
+    MAX_OBJECTS,
+  ),
+  (all) => new Set(all.map((object) => object.id)).size < all.length && "has an id twice",
+);
+
+const bots = record<Bots>({
+  count: whole(1, MAX_PLAYERS),
+  movement: keyOf(MOVEMENTS),
+  seed: id,
+  starts: list(record({ player, x: finite, y: finite }), MAX_PLAYERS),
+});
+
+const trace = checked(
+  record<Trace>({
+    tickMs: positive,
+    names: list(text, MAX_PLAYERS),
+    positions: floats,
+    heading: optional(floats),
+    area: optional(typedArray<Int32Array>(Int32Array)),
+    jumped: optional(bytes),
+  }),
+  ({ names, positions, heading, area, jumped }) => {
+    const samples = positions.length / 3;
+    const ticks = samples / names.length;
+    if (!(Number.isInteger(ticks) && ticks > 0))
+      return "needs x, y and z for every player in one tick or more";
+    return (
+      lengthFault("heading", heading?.length ?? samples, samples) ||
+      lengthFault("area", area?.length ?? samples, samples) ||
+      lengthFault("jumped", jumped?.length ?? samples, samples)
+    );
+  },
+);
+
+const policies = checked(
+  list(keyOf(SLEEP_POLICIES), 2),
+  ({ length }) => length === 0 && "is empty",
+) as unknown as Field<Scenario["policies"]>;
+
+const fields = record<Scenario & { cellsPerUnit?: number }>({
+  name: text,
+  map: either("grid", record({ grid }), record({ areas })),
+  cellsPerUnit: optional(positive),
+  visionRadius: reach,
+  tileRadius: amount,
+  maxSpeed: amount,
+  zones: list(zone, MAX_ZONES),
+  objects,
+  importance: dictionary(dictionary(amount, MAX_KINDS), MAX_ACTIVITIES),
+  players: either("bots", record({ bots }), record({ trace })),
+  policies,
+  battery: share,
+  selected: player,
+  activity: text,
+  budgetShare: share,
+  linkBytesPerSecond: positive,
+  planner: keyOf(STREAM_POLICIES),
+});
+
+export const SCENARIO: Field<Scenario> = checked(
+  fields,
+  ({ importance, activity }) =>
+    !Object.hasOwn(importance, activity) &&
+    `has no importance for its activity ${quoted(activity)}`,
+);
