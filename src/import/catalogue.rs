@@ -91,7 +91,11 @@ pub fn read_catalogue(file: &[u8]) -> Result<Vec<CatalogueObject>> {
 fn is_json(text: &str) -> bool {
     let is_note = |line: &str| line.starts_with("//") || line.starts_with("```");
     let first = numbered_lines(text).find(|(_, line)| !is_note(line));
-    first.is_some_and(|(_, line)| line.starts_with(['[', '{']))
+    // A table's title may stand in brackets, as in "[Level 1]".
+    let is_title = |line: &str| line[1..].trim_start().starts_with(char::is_alphabetic);
+    first.is_some_and(|(_, line)| {
+        line.starts_with('{') || (line.starts_with('[') && !is_title(line))
+    })
 }
 
 fn check_count(count: usize) -> Result<()> {

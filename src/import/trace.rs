@@ -72,6 +72,7 @@ pub fn read_trace(file: &[u8]) -> Result<Trace> {
     entries.sort_by(|a, b| a.time_ms.total_cmp(&b.time_ms).then(a.player.cmp(&b.player)));
     check_complete(&entries, &names)?;
     let tick_ms = even_step_ms(&entries.iter().step_by(names.len()).collect::<Vec<_>>())?;
+    check_ground_plane(&entries)?;
     Ok(Trace { tick_ms, names, samples: entries.into_iter().map(|entry| entry.sample).collect() })
 }
 
@@ -136,6 +137,19 @@ fn check_complete(entries: &[Entry], names: &[String]) -> Result<()> {
             )));
         }
     }
+    Ok(())
+}
+
+/// A recording from an engine whose y is up would otherwise put the whole match on one line.
+fn check_ground_plane(entries: &[Entry]) -> Result<()> {
+    let first = entries[0].sample.position;
+    let varies = |axis: usize| entries.iter().any(|it| it.sample.position[axis] != first[axis]);
+    ensure!(
+        varies(1) || !varies(0) || !varies(2),
+        BadData,
+        "y is the same in every row, and z is not; if y is up, swap the names y and z; \
+         otherwise remove z"
+    );
     Ok(())
 }
 

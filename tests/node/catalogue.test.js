@@ -27,6 +27,7 @@ test("every way to save a catalogue gives the same objects", () => {
   for (const file of [
     CSV,
     gzipSync(CSV),
+    `[Level 1]\n${CSV}`,
     Buffer.from(SPREADSHEET, "latin1"),
     Buffer.from(`\ufeff${CSV.replaceAll(",", "\t")}`, "utf16le"),
     JSON.stringify(OBJECTS),

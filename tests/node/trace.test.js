@@ -75,6 +75,10 @@ test("absent and empty columns are left out, and numbered players sort by value"
   });
 });
 
+test("a player who only rises is not taken for a recording whose y is up", () => {
+  assert.equal(readTrace("t_ms,id,x,y,z\n0,a,1,2,5\n50,a,1,2,6\n").positions[5], 6);
+});
+
 test("names that differ only in their spaces are one player", () => {
   assert.deepEqual(readTrace("t_ms,id,x,y\n0,a b,0,0\n50,a\u00a0 b,0,0\n").names, ["a b"]);
 });
@@ -115,6 +119,7 @@ test("what cannot be read with certainty is refused, by line and value", () => {
     [atTimes(0, 50, 100, 150, 200, 251, 302, 353, 404), /even step/],
     [atTimes(0, 0.05, 0.1), /milliseconds/],
     [atTimes(0), /two times/],
+    ["t_ms,id,x,y,z\n0,a,1,1.8,5\n50,a,2,1.8,6\n", /if y is up, swap/],
     [gzipSync(CLEAN).subarray(0, -3), /gzip.*cut short/],
     ["PK\x03\x04", /save a table as CSV/],
   ]) {
