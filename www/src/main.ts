@@ -1,18 +1,34 @@
 import { init as initCore } from "hexnap";
-import { init as initImport } from "hexnap/import";
 import { init as initSim } from "hexnap/sim";
 
+import { mountFiles } from "./files/index.js";
 import { mountFrames } from "./frames/index.js";
+import { mountKeep, scenarioInAddress } from "./keep/index.js";
 import { mountMap } from "./map/index.js";
+import type { Playground } from "./map/playground.js";
 import { find } from "./page/dom.js";
 import { showProblem } from "./page/messages.js";
 import { mountSite } from "./page/site.js";
 
+/** A link that fails must not cost the page its map. */
+async function startMap(): Promise<Playground> {
+  try {
+    const linked = await scenarioInAddress();
+    if (linked) return await mountMap(linked);
+  } catch (cause) {
+    showProblem("Opening the link failed", cause);
+  }
+  return mountMap();
+}
+
 mountSite();
 
 // Each half starts and fails by itself, and a file dropped early waits for its half.
-const ready = Promise.all([initCore(), initSim(), initImport()]);
-const map = ready.then(() => mountMap());
+const ready = Promise.all([initCore(), initSim()]);
+const playground = ready.then(startMap);
 const frames = ready.then(() => mountFrames(find("#frames", HTMLElement)));
-map.catch((cause: unknown) => showProblem("The map could not start", cause));
+mountFiles(find("#files", HTMLElement), { playground, frames });
+playground
+  .then((started) => mountKeep(find("#keep", HTMLElement), started))
+  .catch((cause: unknown) => showProblem("The map could not start", cause));
 frames.catch((cause: unknown) => showProblem("The mesh could not start", cause));

@@ -1,58 +1,101 @@
-import { find } from "./dom.js";
-import { clearProblems, showProblem, showStatus } from "./messages.js";
+// The ways that files reach the page: a drop, or the browser's own picker.
 
-/** A loader that throws must leave its panel as it was. */
-export type Loader = (file: File, onProgress: (share: number) => void) => Promise<void>;
-/** What opens each file ending. */
-type Loaders = Map<string, Loader>;
+import { create } from "./dom.js";
+import { showProblem } from "./messages.js";
 
-/** Opens files that are dropped anywhere on the page or chosen with the button. */
-export function acceptFiles(loaders: Loaders): void {
-  // One at a time, so that the file given last is the one left showing.
-  let queue = Promise.resolve();
-  const enqueue = (files: FileList | null | undefined): void => {
-    if (!files?.length) return;
-    clearProblems();
-    for (const file of Array.from(files)) queue = queue.then(() => open(file, loaders));
-  };
+/** A file, and where it lies in the folder that it came with. */
+export interface Given {
+  file: File;
+  /** With forward slashes. The bare name, for a file that came by itself. */
+  path: string;
+}
 
-  const input = find("#file", HTMLInputElement);
-  find("#open", HTMLButtonElement).addEventListener("click", () => input.click());
-  input.addEventListener("change", () => {
-    enqueue(input.files);
-    // Otherwise choosing the same file again is no change.
-    input.value = "";
-  });
+/** More is a whole project or a home folder, and would take minutes to look through. */
+const MAX_FILES = 5000;
 
+/** Files and folders may be dropped anywhere. Only the latest listener that has not ended hears. */
+export function onDrop(listener: (files: Given[]) => void, until?: AbortSignal): void {
+  if (listeners.length === 0) watchDrops();
+  listeners.push(listener);
+  until?.addEventListener("abort", () => listeners.splice(listeners.indexOf(listener), 1));
+}
+
+const listeners: ((files: Given[]) => void)[] = [];
+
+function watchDrops(): void {
+  const mark = (isOver: boolean): boolean => document.body.classList.toggle("dropping", isOver);
   addEventListener("dragover", (event) => {
     if (!event.dataTransfer?.types.includes("Files")) return;
     event.preventDefault();
-    document.body.classList.add("dropping");
+    mark(true);
   });
-  addEventListener("dragleave", (event) => {
-    if (!event.relatedTarget) document.body.classList.remove("dropping");
-  });
+  addEventListener("dragleave", (event) => event.relatedTarget ?? mark(false));
   addEventListener("drop", (event) => {
+    if (!event.dataTransfer?.types.includes("Files")) return;
     event.preventDefault();
-    document.body.classList.remove("dropping");
-    enqueue(event.dataTransfer?.files);
+    mark(false);
+    droppedFiles(event.dataTransfer)
+      .then(withinLimit)
+      .then((files) => listeners.at(-1)?.(files), showUnread);
   });
 }
 
-async function open(file: File, loaders: Loaders): Promise<void> {
-  showStatus(`Loading ${file.name}…`);
-  try {
-    const load = loaders.get(/\.[^.]*$/.exec(file.name.toLowerCase())?.[0] ?? "");
-    if (!load)
-      throw new Error(
-        `the demo opens ${new Intl.ListFormat("en-GB").format(loaders.keys())} files`,
-      );
-    await load(file, (share) =>
-      showStatus(`Loading ${file.name}… ${10 * Math.floor(10 * share)}%`),
-    );
-  } catch (cause) {
-    showProblem(`Could not load ${file.name}`, cause);
-  } finally {
-    showStatus("");
+/** A button for the browser's picker, and the hidden input behind it. */
+export function picker(
+  label: string,
+  listener: (files: Given[]) => void,
+  { folder = false } = {},
+): [HTMLButtonElement, HTMLInputElement] {
+  const input = create("input", { type: "file", multiple: true, hidden: true });
+  input.webkitdirectory = folder;
+  input.addEventListener("change", () => {
+    const files = Array.from(input.files ?? [], (file) => ({
+      file,
+      path: file.webkitRelativePath || file.name,
+    }));
+    // Otherwise choosing the same file again is no change.
+    input.value = "";
+    const shown = files.filter(({ path }) => !path.split("/").slice(1).some(isHidden));
+    if (files.length) Promise.resolve(shown).then(withinLimit).then(listener, showUnread);
+  });
+  return [create("button", { type: "button", onclick: () => input.click() }, label), input];
+}
+
+/** What tools and systems leave in a folder. */
+const isHidden = (name: string): boolean => name.startsWith(".") || name === "node_modules";
+
+const showUnread = (cause: unknown): void => showProblem("Opening the files failed", cause);
+
+function withinLimit(files: Given[]): Given[] {
+  if (files.length === 0) throw new Error("the folder is empty");
+  if (files.length <= MAX_FILES) return files;
+  throw new Error(`there are more than ${MAX_FILES}; choose a smaller folder`);
+}
+
+async function droppedFiles({ items }: DataTransfer): Promise<Given[]> {
+  // The items are gone after the first wait.
+  const dropped = Array.from(items, (item) => [item.webkitGetAsEntry(), item.getAsFile()] as const);
+  const files: Given[] = [];
+  for (const [entry, file] of dropped) {
+    if (entry?.isDirectory) await addFolder(entry as FileSystemDirectoryEntry, files);
+    else if (file) files.push({ file, path: file.name });
   }
+  return files;
+}
+
+async function addFolder(folder: FileSystemDirectoryEntry, files: Given[]): Promise<void> {
+  const reader = folder.createReader();
+  while (files.length <= MAX_FILES) {
+    // Each call gives only the next batch.
+    const entries = await new Promise<FileSystemEntry[]>(reader.readEntries.bind(reader));
+    if (entries.length === 0) return;
+    for (const entry of entries.filter(({ name }) => !isHidden(name))) {
+      if (entry.isDirectory) await addFolder(entry as FileSystemDirectoryEntry, files);
+      else files.push(await fileOf(entry as FileSystemFileEntry));
+    }
+  }
+}
+
+async function fileOf(entry: FileSystemFileEntry): Promise<Given> {
+  return { file: await new Promise<File>(entry.file.bind(entry)), path: entry.fullPath.slice(1) };
 }

@@ -29,11 +29,14 @@ export async function runJob(label: string, work: (job: Job) => Promise<void>): 
     });
     return true;
   } catch (cause) {
-    const cancelled = cause instanceof DOMException && cause.name === "AbortError";
-    if (!cancelled) showProblem(`${label} failed`, cause);
+    if (!isCancel(cause)) showProblem(`${label} failed`, cause);
     return false;
   } finally {
     clearTimeout(timer);
     row.remove();
   }
+}
+
+export function isCancel(cause: unknown): boolean {
+  return cause instanceof DOMException && cause.name === "AbortError";
 }

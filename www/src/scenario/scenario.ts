@@ -38,6 +38,8 @@ export interface Scenario {
   name: string;
   /** A grid's cells are one unit wide. */
   map: { grid: Grid } | { areas: AreaMap };
+  /** Where the map's file was cut finer than its own unit, in which traces and catalogues come. */
+  cellsPerUnit?: number;
   /** `Infinity` is allowed on an engine's areas. */
   visionRadius: number;
   tileRadius: number;

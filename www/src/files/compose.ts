@@ -1,0 +1,178 @@
+// Puts a map, a trace and a catalogue together as a scenario. Files are in the map's own units,
+// and a scenario is in cells. Each step adds to `notes` what the viewer should know.
+
+import type { AreaMap, Grid } from "hexnap";
+import type { CatalogueObject, Trace } from "hexnap/import";
+
+import { scenarioOn } from "../scenario/defaults.js";
+import type { PlacedObject, Point, Scenario } from "../scenario/scenario.js";
+import { counted, listed, percent, quantity } from "./words.js";
+
+/** For a kind that the scenario's activities do not know. Theirs run from 0 to 1. */
+const OWN_KIND_WEIGHT = 0.5;
+/** For an object that names a file which did not come with it. */
+const ASSUMED_BYTES = 100_000;
+/** Four planners look at these every second, on the page's own thread. */
+const MAX_OBJECTS = 20_000;
+/** A few positions in walls are rounding, or a door; more deserve a word. */
+const IN_WALLS_TO_MENTION = 0.05;
+
+export function onMap(name: string, map: { grid: Grid } | { areas: AreaMap }): Scenario {
+  if ("areas" in map) return scenarioOn(name, { areas: map.areas });
+  const { cellSize = 1, ...grid } = map.grid;
+  const scenario = scenarioOn(name, { grid });
+  if (cellSize === 1) return scenario;
+  // Cutting tiles finer must not shorten the players' sight.
+  const grow = Math.max(1, 1 / cellSize / scenario.tileRadius);
+  return {
+    ...scenario,
+    cellsPerUnit: 1 / cellSize,
+    visionRadius: scenario.visionRadius * grow,
+    tileRadius: scenario.tileRadius * grow,
+    maxSpeed: scenario.maxSpeed * grow,
+    zones: scenario.zones.map((zone) => ({ ...zone, visionRadius: zone.visionRadius * grow })),
+  };
+}
+
+export function withTrace(scenario: Scenario, recorded: Trace, notes: string[]): Scenario {
+  const { cellsPerUnit = 1 } = scenario;
+  const positions = recorded.positions.map((value) => value * cellsPerUnit);
+  const at = (index: number): Point => ({ x: positions[3 * index], y: positions[3 * index + 1] });
+  const { outside, inWalls } = checkFit(scenario, positions.length / 3, at);
+  const seconds = ((positions.length / 3 / recorded.names.length) * recorded.tickMs) / 1000;
+  notes.push(`${counted(recorded.names.length, "recorded player")}, for ${quantity(seconds)} s.`);
+  if (outside + inWalls > IN_WALLS_TO_MENTION) {
+    notes.push(
+      `${percent(outside + inWalls)} of their positions lie in walls or off the map. ` +
+        "Is this the trace's own map, and does its y run the same way?",
+    );
+  }
+  return { ...scenario, players: { trace: { ...recorded, positions } }, selected: 0 };
+}
+
+/** `sizeOf` gives the bytes of an asset that came with the catalogue. */
+export function withCatalogue(
+  scenario: Scenario,
+  catalogue: CatalogueObject[],
+  sizeOf: (asset: string) => number | undefined,
+  notes: string[],
+): Scenario {
+  if (catalogue.length > MAX_OBJECTS) {
+    const most = quantity(MAX_OBJECTS);
+    throw new Error(`it has ${quantity(catalogue.length)} objects, and the demo shows ${most}`);
+  }
+  const { cellsPerUnit = 1 } = scenario;
+  let unsized = 0;
+  const objects = catalogue.map(({ id, x, y, asset = "", kind, bytes, required }): PlacedObject => {
+    bytes ??= sizeOf(asset);
+    if (bytes === undefined) unsized++;
+    kind ??= asset.split("/").at(-2) || "object";
+    const place = { x: x * cellsPerUnit, y: y * cellsPerUnit };
+    return { id, kind, ...place, bytes: bytes ?? ASSUMED_BYTES, required };
+  });
+  const { outside } = checkFit(scenario, objects.length, (index) => objects[index]);
+  const kinds = [...new Set(objects.map(({ kind }) => kind))];
+  notes.push(`${counted(objects.length, "object")} of ${counted(kinds.length, "kind")}.`);
+  if (outside > 0) notes.push(`${percent(outside)} of them lie off the map.`);
+  if (unsized > 0) {
+    const size = `${ASSUMED_BYTES / 1000} kB`;
+    notes.push(`With no bytes column and no file, ${size} is assumed for ${quantity(unsized)}.`);
+  }
+  return { ...scenario, objects, importance: weigh(scenario.importance, kinds, notes) };
+}
+
+/** The same work on other walls of the same file, which may be cut into other cells. */
+export function withWalls(old: Scenario, grid: Grid): Scenario {
+  const fresh = onMap(old.name, { grid });
+  const scale = (fresh.cellsPerUnit ?? 1) / (old.cellsPerUnit ?? 1);
+  const moved = <T extends Point>(point: T): T => ({
+    ...point,
+    x: point.x * scale,
+    y: point.y * scale,
+  });
+  const { map, cellsPerUnit, visionRadius, tileRadius, maxSpeed, zones } = fresh;
+  const { players } = old;
+  const hasCatalogue = old.objects.some(({ bytes }) => bytes !== undefined);
+  return {
+    ...old,
+    ...{ map, cellsPerUnit },
+    ...(scale !== 1 && { visionRadius, tileRadius, maxSpeed, zones }),
+    objects: hasCatalogue ? old.objects.map(moved) : fresh.objects,
+    players:
+      "bots" in players
+        ? { bots: { ...players.bots, starts: players.bots.starts.map(moved) } }
+        : { trace: { ...players.trace, positions: players.trace.positions.map((v) => v * scale) } },
+  };
+}
+
+/** A known kind keeps its weights in any letter case. */
+function weigh(
+  importance: Scenario["importance"],
+  kinds: string[],
+  notes: string[],
+): Scenario["importance"] {
+  const own = new Set<string>();
+  const rows = Object.entries(importance).map(([activity, row]) => {
+    const weights = new Map(Object.entries(row));
+    for (const kind of kinds) {
+      const known = weights.get(kind) ?? weights.get(kind.toLowerCase());
+      if (known === undefined) own.add(kind);
+      weights.set(kind, known ?? OWN_KIND_WEIGHT);
+    }
+    return [activity, Object.fromEntries(weights)] as const;
+  });
+  if (own.size)
+    notes.push(`Every activity gives ${listed([...own])} a weight of ${OWN_KIND_WEIGHT}.`);
+  return Object.fromEntries(rows);
+}
+
+interface Extent {
+  min: Point;
+  max: Point;
+}
+
+/** Throws if most of the places are off the map. Otherwise gives the shares that are amiss. */
+function checkFit(
+  { name, map, cellsPerUnit = 1 }: Scenario,
+  count: number,
+  at: (index: number) => Point,
+): { outside: number; inWalls: number } {
+  const { min, max } = extentOfMap(map);
+  let [outside, inWalls] = [0, 0];
+  for (let index = 0; index < count; index++) {
+    const { x, y } = at(index);
+    if (x < min.x || y < min.y || x > max.x || y > max.y) outside++;
+    else if ("grid" in map && map.grid.blocked[Math.floor(y) * max.x + Math.floor(x)]) inWalls++;
+  }
+  if (2 * outside <= count) return { outside: outside / count, inWalls: inWalls / count };
+  const span = ({ min, max }: Extent): string =>
+    (["x", "y"] as const)
+      .map(
+        (axis) =>
+          `${axis} ${[min, max].map((end) => quantity(end[axis] / cellsPerUnit)).join(" to ")}`,
+      )
+      .join(", ");
+  throw new Error(
+    `it does not fit ${name}: it spans ${span(extentOf(count, at))}, and the map ` +
+      `${span({ min, max })}. Open it with its own map, or after it, in the same units`,
+  );
+}
+
+function extentOfMap(map: Scenario["map"]): Extent {
+  if ("grid" in map) return { min: { x: 0, y: 0 }, max: { x: map.grid.width, y: map.grid.height } };
+  const corners = map.areas.areas.flatMap(({ min, max }) => [min, max]);
+  return extentOf(corners.length, (index) => ({ x: corners[index][0], y: corners[index][1] }));
+}
+
+function extentOf(count: number, at: (index: number) => Point): Extent {
+  const [min, max] = [
+    { x: Infinity, y: Infinity },
+    { x: -Infinity, y: -Infinity },
+  ];
+  for (let index = 0; index < count; index++) {
+    const { x, y } = at(index);
+    [min.x, min.y] = [Math.min(min.x, x), Math.min(min.y, y)];
+    [max.x, max.y] = [Math.max(max.x, x), Math.max(max.y, y)];
+  }
+  return { min, max };
+}
