@@ -8,6 +8,7 @@ export function init(options?: InitOptions): Promise<void> {
 
 export * from "./device.js";
 export * from "./dungeon.js";
+export * from "./experiments.js";
 export * from "./match.js";
 export * from "./scenery.js";
 export * from "./shapes.js";

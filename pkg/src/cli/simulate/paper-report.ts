@@ -1,12 +1,14 @@
+import type { ArivuTrial as Trial } from "../../sim/index.js";
 import { asPercent, barChart, chartRow, lineChart } from "../report/chart.js";
 import type { Block } from "../report/document.js";
 import { counted, percent, quantity } from "../report/format.js";
 import type { Markup } from "../report/markup.js";
 import type { Findings } from "../report/publish.js";
 import { describeMap } from "./maps.js";
-import { type Experiments, type MapTrials, PAPER_POLICIES, type Trial } from "./paper.js";
+import type { Experiments, MapTrials } from "./paper.js";
 import { describeBots, limitFacts } from "./settings.js";
 
+const PAPER_POLICIES = ["paper-fps", "paper-mmorpg"];
 const TITLE = "The ARIVU paper's experiments, simulated";
 const NOT_OURS =
   "Energy here is modelled, for a Wi-Fi card that can be switched off (paper-card). The paper's " +
@@ -119,7 +121,7 @@ function savingAndError(lines: Curve[]): Block[] {
 
 function levels({ byPlayers }: MapTrials): Block[] {
   const lines = curves(byPlayers, ({ policy }) => policy).filter(({ name }) =>
-    PAPER_POLICIES.some((policy) => policy === name),
+    PAPER_POLICIES.includes(name),
   );
   const charts = lines.map(({ name, trials }) =>
     barChart({
