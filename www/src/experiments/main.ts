@@ -1,0 +1,7 @@
+import { mountSite } from "../page/site.js";
+import { mountExperiment } from "./section.js";
+
+mountSite();
+mountExperiment("arivu", "Playing ARIVU's matches");
+mountExperiment("streaming", "Playing the streaming missions");
+mountExperiment("ajme", "Running ajME's controllers");

@@ -1,0 +1,125 @@
+// The game of Hemmati and others. It is the mission that `benches/network.js` plays through the
+// real loader, here on a link of one steady speed.
+
+import type { StreamPolicy } from "hexnap";
+
+import { PATIENCE_MS, type Run, makeMission, play } from "../../../benches/lib/mission.js";
+import { type Experiment, type Series, mean, percent } from "./findings.js";
+
+const NAMES: Record<StreamPolicy, string> = {
+  paper: "Each round (paper)",
+  distance: "Nearest first",
+  threshold: "Threshold",
+  optimal: "Whole level (ours)",
+};
+const SAMPLE_SECONDS = 10;
+
+export const streaming: Experiment = async (choices, onProgress) => {
+  const [budget, mbitPerSecond, levels] = [choices.budget, choices.link, choices.levels].map(
+    Number,
+  );
+  const marksNeeds = choices.needs === "required";
+  const missions = Array.from({ length: levels }, (_, index) => makeMission(index + 1));
+  const results = (Object.keys(NAMES) as StreamPolicy[]).map((policy) => ({
+    policy,
+    runs: [] as Run[],
+  }));
+  const kbitPerSecond = [1000 * mbitPerSecond];
+  let done = 0;
+  provideSetImmediate();
+  for (const { policy, runs } of results) {
+    for (const mission of missions) {
+      runs.push(await play(mission, { policy, kbitPerSecond, budget, marksNeeds }));
+      onProgress(++done / (results.length * levels));
+    }
+  }
+
+  const allRuns = results.flatMap(({ runs }) => runs);
+  const longest = Math.max(...allRuns.map(({ bytesBySecond }) => bytesBySecond.length));
+  const seconds = upTo(Math.ceil(longest / SAMPLE_SECONDS)).map((at) => at * SAMPLE_SECONDS);
+  const targets = upTo(Math.min(...allRuns.map(({ visits }) => visits.length)));
+  const meanOver = (at: number[], measure: (run: Run, x: number) => number): Series[] =>
+    results.map(({ policy, runs }) => ({
+      name: NAMES[policy],
+      values: at.map((x) => mean(runs.map((run) => measure(run, x)))),
+    }));
+  // A run that has ended stays at its total.
+  const megabytes = meanOver(
+    seconds,
+    (run, at) => (run.bytesBySecond[at] ?? run.deliveredBytes) / 1e6,
+  );
+  const waits = meanOver(targets, ({ visits }, count) =>
+    visits.slice(0, count).reduce((sum, { waitMs }) => sum + waitMs / 1000, 0),
+  );
+  const present = results.map(({ runs }) => mean(runs.map(({ presentShare }) => presentShare)));
+
+  const settings = [budget === Infinity ? "" : budget, mbitPerSecond, choices.needs, levels];
+  const rowsOf = (
+    measure: string,
+    xs: (number | string)[],
+    series: Series[],
+  ): (number | string)[][] =>
+    series.flatMap(({ values }, index) =>
+      values.map((value, at) => [...settings, results[index].policy, measure, xs[at], value]),
+    );
+  const outcomes = waits.map(({ name, values }, index) => {
+    const [waited, share] = [Math.round(values[values.length - 1]), percent(present[index])];
+    return index === 0
+      ? `${name} waits ${waited} s in all, and has ${share} of the importance in view.`
+      : `${name}: ${waited} s and ${share}.`;
+  });
+  return {
+    summary: outcomes.join(" "),
+    caption:
+      `Object streaming, simulated by hexnap: ${budget === Infinity ? "no" : percent(budget)} ` +
+      `budget, ${mbitPerSecond} Mbit/s, needs ${choices.needs}, mean of ${levels} ` +
+      `level${levels === 1 ? "" : "s"}. A missed target counts as ${PATIENCE_MS / 1000} s.`,
+    charts: [
+      {
+        title: "Data over time",
+        x: { label: "Seconds of play" },
+        y: { label: "Received", unit: " MB" },
+        at: seconds,
+        series: megabytes,
+      },
+      {
+        title: "Waiting at the targets",
+        x: { label: "Targets visited", ticks: targets.filter((count) => count % 2 === 0) },
+        y: { label: "Waited so far", unit: " s" },
+        at: targets,
+        series: waits,
+      },
+      {
+        title: "Importance in view that is downloaded",
+        x: { label: "Along the whole walk", unit: "%", ticks: [0, 25, 50, 75, 100] },
+        groupsLabel: "Planner",
+        groups: Object.values(NAMES),
+        series: [{ name: "Downloaded", values: present.map((share) => 100 * share) }],
+      },
+    ],
+    rows: [
+      ["budget_share", "link_mbit_s", "needs", "levels", "policy", "measure", "at", "mean"],
+      ...rowsOf("megabytes by second", seconds, megabytes),
+      ...rowsOf("seconds waited by target", targets, waits),
+      ...rowsOf(
+        "share of importance present",
+        [""],
+        present.map((share) => ({ name: "", values: [share] })),
+      ),
+    ],
+  };
+};
+
+const upTo = (last: number): number[] => Array.from({ length: last + 1 }, (_, at) => at);
+
+/** The virtual link waits on Node's `setImmediate`. A message to oneself does the same here. */
+function provideSetImmediate(): void {
+  const { port1, port2 } = new MessageChannel();
+  const waiting: (() => void)[] = [];
+  port1.onmessage = () => waiting.shift()?.();
+  const setImmediate = (callback: () => void): void => {
+    waiting.push(callback);
+    port2.postMessage(null);
+  };
+  Object.assign(globalThis, { setImmediate });
+}
