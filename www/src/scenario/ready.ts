@@ -23,7 +23,7 @@ export const READY: Ready[] = [
     name: "Indoor shooter",
     watch:
       "Walls let players sleep close together. When one dashes round a corner, the paper's rule " +
-      "sleeps through it, and the guaranteed one wakes in time.",
+      "can sleep through it. The guaranteed one is surprised only by a respawn.",
     make: () => ({
       ...furnished(generateDungeon({ width: 64, height: 44, seed: 2 }), 60),
       players: bots(8, "erratic"),
@@ -99,13 +99,15 @@ export const READY: Ready[] = [
 
 function furnished(grid: Grid, objectCount: number): Omit<Scenario, "name" | "players"> {
   const { objects, importance } = generateScenery(grid, { count: objectCount, seed: 1 });
+  // Round numbers make shorter links.
+  const quarters = (place: number): number => (Math.floor(2 * place) + 0.5) / 2;
   return {
     map: { grid },
     visionRadius: 11,
     tileRadius: 1,
     maxSpeed: 6,
     zones: [],
-    objects: objects.map(({ id, kind, x, y }) => ({ id, kind, x, y })),
+    objects: objects.map(({ id, kind, x, y }) => ({ id, kind, x: quarters(x), y: quarters(y) })),
     importance,
     policies: ["guaranteed"],
     battery: 1,
