@@ -1,21 +1,19 @@
-import type { Point } from "./level.js";
+import type { Point } from "../scenario/scenario.js";
+import { type Bounds, clamp } from "./level.js";
 
 const MAX_CELL_PX = 48;
-
-const clamp = (value: number, low: number, high: number): number =>
-  Math.min(Math.max(value, low), high);
 
 /** Which part of the map the canvas shows. Screen lengths are CSS pixels. */
 export class Camera {
   width = 1;
   height = 1;
-  readonly #map: { width: number; height: number };
+  readonly bounds: Bounds;
   /** 1 shows the whole map. */
   #zoom = 1;
   #center: Point = { x: 0, y: 0 };
 
-  constructor(map: { width: number; height: number }) {
-    this.#map = map;
+  constructor({ x = 0, y = 0, width, height }: Pick<Bounds, "width" | "height"> & Partial<Point>) {
+    this.bounds = { x, y, width, height };
   }
 
   get zoomed(): boolean {
@@ -23,10 +21,10 @@ export class Camera {
   }
 
   get cellPx(): number {
-    return this.#zoom * Math.min(this.width / this.#map.width, this.height / this.#map.height);
+    return this.#zoom * Math.min(this.width / this.bounds.width, this.height / this.bounds.height);
   }
 
-  /** The screen place of the map's corner. */
+  /** The screen place of the world's origin. */
   get origin(): Point {
     return this.toScreen({ x: 0, y: 0 });
   }
@@ -72,13 +70,13 @@ export class Camera {
   }
 
   #lookAt({ x, y }: Point): void {
-    const within = (value: number, viewPx: number, side: number): number => {
+    const within = (value: number, viewPx: number, start: number, side: number): number => {
       const half = Math.min(viewPx / this.cellPx, side) / 2;
-      return clamp(value, half, side - half);
+      return clamp(value, start + half, start + side - half);
     };
     this.#center = {
-      x: within(x, this.width, this.#map.width),
-      y: within(y, this.height, this.#map.height),
+      x: within(x, this.width, this.bounds.x, this.bounds.width),
+      y: within(y, this.height, this.bounds.y, this.bounds.height),
     };
   }
 }

@@ -1,128 +1,218 @@
-import type { Explanation, SchedulerOptions } from "hexnap";
-import { Match, type MatchSnapshot, type Score } from "hexnap/sim";
+import type { Explanation } from "hexnap";
+import { Match, type Score } from "hexnap/sim";
 
-import { type Level, type Point, distance } from "./level.js";
-import { type Movement, SLEEP_POLICIES, type SleepPolicy } from "./policies.js";
+import type { Point, Scenario } from "../scenario/scenario.js";
+import { type Level, distance, gridOf } from "./level.js";
+import { SLEEP_POLICIES, type SleepPolicy, playerName } from "./policies.js";
 
-export const TICK_MS = 50;
-/** Ten seconds. */
-export const HISTORY_TICKS = 200;
+/** The past that can be scrubbed: three minutes at 20 ticks a second, and less for a throng. */
+const KEPT = { ticks: 3600, playerTicks: 1_500_000 };
+/** In a larger match, only the selected player's reasons are kept: they are dear to fetch. */
+const MAX_EXPLAINED_PLAYERS = 16;
 /** A player that was put somewhere waits this long, so that the effect can be seen. */
 const LINGER_MS = 2000;
 
-export type Link = "awake" | "contact" | "quiet" | "missed";
+export const LINKS = ["awake", "contact", "quiet", "missed"] as const;
+export type Link = (typeof LINKS)[number];
 
-export interface GameSettings {
-  policy: SleepPolicy;
-  players: number;
-  movement: Movement;
-  /** 0 to 1, for every player. */
-  battery: number;
-  seed: number;
+/** One tick under one policy. */
+export interface Schedule {
+  /** For each player, an index into `LINKS`. */
+  links: Uint8Array;
+  /** How many players have each of `LINKS`. */
+  counts: number[];
+  /** From the start up to this tick. */
+  score: Score;
+  reasons: Map<number, Explanation>;
 }
 
-export function linkOf({ link, inContact }: MatchSnapshot, id: number): Link {
-  if (link[id] === 0) return inContact[id] ? "contact" : "awake";
-  return link[id] === 1 ? "quiet" : "missed";
+export interface Tick {
+  xy: Float32Array;
+  heading: Float32Array;
+  area: Int32Array | undefined;
+  /** One for each policy. */
+  sides: Schedule[];
 }
 
-/** A live match, with its recent past and the players that the viewer has moved. */
+export type Pose = Point & { heading: number };
+
+interface Pin extends Point {
+  id: number;
+  untilTick: number;
+}
+
+/** Whether there is anybody to play, and anywhere to stand. */
+export function hasMatch(scenario: Scenario): boolean {
+  return "trace" in scenario.players || (gridOf(scenario)?.blocked.includes(0) ?? false);
+}
+
+/** One walk under one or two policies, with its past and the players that the viewer has moved. */
 export class Game {
   readonly players: number;
-  readonly bots: Exclude<Movement, "still">;
-  /** Oldest first; never empty. */
-  readonly history: MatchSnapshot[];
-  readonly #level: Level;
-  readonly #match: Match;
-  readonly #pins = new Map<number, Point & { untilMs: number }>();
-  #still = false;
+  readonly policies: SleepPolicy[];
+  readonly tickMs: number;
+  readonly maxSpeed: number;
+  /** A recording's last tick; `Infinity` for bots. */
+  readonly endTick: number;
+  /** For each side, the ticks that each player has spent in each of `LINKS`. */
+  readonly totals: Uint32Array[];
+  /** The earliest that is still kept. */
+  firstTick = 0;
+  readonly #cast: Scenario["players"];
+  readonly #matches: Match[] = [];
+  readonly #ticks: Tick[] = [];
+  /** What the viewer did after each tick, so that the walk can be played again. */
+  readonly #moves: Map<number, Pin[]>;
+  readonly #pins = new Map<number, Pin>();
 
-  constructor(level: Level, settings: GameSettings) {
-    this.players = settings.players;
-    this.bots = settings.movement === "still" ? "walkers" : settings.movement;
-    this.#level = level;
-    this.#match = new Match({
-      world: level.baked,
-      players: settings.players,
-      movement: this.bots,
-      seed: settings.seed,
-      scheduler: this.#schedulerOptions(settings.policy),
-    });
-    this.setBattery(settings.battery);
-    this.history = [this.#match.snapshot()];
-  }
-
-  get nowMs(): number {
-    return this.#match.nowMs;
-  }
-
-  get latest(): MatchSnapshot {
-    return this.history[this.history.length - 1];
-  }
-
-  step(): void {
-    this.#match.step();
-    this.history.push(this.#match.snapshot());
-    if (this.history.length > HISTORY_TICKS) this.history.shift();
-    for (const [id, pin] of this.#pins) {
-      if (this.#still || pin.untilMs > this.nowMs) continue;
-      this.#pins.delete(id);
-      this.#match.release(id);
+  /** With `sameWalk`, the players start and are moved as they were in that game. */
+  constructor(level: Level, scenario: Scenario, sameWalk?: Game) {
+    this.#cast = sameWalk ? sameWalk.#cast : scenario.players;
+    this.#moves = new Map(sameWalk && sameWalk.#moves);
+    this.policies = scenario.policies;
+    this.players = "bots" in this.#cast ? this.#cast.bots.count : this.#cast.trace.names.length;
+    try {
+      for (const policy of this.policies) this.#matches.push(this.#start(level, scenario, policy));
+      this.#eachPlayer((match, id) => match.setBattery(id, scenario.battery));
+    } catch (cause) {
+      this.free();
+      throw cause;
     }
+    const [{ tickMs, maxSpeed, durationMs }] = this.#matches;
+    [this.tickMs, this.maxSpeed] = [tickMs, maxSpeed];
+    this.endTick = Math.round(durationMs / tickMs) - 1;
+    this.totals = this.policies.map(() => new Uint32Array(LINKS.length * this.players));
+    if (this.isStill) {
+      const { xy } = this.#matches[0].snapshot();
+      this.#eachPlayer((match, id) => match.hold(id, xy[2 * id], xy[2 * id + 1]));
+    }
+    this.#record(scenario.selected);
   }
 
-  /** Where to draw a player, `blend` of the way through the latest tick. */
-  pose(id: number, blend = 1): Point & { heading: number } {
-    const before = this.history.at(-2) ?? this.latest;
-    const [from, to] = [before, this.latest].map(({ xy }) => ({
-      x: xy[2 * id],
-      y: xy[2 * id + 1],
-    }));
-    const turn = this.latest.heading[id] - before.heading[id];
-    const heading = before.heading[id] + Math.atan2(Math.sin(turn), Math.cos(turn)) * blend;
-    const jumped = distance(from, to) > (2 * this.#level.maxSpeed * TICK_MS) / 1000;
-    const { x, y } = this.#pins.get(id) ?? (jumped ? to : between(from, to, blend));
-    return { x, y, heading };
+  get lastTick(): number {
+    return this.firstTick + this.#ticks.length - 1;
   }
 
-  /** Puts a player somewhere, and lets it walk on after `stayMs`. */
+  get isRecording(): boolean {
+    return "trace" in this.#cast;
+  }
+
+  get isStill(): boolean {
+    return "bots" in this.#cast && this.#cast.bots.movement === "still";
+  }
+
+  /** A tick that is not kept gives the nearest that is. */
+  at(tick: number): Tick {
+    return this.#ticks[Math.min(Math.max(tick - this.firstTick, 0), this.#ticks.length - 1)];
+  }
+
+  linkAt(tick: number, side: number, id: number): Link {
+    return LINKS[this.at(tick).sides[side].links[id]];
+  }
+
+  /** A bot's number, or the name that a recording gives. */
+  tagOf(id: number): string {
+    return "trace" in this.#cast ? this.#cast.trace.names[id] : String(id + 1);
+  }
+
+  nameOf(id: number): string {
+    return this.isRecording ? `player ${this.tagOf(id)}` : playerName(id);
+  }
+
+  step(selected: number): void {
+    for (const match of this.#matches) match.step();
+    this.#record(selected);
+  }
+
+  /** Where to draw a player at a time in ticks, which may lie between two. */
+  pose(id: number, time: number): Pose {
+    const tick = Math.ceil(time);
+    const [before, after] = [this.at(tick - 1), this.at(tick)];
+    const from = { x: before.xy[2 * id], y: before.xy[2 * id + 1] };
+    const to = { x: after.xy[2 * id], y: after.xy[2 * id + 1] };
+    const jumped = distance(from, to) > (2 * this.maxSpeed * this.tickMs) / 1000;
+    const back = jumped ? 0 : tick - time;
+    const turn = after.heading[id] - before.heading[id];
+    const heading = after.heading[id] - Math.atan2(Math.sin(turn), Math.cos(turn)) * back;
+    const pin = tick === this.lastTick ? this.#pins.get(id) : undefined;
+    if (pin) return { x: pin.x, y: pin.y, heading };
+    return { x: to.x + (from.x - to.x) * back, y: to.y + (from.y - to.y) * back, heading };
+  }
+
+  /** Puts a bot somewhere, and lets it walk on after `stayMs`. */
   place(id: number, { x, y }: Point, stayMs = LINGER_MS): void {
-    this.#match.hold(id, x, y);
-    this.#pins.set(id, { x, y, untilMs: this.nowMs + stayMs });
+    const { lastTick } = this;
+    const pin = { id, x, y, untilTick: this.isStill ? Infinity : lastTick + stayMs / this.tickMs };
+    const others = this.#moves.get(lastTick)?.filter((move) => move.id !== id) ?? [];
+    this.#moves.set(lastTick, [...others, pin]);
+    this.#pin(pin);
   }
 
-  /** Stops every player where it stands, while the server's clock runs on. */
-  setStill(still: boolean): void {
-    this.#still = still;
-    if (!still) return;
-    for (let id = 0; id < this.players; id++) this.place(id, this.pose(id), 0);
-  }
-
-  setPolicy(policy: SleepPolicy): void {
-    this.#match.setScheduler(this.#schedulerOptions(policy));
-  }
-
-  setBattery(level: number): void {
-    for (let id = 0; id < this.players; id++) this.#match.setBattery(id, level);
-  }
-
-  explain(id: number): Explanation {
-    return this.#match.explain(id);
-  }
-
-  report(): Score {
-    return this.#match.report();
+  /** The latest decision about a player at that tick, if it was kept. */
+  explain(tick: number, side: number, id: number): Explanation | undefined {
+    const { reasons } = this.at(tick).sides[side];
+    if (tick === this.lastTick && !reasons.has(id))
+      reasons.set(id, this.#matches[side].explain(id));
+    return reasons.get(id);
   }
 
   free(): void {
-    this.#match.free();
+    for (const match of this.#matches) match.free();
   }
 
-  #schedulerOptions(policy: SleepPolicy): SchedulerOptions {
-    return { ...SLEEP_POLICIES[policy].options, maxSpeed: this.#level.maxSpeed };
+  #start({ baked: world }: Level, { maxSpeed }: Scenario, policy: SleepPolicy): Match {
+    const { options } = SLEEP_POLICIES[policy];
+    if ("trace" in this.#cast) {
+      return new Match({ world, trace: this.#cast.trace, scheduler: options });
+    }
+    const { count, movement, seed, starts } = this.#cast.bots;
+    return new Match({
+      world,
+      players: count,
+      movement: movement === "still" ? "walkers" : movement,
+      seed,
+      starts,
+      scheduler: { ...options, maxSpeed },
+    });
   }
-}
 
-function between(from: Point, to: Point, share: number): Point {
-  return { x: from.x + (to.x - from.x) * share, y: from.y + (to.y - from.y) * share };
+  #record(selected: number): void {
+    const snapshots = this.#matches.map((match) => match.snapshot());
+    const sides = snapshots.map(({ link, inContact }, side): Schedule => {
+      const match = this.#matches[side];
+      const links = link.map((state, id) => (state === 0 ? inContact[id] : state + 1));
+      const counts = LINKS.map(() => 0);
+      const reasons = new Map<number, Explanation>();
+      links.forEach((state, id) => {
+        counts[state]++;
+        this.totals[side][LINKS.length * id + state]++;
+        if (id === selected || this.players <= MAX_EXPLAINED_PLAYERS) {
+          reasons.set(id, match.explain(id));
+        }
+      });
+      return { links, counts, score: match.report(), reasons };
+    });
+    const [{ xy, heading, area }] = snapshots;
+    this.#ticks.push({ xy, heading, area, sides });
+    if (this.#ticks.length > Math.min(KEPT.ticks, KEPT.playerTicks / this.players)) {
+      this.#ticks.shift();
+      this.firstTick++;
+    }
+
+    for (const { id, untilTick } of this.#pins.values()) {
+      if (untilTick > this.lastTick) continue;
+      this.#pins.delete(id);
+      for (const match of this.#matches) match.release(id);
+    }
+    for (const pin of this.#moves.get(this.lastTick) ?? []) this.#pin(pin);
+  }
+
+  #pin(pin: Pin): void {
+    this.#pins.set(pin.id, pin);
+    for (const match of this.#matches) match.hold(pin.id, pin.x, pin.y);
+  }
+
+  #eachPlayer(act: (match: Match, id: number) => void): void {
+    for (const match of this.#matches) for (let id = 0; id < this.players; id++) act(match, id);
+  }
 }

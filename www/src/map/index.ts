@@ -1,40 +1,51 @@
-// The map half of the demo: ARIVU's sleeps and object streaming, on one match.
+// The playground: ARIVU's sleeps and object streaming, on a match that the viewer can edit.
 
 import { find } from "../page/dom.js";
+import type { Job } from "../page/job.js";
+import { runJob } from "../page/jobs.js";
 import { showProblem } from "../page/messages.js";
 import { onThemeChange } from "../page/theme.js";
 import { firstScenario } from "../scenario/defaults.js";
 import type { Scenario } from "../scenario/scenario.js";
 import { fetchManifest } from "./download/catalogue.js";
-import { mapView } from "./draw/index.js";
-import { listenToMap } from "./input.js";
+import { listenForUndo } from "./input/keys.js";
 import { buildLevel } from "./level.js";
 import { readPalette } from "./palette.js";
 import { renderAll } from "./panels/controls.js";
+import { figuresPanel } from "./panels/figures.js";
 import { galleryPanel } from "./panels/gallery.js";
 import { radioPanel } from "./panels/radio.js";
 import { stagePanel } from "./panels/stage.js";
 import { streamPanel } from "./panels/stream.js";
-import { verdict } from "./panels/verdict.js";
+import { timelinePanel } from "./panels/timeline.js";
+import { toolbarPanel } from "./panels/toolbar.js";
+import { transportPanel } from "./panels/transport.js";
+import { verdictPanel } from "./panels/verdict.js";
+import { worldPanel } from "./panels/world.js";
 import type { Playground } from "./playground.js";
-import { DEFAULTS, type Settings, State } from "./state.js";
+import { resultsOf } from "./results/index.js";
+import { State } from "./state.js";
 
+const PANELS = [
+  toolbarPanel,
+  stagePanel,
+  transportPanel,
+  verdictPanel,
+  timelinePanel,
+  figuresPanel,
+  radioPanel,
+  worldPanel,
+  streamPanel,
+  galleryPanel,
+];
+
+/** Opens on `first`, or on the default scenario if that fails or is cancelled. */
 export async function mountMap(first?: Scenario): Promise<Playground> {
-  const canvas = find("#map", HTMLCanvasElement);
-  const shape = canvas.clientWidth > 1.3 * canvas.clientHeight ? "wide" : "tall";
-  let scenario = first ?? firstScenario(shape);
-  const listeners: (() => void)[] = [];
-  const manifest = fetchManifest();
-  const level = await buildLevel(scenario, manifest);
-  const paused = matchMedia("(prefers-reduced-motion: reduce)").matches;
   let requested = false;
-  const state = new State(level, { ...DEFAULTS, paused, ...settingsOf(scenario) }, redraw);
-  const drawMap = mapView(canvas);
-  const drawPanels = renderAll(
-    [stagePanel, verdict, radioPanel, streamPanel, galleryPanel].map((panel) => panel(state)),
-  );
-  let palette = readPalette();
   let lastFrameMs: number | undefined;
+  const state = await firstState(first, redraw);
+  let palette = readPalette();
+  const drawPanels = renderAll(PANELS.map((panel) => panel(state)));
 
   function redraw(): void {
     if (!requested) requestAnimationFrame(frame);
@@ -43,46 +54,49 @@ export async function mountMap(first?: Scenario): Promise<Playground> {
 
   /** The only place that draws. While paused it runs once for each change. */
   function frame(nowMs: number): void {
-    requested = false;
-    const running = !state.settings.paused;
+    const { scene, settings } = state;
+    const running = !settings.paused && !state.isWaiting && !scene.hasEnded;
     try {
-      if (running) state.scene.advance(nowMs - (lastFrameMs ?? nowMs));
-      drawMap(state, palette);
+      if (scene.isSeeking) scene.catchUp();
+      else if (running) scene.advance(nowMs - (lastFrameMs ?? nowMs), settings.speed);
+      if (running && scene.hasEnded) state.change({ paused: true });
       drawPanels(palette);
     } catch (cause) {
       return showProblem("The map stopped", cause);
+    } finally {
+      // What changed during this frame is drawn in it, and needs no other.
+      requested = false;
     }
     lastFrameMs = running ? nowMs : undefined;
-    if (running) redraw();
+    if (running || scene.isSeeking) redraw();
   }
 
-  listenToMap(canvas, state);
-  state.camera.resize(canvas.clientWidth, canvas.clientHeight);
-  new ResizeObserver(([{ contentRect }]) => {
-    state.camera.resize(contentRect.width, contentRect.height);
-    redraw();
-  }).observe(canvas);
+  listenForUndo(state);
   onThemeChange(() => {
     palette = readPalette();
     redraw();
   });
+  state.change({ paused: matchMedia("(prefers-reduced-motion: reduce)").matches });
 
   return {
     get scenario() {
-      return scenario;
+      return state.scenario;
     },
-    async open(next, job) {
-      state.setLevel(await buildLevel(next, manifest, job));
-      state.change(settingsOf(next));
-      scenario = next;
-      for (const listener of listeners) listener();
-    },
-    results: () => ({ tables: [], pictures: [{ title: "Map", draw: () => canvas }] }),
-    onChange: (listener) => listeners.push(listener),
+    open: (next, job) => state.open(next, job),
+    results: () => resultsOf(state, palette),
+    onChange: (listener) => state.listeners.push(listener),
   };
 }
 
-function settingsOf({ players, policies, battery, selected }: Scenario): Partial<Settings> {
-  const { count = 6, movement = "walkers", seed = 1 } = "bots" in players ? players.bots : {};
-  return { players: count, movement, seed, policy: policies[0], battery, selected };
+async function firstState(first: Scenario | undefined, redraw: () => void): Promise<State> {
+  const manifest = fetchManifest();
+  const start = async (scenario: Scenario, job?: Job): Promise<State> => {
+    const level = await buildLevel(scenario, job);
+    return new State(level, scenario, await manifest, redraw);
+  };
+  let state: State | undefined;
+  if (first)
+    await runJob("Building the map", async (job) => void (state = await start(first, job)));
+  const { clientWidth, clientHeight } = find("#map", HTMLCanvasElement);
+  return state ?? start(firstScenario(clientWidth > 1.3 * clientHeight ? "wide" : "tall"));
 }

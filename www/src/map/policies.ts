@@ -118,3 +118,6 @@ export function keysOf<Key extends string>(table: Record<Key, unknown>): Key[] {
 }
 
 export const playerName = (id: number): string => `player ${id + 1}`;
+
+/** What the page calls the two policies that run side by side. */
+export const SIDE_LETTERS = ["A", "B"];

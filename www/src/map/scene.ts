@@ -1,94 +1,178 @@
-import { Download } from "./download/index.js";
-import { Game, type GameSettings, HISTORY_TICKS, TICK_MS } from "./game.js";
-import type { Level } from "./level.js";
-import { type StreamSettings, Streaming } from "./streaming.js";
+import type { Manifest } from "hexnap/loader";
 
-export interface SceneSettings extends GameSettings, StreamSettings {
-  selected: number;
-  linkBytesPerSecond: number;
-}
+import type { Scenario } from "../scenario/scenario.js";
+import { Game, type Pose, hasMatch } from "./game.js";
+import { type Level, clamp } from "./level.js";
+import { Supply } from "./supply.js";
+
+/** How many ticks the timeline shows. A match opens that far in, so that it is full. */
+export const TIMELINE_TICKS = 200;
 
 const ROUND_MS = 1000;
 /** After a stall the match falls behind the clock, so that catching up cannot stall it again. */
 const MAX_ELAPSED_MS = 250;
+/** The most of one frame that goes on ticks. */
+const MAX_WORK_MS = 25;
+/** The most that is played in one go, to warm a match up or to play it again after an edit. */
+const MAX_PLAYER_TICKS = 24_000;
 
-/** A match and the downloads of its selected player. */
+/** A scenario being played: its match, the moment on show, and the selected player's downloads. */
 export class Scene {
-  readonly level: Level;
-  readonly game: Game;
-  streaming: Streaming;
-  download: Download;
+  level: Level;
+  scenario: Scenario;
+  /** None on an engine's areas without a trace, or on a map with no floor. */
+  game: Game | undefined;
+  supply: Supply;
+  readonly #manifest: Manifest;
   readonly #onChange: () => void;
-  #settings: SceneSettings;
-  #owedMs = TICK_MS;
+  /** In ticks. Ahead of the game while a seek is under way. */
+  #wanted = 0;
 
   /** `onChange` is called when the download has news. */
-  constructor(level: Level, settings: SceneSettings, onChange: () => void) {
-    this.#onChange = onChange;
-    this.level = level;
-    this.#settings = { ...settings };
-    this.game = new Game(level, settings);
-    // Begin with a full timeline.
-    for (let tick = 0; tick < HISTORY_TICKS; tick++) this.game.step();
-    this.game.setStill(settings.movement === "still");
-    [this.streaming, this.download] = this.#startDownload();
+  constructor(level: Level, scenario: Scenario, manifest: Manifest, onChange: () => void) {
+    [this.level, this.scenario] = [level, scenario];
+    [this.#manifest, this.#onChange] = [manifest, onChange];
+    this.game = warmedGame(level, scenario);
+    this.#wanted = this.game?.lastTick ?? 0;
+    try {
+      this.supply = new Supply(scenario, manifest, onChange);
+    } catch (cause) {
+      this.game?.free();
+      throw cause;
+    }
+    this.#plan();
   }
 
-  /** How far the picture is through the latest tick, 0 to 1. */
-  get blend(): number {
-    return this.#owedMs / TICK_MS;
+  /** The moment on show, in ticks. It may lie between two. */
+  get time(): number {
+    return clamp(this.#wanted, this.game?.firstTick ?? 0, this.game?.lastTick ?? 0);
   }
 
-  advance(elapsedMs: number): void {
-    const playedMs = Math.min(elapsedMs, MAX_ELAPSED_MS);
-    this.download.advance(playedMs, this.#settings.linkBytesPerSecond);
-    this.#owedMs += playedMs;
-    for (; this.#owedMs > TICK_MS; this.#owedMs -= TICK_MS) this.#step();
+  get tick(): number {
+    return Math.ceil(this.time);
   }
 
-  /** Whether these settings need a new match, and so a new scene. */
-  needsRestart({ players, movement, seed }: SceneSettings): boolean {
-    const otherBots = movement !== "still" && movement !== this.game.bots;
-    return otherBots || players !== this.game.players || seed !== this.#settings.seed;
+  get selected(): number {
+    return Math.min(this.scenario.selected, (this.game?.players ?? 1) - 1);
   }
 
-  apply(settings: SceneSettings): void {
-    const old = this.#settings;
-    const changed = (...names: (keyof SceneSettings)[]): boolean =>
-      names.some((name) => settings[name] !== old[name]);
-    this.#settings = { ...settings };
-    if (changed("policy")) this.game.setPolicy(settings.policy);
-    if (changed("battery")) this.game.setBattery(settings.battery);
-    if (changed("movement")) this.game.setStill(settings.movement === "still");
-    if (changed("activity", "budgetShare", "planner", "selected")) this.startOver();
+  get selectedPose(): Pose | undefined {
+    return this.game?.pose(this.selected, this.time);
+  }
+
+  get isSeeking(): boolean {
+    return this.#wanted > (this.game?.lastTick ?? 0);
+  }
+
+  get hasEnded(): boolean {
+    return this.time >= (this.game?.endTick ?? 0);
+  }
+
+  /** Plays on: through the past if it was scrubbed back, and then new ticks. */
+  advance(elapsedMs: number, speed: number): void {
+    if (!this.game || this.isSeeking) return;
+    const playedMs = Math.min(elapsedMs, MAX_ELAPSED_MS) * speed;
+    this.supply.download.advance(playedMs, this.scenario.linkBytesPerSecond);
+    this.seek(this.time + playedMs / this.game.tickMs);
+    this.catchUp();
+    this.#wanted = this.time;
+  }
+
+  seek(tick: number): void {
+    this.#wanted = clamp(tick, this.game?.firstTick ?? 0, this.game?.endTick ?? 0);
+  }
+
+  /** Plays toward the moment that was asked for, for as long as one frame can spare. */
+  catchUp(): void {
+    const { game } = this;
+    const untilMs = performance.now() + MAX_WORK_MS;
+    while (game && this.isSeeking && performance.now() < untilMs) {
+      game.step(this.selected);
+      if ((game.lastTick * game.tickMs) % ROUND_MS < game.tickMs) this.#plan();
+    }
+  }
+
+  /**
+   * Follows an edit, and changes nothing if it throws. An edit that leaves the walk alone plays
+   * the same match up to the same tick. `walked` says that the game has made the change already.
+   */
+  update(level: Level, scenario: Scenario, walked = false): void {
+    const old = this.scenario;
+    const changed = (...names: (keyof Scenario)[]): boolean =>
+      names.some((name) => scenario[name] !== old[name]);
+    const newWalk =
+      (changed("players") && !walked) || ("bots" in scenario.players && changed("map", "maxSpeed"));
+    const newRules = level !== this.level || changed("policies", "battery");
+    const newSupply =
+      changed("objects", "importance", "visionRadius") ||
+      changed("activity", "budgetShare", "planner", "selected");
+
+    const supply = newSupply ? new Supply(scenario, this.#manifest, this.#onChange) : undefined;
+    try {
+      if (newWalk || (newRules && !this.#playAgain(level, scenario))) {
+        this.#setGame(warmedGame(level, scenario));
+      }
+    } catch (cause) {
+      supply?.free();
+      throw cause;
+    }
+    [this.level, this.scenario] = [level, scenario];
+    if (supply) this.#setSupply(supply);
+  }
+
+  /** Back to the scenario's first tick, with nothing downloaded. */
+  restart(): void {
+    if (this.game) this.#setGame(new Game(this.level, this.scenario));
+    this.startOver();
   }
 
   /** Drops all that was downloaded and begins again where the player stands, with a full budget. */
   startOver(): void {
-    const next = this.#startDownload();
-    this.streaming.free();
-    this.download.free();
-    [this.streaming, this.download] = next;
+    this.#setSupply(new Supply(this.scenario, this.#manifest, this.#onChange));
   }
 
   free(): void {
-    this.game.free();
-    this.download.free();
-    this.streaming.free();
+    this.game?.free();
+    this.supply.free();
   }
 
-  #step(): void {
-    const { game } = this;
-    game.step();
-    if (game.nowMs % ROUND_MS !== 0) return;
-    const place = game.pose(this.#settings.selected);
-    this.streaming.plan(place);
-    this.download.plan(place);
+  /** False if bots have walked too far to be played again at once. A recording seeks instead. */
+  #playAgain(level: Level, scenario: Scenario): boolean {
+    const { game: old, time } = this;
+    const quick = old !== undefined && old.lastTick * old.players <= MAX_PLAYER_TICKS;
+    if (!quick && !old?.isRecording) return false;
+    const game = new Game(level, scenario, old);
+    while (quick && game.lastTick < old.lastTick) game.step(scenario.selected);
+    this.#setGame(game);
+    this.seek(time);
+    return true;
   }
 
-  #startDownload(): [Streaming, Download] {
-    const place = this.game.pose(this.#settings.selected);
-    const streaming = new Streaming(this.level, this.#settings, place);
-    return [streaming, new Download(this.level, this.#settings, place, this.#onChange)];
+  #setGame(game: Game | undefined): void {
+    this.game?.free();
+    this.game = game;
+    this.#wanted = game?.lastTick ?? 0;
   }
+
+  #setSupply(supply: Supply): void {
+    this.supply.free();
+    this.supply = supply;
+    this.#plan();
+  }
+
+  #plan(): void {
+    const place = this.game?.pose(this.selected, this.tick);
+    if (place) this.supply.plan(place);
+  }
+}
+
+/** Players that the viewer has placed must be found there, so they are not warmed up if they walk. */
+function warmedGame(level: Level, scenario: Scenario): Game | undefined {
+  if (!hasMatch(scenario)) return undefined;
+  const game = new Game(level, scenario);
+  const placed = "bots" in scenario.players && scenario.players.bots.starts.length > 0;
+  if (placed && !game.isStill) return game;
+  const ticks = Math.min(TIMELINE_TICKS, MAX_PLAYER_TICKS / game.players, game.endTick / 2);
+  while (game.lastTick < ticks) game.step(scenario.selected);
+  return game;
 }

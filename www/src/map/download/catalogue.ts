@@ -3,21 +3,25 @@
 import { type Manifest, type ManifestAsset, readManifest } from "hexnap/loader";
 
 import { showProblem } from "../../page/messages.js";
-import type { Scenario } from "../../scenario/scenario.js";
+import type { PlacedObject, Point, Scenario } from "../../scenario/scenario.js";
 
-export interface MapObject {
+export interface MapObject extends Point {
+  /** Its index among the scenario's objects. */
   id: number;
   kind: string;
-  x: number;
-  y: number;
-  asset: ManifestAsset;
+  name: string;
+  bytes: number;
+  required: boolean;
+  /** An object from the viewer's own catalogue has no model. */
+  asset?: ManifestAsset;
 }
 
 export interface Catalogue {
   manifest: Manifest;
   objects: MapObject[];
-  importance: Scenario["importance"];
-  /** Of the files that the objects use, each counted once. */
+  /** Of the model files that the objects use, each counted once. */
+  modelBytes: number;
+  /** Those, and the viewer's own objects. */
   bytes: number;
 }
 
@@ -44,25 +48,39 @@ function withPlinth(manifest: Manifest): Manifest {
   return { ...manifest, assets };
 }
 
-/** Deals each kind's models to its objects in turn. */
-export function catalogueOf(manifest: Manifest, { objects, importance }: Scenario): Catalogue {
-  const dealt = new Map<string, number>();
-  const placed = objects.flatMap(({ id, kind, x, y }) => {
+/** Deals each kind's models to those of its objects that have no size of their own. */
+export function catalogueOf(manifest: Manifest, placed: PlacedObject[]): Catalogue {
+  const objects = placed.flatMap((object, id): MapObject[] => {
+    const { kind, x, y, bytes, required = false } = object;
+    const common = { id, kind, x, y, required };
+    if (bytes !== undefined) return [{ ...common, bytes, name: `${kind} ${object.id}` }];
     const models = manifest.assets.filter((asset) => asset.kind === kind);
-    const turn = dealt.get(kind) ?? 0;
-    dealt.set(kind, turn + 1);
-    return models.length ? [{ id, kind, x, y, asset: models[turn % models.length] }] : [];
+    // By id, so that erasing one object leaves the others their models.
+    const asset = models.at(object.id % models.length);
+    return asset ? [{ ...common, asset, bytes: asset.bytes, name: nameOf(asset) }] : [];
   });
-  const used = new Set(placed.flatMap(({ asset }) => filesOf(asset)));
-  const bytes = manifest.assets.reduce(
-    (sum, each) => sum + (used.has(each.path) ? each.bytes : 0),
-    0,
-  );
-  return { manifest, objects: placed, importance, bytes };
+  const used = new Set(objects.flatMap(({ asset }) => (asset ? filesOf(asset) : [])));
+  const modelBytes = bytesOf(manifest.assets.filter(({ path }) => used.has(path)));
+  const bytes = modelBytes + bytesOf(objects.filter(({ asset }) => !asset));
+  return { manifest, objects, modelBytes, bytes };
+}
+
+const bytesOf = (files: { bytes: number }[]): number =>
+  files.reduce((sum, { bytes }) => sum + bytes, 0);
+
+/** Those that any activity weighs, then any others on the map. */
+export function kindsOf({ importance, objects }: Scenario): string[] {
+  const kinds = new Set(Object.values(importance).flatMap(Object.keys));
+  for (const { kind } of objects) kinds.add(kind);
+  return [...kinds];
+}
+
+/** A kind that the activity leaves out is worth nothing. */
+export function importanceOf({ importance, activity }: Scenario, kind: string): number {
+  return Object.hasOwn(importance[activity], kind) ? importance[activity][kind] : 0;
 }
 
 export const filesOf = ({ path, needs = [] }: ManifestAsset): string[] => [path, ...needs];
 
 /** "enemy/3.hxm" is "enemy 3". */
-export const nameOf = ({ path }: ManifestAsset): string =>
-  path.replace(/\.\w+$/, "").replace("/", " ");
+const nameOf = ({ path }: ManifestAsset): string => path.replace(/\.\w+$/, "").replace("/", " ");

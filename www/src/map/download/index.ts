@@ -2,9 +2,9 @@ import { type MeshLevel, ProgressiveMesh, type SkipReason, type StreamStatus } f
 import { type AssetLevelEvent, AssetLoader, type AssetStatus } from "hexnap/loader";
 
 import { causeInWords, showProblem } from "../../page/messages.js";
-import { type Level, type Point, distance } from "../level.js";
-import { type StreamSettings, plannerOptions } from "../streaming.js";
-import { MODELS_URL } from "./catalogue.js";
+import type { Point, Scenario } from "../../scenario/scenario.js";
+import { distance } from "../level.js";
+import { type Catalogue, MODELS_URL } from "./catalogue.js";
 import { PacedLink } from "./link.js";
 
 const STATUSES: Record<AssetStatus, StreamStatus> = {
@@ -36,24 +36,19 @@ export class Download {
   clockMs = 0;
   readonly #link = new PacedLink();
   readonly #streams = new Map<string, ProgressiveMesh>();
-  readonly #level: Level;
+  readonly #catalogue: Catalogue;
   /** The objects that have been in range. */
   readonly #met = new Set<number>();
-  readonly #activity: string;
+  readonly #scenario: Scenario;
   readonly #onChange: () => void;
   #loader: AssetLoader | undefined;
   /** Where the player last was. */
-  #place: Point;
+  #place: Point | undefined;
   #freed = false;
 
-  constructor(level: Level, settings: StreamSettings, place: Point, onChange: () => void) {
-    this.#level = level;
-    this.#activity = settings.activity;
-    this.#place = place;
-    this.#onChange = onChange;
-    this.#open(level, settings).catch((cause: unknown) =>
-      showProblem("The models cannot be downloaded", cause),
-    );
+  constructor(catalogue: Catalogue, scenario: Scenario, onChange: () => void) {
+    [this.#catalogue, this.#scenario, this.#onChange] = [catalogue, scenario, onChange];
+    this.#open().catch((cause: unknown) => showProblem("The models cannot be downloaded", cause));
   }
 
   get receivedBytes(): number {
@@ -72,12 +67,12 @@ export class Download {
 
   /** One round, with the player at this place. */
   plan({ x, y }: Point): void {
-    const { catalogue, visionRadius } = this.#level;
-    for (const object of catalogue.objects) {
+    const { visionRadius, activity } = this.#scenario;
+    for (const object of this.#catalogue.objects) {
       if (distance(object, { x, y }) <= visionRadius) this.#met.add(object.id);
     }
     this.#place = { x, y };
-    this.#loader?.update({ x, y, activity: this.#activity });
+    this.#loader?.update({ x, y, activity });
     this.#changed();
   }
 
@@ -92,11 +87,18 @@ export class Download {
     for (const stream of this.#streams.values()) stream.free();
   }
 
-  async #open(level: Level, settings: StreamSettings): Promise<void> {
-    const { manifest, objects } = level.catalogue;
+  async #open(): Promise<void> {
+    const { manifest, objects, modelBytes } = this.#catalogue;
+    const { importance, visionRadius, planner, budgetShare } = this.#scenario;
+    if (modelBytes === 0) return;
     const loader = await AssetLoader.open(manifest, {
-      ...plannerOptions(level, settings),
-      objects: objects.map((object) => ({ ...object, asset: object.asset.path })),
+      importance,
+      visionRadius,
+      policy: planner,
+      totalBytes: Math.round(modelBytes * budgetShare),
+      objects: objects.flatMap(({ id, kind, x, y, required, asset }) =>
+        asset ? [{ id, kind, x, y, required, asset: asset.path }] : [],
+      ),
       baseUrl: MODELS_URL,
       // Each download starts from nothing, or the policies could not be compared.
       cache: false,
@@ -112,7 +114,7 @@ export class Download {
     });
     loader.on("level", (event) => this.#refine(event));
     loader.on("error", ({ asset, error }) => this.#fail(asset, error));
-    this.plan(this.#place);
+    if (this.#place) this.plan(this.#place);
   }
 
   #refine({ asset: path, bytes, added, offset }: AssetLevelEvent): void {

@@ -1,13 +1,15 @@
-import { setData } from "../../page/dom.js";
+import type { Grid } from "hexnap";
+
 import type { Camera } from "../camera.js";
-import type { Level } from "../level.js";
+import { gridOf } from "../level.js";
 import type { Palette } from "../palette.js";
 import type { State } from "../state.js";
+import { drawCursor, drawHandles } from "./marks.js";
 import { drawObjects } from "./objects.js";
-import { drawPvs, drawRanges } from "./overlays.js";
+import { drawPvs, drawRanges, viewpointOf } from "./overlays.js";
 import { type Context, contextOf, fit } from "./pen.js";
 import { drawPlayers } from "./players.js";
-import { drawFloor, drawWalls, floorMask } from "./terrain.js";
+import { drawAreas, drawFloor, drawWalls, drawZoneRims, floorMask } from "./terrain.js";
 
 /** A picture that is drawn again only when one of the things it depends on changes. */
 class Layer {
@@ -22,6 +24,7 @@ class Layer {
   ): void {
     if (inputs.some((input, index) => input !== this.#inputs[index])) {
       fit(this.#context, camera);
+      this.#context.clearRect(0, 0, camera.width, camera.height);
       draw(this.#context);
       this.#inputs = inputs;
     }
@@ -29,32 +32,46 @@ class Layer {
   }
 }
 
-/** Returns the function that draws the state on `canvas`. */
-export function mapView(canvas: HTMLCanvasElement): (state: State, palette: Palette) => void {
-  const context = contextOf(canvas);
-  const [floor, walls, backdrop] = [new Layer(), new Layer(), new Layer()];
-  let mask: { level: Level; image: HTMLCanvasElement } | undefined;
+/** Draws the match as one of its policies plays it. */
+export type MapPainter = (context: Context, palette: Palette, side: number) => void;
 
-  return (state, palette) => {
-    const { camera, scene, settings } = state;
-    const { level } = scene;
+/** Both sides share all that lies under the rings and the players. */
+export function mapPainter(state: State): MapPainter {
+  const [floor, walls, backdrop] = [new Layer(), new Layer(), new Layer()];
+  let mask: { grid: Grid; image: HTMLCanvasElement } | undefined;
+  const maskOf = (grid: Grid): HTMLCanvasElement => {
+    if (mask?.grid !== grid) mask = { grid, image: floorMask(grid) };
+    return mask.image;
+  };
+
+  return (context, palette, side) => {
+    const { camera, scene, settings, drawn } = state;
+    const { level, supply } = scene;
     const { origin, cellPx, width, height } = camera;
-    if (mask?.level !== level) mask = { level, image: floorMask(level) };
-    const { image } = mask;
-    const view = [level, palette, origin.x, origin.y, cellPx, width, height, devicePixelRatio];
-    const { x, y } = scene.game.pose(settings.selected);
-    const area = settings.overlays.pvs ? level.world.areaAt(x, y) : -1;
-    const { look } = scene.download;
+    const { map, zones, objects } = drawn;
+    const grid = gridOf(drawn);
+    const view = [palette, origin.x, origin.y, cellPx, width, height, devicePixelRatio];
+    const area = settings.overlays.pvs ? viewpointOf(state) : -1;
+    const things = [level, map, zones, objects, area, supply.download.look, settings.inspected];
 
     fit(context, camera);
-    backdrop.paint(context, camera, [...view, area, look, settings.inspected], (back) => {
-      floor.paint(back, camera, view, (layer) => drawFloor(layer, level, camera, palette));
+    backdrop.paint(context, camera, [...view, ...things], (back) => {
+      floor.paint(back, camera, [...view, level, zones], (layer) => {
+        if ("areas" in map) drawAreas(layer, map.areas.areas, camera, palette);
+        else drawFloor(layer, level, zones, camera, palette);
+      });
       drawPvs(back, state, palette, area);
-      walls.paint(back, camera, view, (layer) => drawWalls(layer, level, camera, palette, image));
+      if (grid) {
+        walls.paint(back, camera, [...view, grid], (layer) => {
+          drawWalls(layer, grid, camera, palette, maskOf(grid));
+        });
+      }
+      drawZoneRims(back, zones, camera, palette);
       drawObjects(back, state, palette);
     });
-    drawRanges(context, state, palette);
-    drawPlayers(context, state, palette);
-    setData(canvas, { map: level.name, cellPx, originX: origin.x, originY: origin.y });
+    drawHandles(context, state, palette);
+    drawRanges(context, state, palette, side);
+    drawPlayers(context, state, palette, side);
+    drawCursor(context, state, palette);
   };
 }

@@ -1,29 +1,48 @@
 // What the server weighed when it decided about the selected player.
 
-import { distance } from "../level.js";
+import { areaUnder } from "../level.js";
 import type { Palette } from "../palette.js";
 import type { State } from "../state.js";
-import { type Context, circle, fill, hexagons, polyline, stroke } from "./pen.js";
+import { type Context, boxes, circle, fill, hexagons, polyline, stroke } from "./pen.js";
+
+/** The field of view's length where sight has no limit. */
+const ENDLESS_VIEW_PX = 70;
+
+/** The selected player's area or, with no match, the one under the cursor; -1 if none. */
+export function viewpointOf({ scene, settings }: State): number {
+  const recorded = scene.game?.at(scene.tick).area?.[scene.selected];
+  const place = scene.selectedPose ?? settings.cursor;
+  return recorded ?? (place ? areaUnder(scene.level, place) : -1);
+}
 
 export function drawPvs(context: Context, state: State, palette: Palette, area: number): void {
   if (area < 0) return;
-  const { level } = state.scene;
-  const tiles = hexagons(level, state.camera, level.world.visibleFrom(area));
-  fill(context, tiles, palette.pvs, 0.36);
-  fill(context, hexagons(level, state.camera, [area]), palette.pvs, 0.8);
+  const { camera, scene } = state;
+  const { map, world } = scene.level;
+  const outlines = (areas: Iterable<number>): Path2D => {
+    if ("grid" in map) return hexagons(scene.level, camera, areas);
+    return boxes(
+      camera,
+      Array.from(areas, (each) => map.areas.areas[each]),
+    );
+  };
+  fill(context, outlines(world.visibleFrom(area)), palette.pvs, 0.36);
+  fill(context, outlines([area]), palette.pvs, 0.8);
 }
 
-export function drawRanges(context: Context, state: State, palette: Palette): void {
+export function drawRanges(context: Context, state: State, palette: Palette, side: number): void {
   const { camera, scene, settings } = state;
-  const pose = scene.game.pose(settings.selected, scene.blend);
+  const { game, selected, selectedPose: pose, tick } = scene;
+  if (!game || !pose) return;
   const center = camera.toScreen(pose);
-  const { rings, fieldOfView, sleepMs, limitedBy } = scene.game.explain(settings.selected);
+  const { rings = [], fieldOfView, rule, limitedBy } = game.explain(tick, side, selected) ?? {};
   const visionPx = scene.level.world.visionRadiusAt(pose.x, pose.y) * camera.cellPx;
+  const isLimited = Number.isFinite(visionPx);
 
-  if (settings.overlays.view) {
+  if (settings.overlays.view && fieldOfView) {
     const cone = polyline([center]);
-    const half = fieldOfView / 2;
-    cone.arc(center.x, center.y, visionPx, pose.heading - half, pose.heading + half);
+    const [half, lengthPx] = [fieldOfView / 2, isLimited ? visionPx : ENDLESS_VIEW_PX];
+    cone.arc(center.x, center.y, lengthPx, pose.heading - half, pose.heading + half);
     cone.closePath();
     fill(context, cone, palette.accent, 0.12);
     stroke(context, cone, palette.accent, { alpha: 0.55 });
@@ -35,15 +54,16 @@ export function drawRanges(context: Context, state: State, palette: Palette): vo
       stroke(context, circle(center, radius * camera.cellPx), palette.ring, style);
     });
   }
-  if (settings.overlays.vision) {
+  if (settings.overlays.vision && isLimited) {
     stroke(context, circle(center, visionPx), palette.accent, { width: 2.5 });
   }
   if (limitedBy !== undefined) {
-    const other = scene.game.pose(limitedBy, scene.blend);
-    const inSight =
-      sleepMs === 0 &&
-      distance(pose, other) * camera.cellPx <= visionPx &&
-      scene.level.world.lineIsClear(pose.x, pose.y, other.x, other.y);
+    const other = game.pose(limitedBy, scene.time);
+    const isSeen =
+      "grid" in scene.level.map
+        ? scene.level.world.lineIsClear(pose.x, pose.y, other.x, other.y)
+        : rule === "contact" || rule === "visibility";
+    const inSight = isSeen && game.linkAt(tick, side, selected) === "contact";
     const line = polyline([center, camera.toScreen(other)]);
     stroke(context, line, palette.ink, { width: 1.5, alpha: 0.7, dash: inSight ? [] : [2, 4] });
   }

@@ -1,12 +1,15 @@
 // Small drawing steps that the layers share. Every layer draws in CSS pixels.
 
+import type { Box } from "hexnap";
+
+import type { Point } from "../../scenario/scenario.js";
 import type { Camera } from "../camera.js";
-import type { Level, Point } from "../level.js";
+import type { Level } from "../level.js";
 
 export type Context = CanvasRenderingContext2D;
 
 const MAX_DENSITY = 2;
-const FONT = 'system-ui, "Segoe UI", Roboto, "Liberation Sans", sans-serif';
+export const FONT = 'system-ui, "Segoe UI", Roboto, "Liberation Sans", sans-serif';
 
 export function contextOf(canvas: HTMLCanvasElement): Context {
   // This hint draws on the CPU, which leaves the GPU to the mesh, whose frames are being timed.
@@ -43,7 +46,11 @@ const HEX_CORNERS = Array.from({ length: 7 }, (_, corner) => ({
 }));
 
 /** The outlines of those of the tiles that are on screen. */
-export function hexagons(level: Level, camera: Camera, tiles: Iterable<number>): Path2D {
+export function hexagons(
+  level: Pick<Level, "tileCenters" | "tileRadius">,
+  camera: Camera,
+  tiles: Iterable<number>,
+): Path2D {
   const path = new Path2D();
   const radius = level.tileRadius * camera.cellPx;
   const centers = level.tileCenters;
@@ -52,6 +59,17 @@ export function hexagons(level: Level, camera: Camera, tiles: Iterable<number>):
     if (Math.min(x, y, camera.width - x, camera.height - y) < -radius) continue;
     path.moveTo(x, y + radius);
     for (const corner of HEX_CORNERS) path.lineTo(x + corner.x * radius, y + corner.y * radius);
+  }
+  return path;
+}
+
+/** An engine's areas, seen from above. */
+export function boxes(camera: Camera, areas: Box[]): Path2D {
+  const path = new Path2D();
+  const { origin, cellPx } = camera;
+  for (const { min, max } of areas) {
+    const [width, height] = [(max[0] - min[0]) * cellPx, (max[1] - min[1]) * cellPx];
+    path.rect(origin.x + min[0] * cellPx, origin.y + min[1] * cellPx, width, height);
   }
   return path;
 }
@@ -72,6 +90,7 @@ export function stroke(
   Object.assign(context, { strokeStyle: color, lineWidth: width, globalAlpha: alpha });
   context.setLineDash(dash);
   context.stroke(path);
+  context.setLineDash([]);
   context.globalAlpha = 1;
 }
 
@@ -86,7 +105,6 @@ export function label(
   Object.assign(context, { font: `700 11px ${FONT}`, textAlign: "center", textBaseline: "middle" });
   if (halo) {
     Object.assign(context, { strokeStyle: halo, lineWidth: 3, lineJoin: "round" });
-    context.setLineDash([]);
     context.strokeText(text, x, y);
   }
   context.fillStyle = color;

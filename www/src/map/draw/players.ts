@@ -1,57 +1,76 @@
-import { type Game, linkOf } from "../game.js";
+import { type Game, LINKS } from "../game.js";
+import { clamp } from "../level.js";
 import type { Palette } from "../palette.js";
 import type { State } from "../state.js";
-import { type Context, circle, fill, label, polyline, stroke } from "./pen.js";
+import { type Context, circle, label, stroke } from "./pen.js";
 
 /** A miss may last one tick; it stays marked for this many so that the eye can catch it. */
 const MISS_MARK_TICKS = 16;
+const MISSED = LINKS.indexOf("missed");
+const RADIUS_PX = { least: 3.5, labelled: 9, selected: 11.5 };
+/** Discs shrink so that together they cover no more than this share of the map. */
+const MAX_COVER = 0.03;
+/** A longer name is written under the disc. */
+const MAX_TAG_LETTERS = 3;
 
-export function drawPlayers(context: Context, state: State, palette: Palette): void {
-  const { players } = state.scene.game;
-  // Ends with the selected player, which then lies on top.
-  for (let turn = 1; turn <= players; turn++) {
-    drawPlayer(context, state, palette, (state.settings.selected + turn) % players);
-  }
-}
-
-function drawPlayer(context: Context, state: State, palette: Palette, id: number): void {
-  const { game, blend } = state.scene;
-  const pose = game.pose(id, blend);
-  const center = state.camera.toScreen(pose);
-  const selected = id === state.settings.selected;
-  const radius = selected ? 11.5 : 9;
-  const sinceMiss = ticksSinceMiss(game, id);
+export function drawPlayers(context: Context, state: State, palette: Palette, side: number): void {
+  const { camera, scene } = state;
+  const { game, selected, tick, time } = scene;
+  if (!game) return;
+  const mapPx = camera.bounds.width * camera.bounds.height * camera.cellPx ** 2;
+  const fitting = Math.sqrt((MAX_COVER * mapPx) / game.players / Math.PI);
+  const usual = clamp(fitting, RADIUS_PX.least, RADIUS_PX.labelled);
+  const missTicks = latestMisses(game, tick, side);
   // The one update between two sleeps would make the disc flicker.
-  const asleep = game.history.slice(-2).some((tick) => linkOf(tick, id) === "quiet");
-  const missed = sinceMiss !== undefined;
-  const color = missed ? palette.warn : asleep ? palette.accent : palette.ink;
+  const sleeps = (id: number): boolean =>
+    game.linkAt(tick, side, id) === "quiet" || game.linkAt(tick - 1, side, id) === "quiet";
 
-  const around = (angle: number, reach: number): typeof center => ({
-    x: center.x + Math.cos(pose.heading + angle) * reach,
-    y: center.y + Math.sin(pose.heading + angle) * reach,
-  });
-  const disc = circle(center, radius);
-  stroke(context, disc, palette.panel, { width: 3.5 });
-  fill(
-    context,
-    polyline([around(-0.7, radius), around(0, radius + 7), around(0.7, radius)]),
-    color,
-  );
-  fill(context, disc, color);
-  label(context, String(id + 1), { x: center.x, y: center.y + 0.5 }, palette.panel);
+  // Ends with the selected player, which then lies on top.
+  for (let turn = 1; turn <= game.players; turn++) {
+    const id = (selected + turn) % game.players;
+    const pose = game.pose(id, time);
+    const { x, y } = camera.toScreen(pose);
+    const radius = id === selected ? RADIUS_PX.selected : usual;
+    if (Math.min(x, y, camera.width - x, camera.height - y) < -3 * radius) continue;
+    const [missTick, asleep] = [missTicks.get(id), sleeps(id)];
+    const color = missTick !== undefined ? palette.warn : asleep ? palette.accent : palette.ink;
+    const isLabelled = radius >= RADIUS_PX.labelled;
 
-  const badge = { x: center.x, y: center.y - radius - 8 };
-  if (missed) {
-    const age = (sinceMiss + blend) / MISS_MARK_TICKS;
-    stroke(context, circle(center, radius + 4 + 14 * age), color, { width: 3, alpha: 1 - age });
-    label(context, "missed!", badge, color, palette.floor);
-  } else if (asleep) {
-    label(context, "z z", badge, color, palette.floor);
+    // A drop whose point shows the heading. With no room for a badge, a sleeper is hollow.
+    const isHollow = asleep && !isLabelled;
+    context.beginPath();
+    context.arc(x, y, radius, pose.heading + 0.85, pose.heading - 0.85);
+    const tip = 1.7 * radius;
+    context.lineTo(x + Math.cos(pose.heading) * tip, y + Math.sin(pose.heading) * tip);
+    context.closePath();
+    context.fillStyle = isHollow ? palette.floor : color;
+    context.strokeStyle = isHollow ? color : palette.panel;
+    context.lineWidth = isLabelled ? 3.5 : 2.5;
+    if (isLabelled || isHollow) context.stroke();
+    context.fill();
+
+    if (missTick !== undefined) {
+      const age = clamp((time + 1 - missTick) / MISS_MARK_TICKS, 0, 1);
+      const ripple = circle({ x, y }, radius * (1.45 + 1.5 * age));
+      stroke(context, ripple, color, { width: radius / 3, alpha: 1 - age });
+    }
+    if (!isLabelled) continue;
+    const tag = game.tagOf(id);
+    if (tag.length <= MAX_TAG_LETTERS) label(context, tag, { x, y: y + 0.5 }, palette.panel);
+    else label(context, tag, { x, y: y + radius + 9 }, palette.ink, palette.floor);
+    const badge = missTick !== undefined ? "missed!" : asleep && "z z";
+    if (badge) label(context, badge, { x, y: y - radius - 8 }, color, palette.floor);
   }
 }
 
-function ticksSinceMiss(game: Game, id: number): number | undefined {
-  const recent = game.history.slice(-MISS_MARK_TICKS).reverse();
-  const ticks = recent.findIndex((tick) => linkOf(tick, id) === "missed");
-  return ticks < 0 ? undefined : ticks;
+/** By player, of those who have missed an update lately. */
+function latestMisses(game: Game, now: number, side: number): Map<number, number> {
+  const ticks = new Map<number, number>();
+  for (let tick = Math.max(now - MISS_MARK_TICKS + 1, game.firstTick); tick <= now; tick++) {
+    const { links } = game.at(tick).sides[side];
+    for (let id = links.indexOf(MISSED); id >= 0; id = links.indexOf(MISSED, id + 1)) {
+      ticks.set(id, tick);
+    }
+  }
+  return ticks;
 }

@@ -1,17 +1,26 @@
 // What changes only with the level, the camera or the theme. Tiles go between these two layers.
 
+import type { Box, Grid } from "hexnap";
+
+import type { Zone } from "../../scenario/scenario.js";
 import type { Camera } from "../camera.js";
 import { type Level, isOpen } from "../level.js";
 import type { Palette } from "../palette.js";
-import { type Context, circle, contextOf, fill, hexagons, label, stroke } from "./pen.js";
+import { type Context, boxes, circle, contextOf, fill, hexagons, label, stroke } from "./pen.js";
 
 /** Below this size, outlines would hide what they outline. */
 const MIN_OUTLINED_PX = 3;
 
-export function drawFloor(context: Context, level: Level, camera: Camera, palette: Palette): void {
+export function drawFloor(
+  context: Context,
+  level: Level,
+  zones: Zone[],
+  camera: Camera,
+  palette: Palette,
+): void {
   context.fillStyle = palette.floor;
   context.fillRect(0, 0, camera.width, camera.height);
-  for (const zone of level.zones) {
+  for (const zone of zones) {
     const disc = circle(camera.toScreen(zone), zone.radius * camera.cellPx);
     fill(context, disc, palette[zone.kind], 0.16);
   }
@@ -20,10 +29,19 @@ export function drawFloor(context: Context, level: Level, camera: Camera, palett
   stroke(context, hexagons(level, camera, tiles), palette["tile-edge"], { alpha: 0.5 });
 }
 
+export function drawAreas(context: Context, areas: Box[], camera: Camera, palette: Palette): void {
+  context.fillStyle = palette.wall;
+  context.fillRect(0, 0, camera.width, camera.height);
+  // One by one: a single path of thousands of overlapping boxes is slow to fill.
+  const outlines = areas.map((area) => boxes(camera, [area]));
+  for (const outline of outlines) fill(context, outline, palette.floor);
+  for (const outline of outlines) stroke(context, outline, palette["wall-edge"], { alpha: 0.16 });
+}
+
 /** `mask` is from `floorMask`. */
 export function drawWalls(
   context: Context,
-  level: Level,
+  grid: Grid,
   camera: Camera,
   palette: Palette,
   mask: HTMLCanvasElement,
@@ -37,11 +55,19 @@ export function drawWalls(
   context.globalCompositeOperation = "source-over";
   if (cellPx >= 1) {
     const width = cellPx < MIN_OUTLINED_PX ? 0.6 : 1.5;
-    stroke(context, wallEdges(level, camera), palette["wall-edge"], { width });
+    stroke(context, wallEdges(grid, camera), palette["wall-edge"], { width });
   }
-  for (const zone of level.zones) {
+}
+
+export function drawZoneRims(
+  context: Context,
+  zones: Zone[],
+  camera: Camera,
+  palette: Palette,
+): void {
+  for (const zone of zones) {
     const center = camera.toScreen(zone);
-    const radius = zone.radius * cellPx;
+    const radius = zone.radius * camera.cellPx;
     stroke(context, circle(center, radius), palette[zone.kind], { alpha: 0.7, dash: [2, 4] });
     const text = zone.kind === "safe" ? "Safe: short sight" : "Hostile: long sight";
     label(context, text, { x: center.x, y: center.y + radius }, palette[zone.kind], palette.floor);
@@ -49,7 +75,7 @@ export function drawWalls(
 }
 
 /** One pixel for each cell, opaque where the cell is open. */
-export function floorMask({ grid }: Level): HTMLCanvasElement {
+export function floorMask(grid: Grid): HTMLCanvasElement {
   const { width, height, blocked } = grid;
   const image = new ImageData(width, height);
   blocked.forEach((wall, cell) => (image.data[4 * cell + 3] = wall ? 0 : 255));
@@ -59,7 +85,7 @@ export function floorMask({ grid }: Level): HTMLCanvasElement {
 }
 
 /** The borders between floor and wall that are on screen. */
-function wallEdges({ grid }: Level, camera: Camera): Path2D {
+function wallEdges(grid: Grid, camera: Camera): Path2D {
   const path = new Path2D();
   const { origin, cellPx } = camera;
   const first = camera.toMap({ x: 0, y: 0 });

@@ -1,13 +1,14 @@
 // Ties form controls to settings. Each returns the function that shows the setting again.
 
 import { create, find, setText } from "../../page/dom.js";
+import type { Scenario } from "../../scenario/scenario.js";
 import type { Palette } from "../palette.js";
 import { keysOf } from "../policies.js";
 import type { Settings, State } from "../state.js";
 
 export type Render = (palette: Palette) => void;
 
-interface Setting<T> {
+export interface Setting<T> {
   get(): T;
   set(value: T): void;
 }
@@ -19,22 +20,75 @@ export function settingOf<Name extends keyof Settings>(
   return { get: () => state.settings[name], set: (value) => state.change({ [name]: value }) };
 }
 
-/** The range input `#id`, with its value in words in `#id-value`. */
+/** A part of the scenario, whose changes can be undone. */
+export function fieldOf<Name extends keyof Scenario>(
+  state: State,
+  name: Name,
+): Setting<Scenario[Name]> {
+  return { get: () => state.scenario[name], set: (value) => state.edit({ [name]: value }) };
+}
+
+/** Runs `render` only when one of the things it depends on has changed. */
+export function whenChanged(inputs: () => unknown[], render: Render): Render {
+  let known: unknown[] = [];
+  return (palette) => {
+    const now = [palette, ...inputs()];
+    if (now.length === known.length && now.every((input, at) => input === known[at])) return;
+    known = now;
+    render(palette);
+  };
+}
+
+/** Controls that are made again when `keys` gives another list, as when a catalogue is opened. */
+export function listOf(
+  parent: HTMLElement,
+  keys: () => string[],
+  make: (key: string) => { item: HTMLElement; render: Render },
+): Render {
+  let known: string[] = [];
+  let entries: ReturnType<typeof make>[] = [];
+  return (palette) => {
+    const now = keys();
+    if (now.length !== known.length || now.some((key, at) => key !== known[at])) {
+      for (const { item } of entries) item.remove();
+      [known, entries] = [now, now.map(make)];
+      parent.append(...entries.map(({ item }) => item));
+    }
+    for (const { render } of entries) render(palette);
+  };
+}
+
+export function button(id: string, act: () => void): HTMLButtonElement {
+  const element = find(`#${id}`, HTMLButtonElement);
+  element.addEventListener("click", act);
+  return element;
+}
+
+/** The range input `#id`, with its value in words in `#id-value`. One drag is one step to undo. */
 export function slider(
+  state: State,
   id: string,
   setting: Setting<number>,
   words: (value: number) => string,
 ): Render {
   const input = find(`#${id}`, HTMLInputElement);
   const output = find(`#${id}-value`, HTMLElement);
-  input.addEventListener("input", () => setting.set(input.valueAsNumber));
-  return () => {
-    const text = words(setting.get());
-    if (output.textContent === text && input.valueAsNumber === setting.get()) return;
-    input.valueAsNumber = setting.get();
-    input.ariaValueText = text;
-    setText(output, text);
-  };
+  input.addEventListener("input", () => {
+    state.beginGesture();
+    setting.set(input.valueAsNumber);
+  });
+  // A drag that ends where it began sends no "change".
+  for (const type of ["change", "pointerup", "pointercancel"]) {
+    input.addEventListener(type, () => state.endGesture());
+  }
+  return whenChanged(
+    () => [setting.get(), words(setting.get()), input.value],
+    () => {
+      input.valueAsNumber = setting.get();
+      input.ariaValueText = words(setting.get());
+      setText(output, input.ariaValueText);
+    },
+  );
 }
 
 export function menu<Key extends string>(
@@ -56,11 +110,11 @@ export function choice<Key extends string>(
   value: Key,
   text: string,
   setting: Setting<Key>,
-): { label: HTMLLabelElement; render: Render } {
+): { item: HTMLLabelElement; render: Render } {
   const input = create("input", { type: "radio", name, value });
   input.addEventListener("change", () => setting.set(value));
   return {
-    label: create("label", {}, input, text),
+    item: create("label", {}, input, text),
     render: () => (input.checked = setting.get() === value),
   };
 }
@@ -78,6 +132,8 @@ export function showShare(bar: HTMLElement, text: string, share: number): void {
 export const percent = (share: number): string => `${(100 * share).toFixed(1)}%`;
 
 export function bytesInWords(bytes: number): string {
+  if (bytes >= 1e9) return `${(bytes / 1e9).toFixed(1)} GB`;
+  if (bytes > 0 && bytes < 1e3) return `${Math.round(bytes)} B`;
   return bytes < 1e6 ? `${Math.round(bytes / 1e3)} kB` : `${(bytes / 1e6).toFixed(1)} MB`;
 }
 

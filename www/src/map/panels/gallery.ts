@@ -1,50 +1,67 @@
 // One card for each kind of object, large enough to watch its model refine.
 
 import { create, find, setData, setText } from "../../page/dom.js";
-import { type MapObject, nameOf } from "../download/catalogue.js";
+import type { MapObject } from "../download/catalogue.js";
 import { drawObject } from "../draw/objects.js";
 import { contextOf } from "../draw/pen.js";
 import { pictureOf } from "../draw/pictures.js";
 import { PORTRAIT_PX } from "../draw/portrait.js";
 import { SKIP_REASONS } from "../policies.js";
 import type { State } from "../state.js";
-import { type Render, capitalised, renderAll, showShare } from "./controls.js";
+import { type Render, capitalised, listOf, showShare } from "./controls.js";
 
 /** A card stays with its model for this long after the latest bytes. */
 const LINGER_MS = 2000;
 
+type Model = Required<MapObject>;
+
 export function galleryPanel(state: State): Render {
-  const { importance } = state.scene.level.catalogue;
-  const kinds = Object.keys(importance[state.settings.activity]);
-  return renderAll(kinds.map((kind) => card(state, kind)));
+  let known: { objects: MapObject[]; byKind: Map<string, Model[]> } | undefined;
+  const modelsByKind = (): Map<string, Model[]> => {
+    const { objects } = state.scene.supply.catalogue;
+    if (known?.objects !== objects) {
+      known = { objects, byKind: new Map() };
+      for (const model of objects.filter((object): object is Model => object.asset !== undefined)) {
+        if (!known.byKind.get(model.kind)?.push(model)) known.byKind.set(model.kind, [model]);
+      }
+    }
+    return known.byKind;
+  };
+  return listOf(
+    find("#gallery", HTMLElement),
+    () => [...modelsByKind().keys()].sort(),
+    (kind) => card(state, kind, () => modelsByKind().get(kind) ?? []),
+  );
 }
 
 /** Why an object has no model, or how many triangles its model has. */
-export function fateInWords({ scene: { download } }: State, { id, asset }: MapObject): string {
-  const { mesh, problem } = download.arrivals.get(asset.path) ?? {};
+export function fateInWords({ scene: { supply } }: State, object: MapObject): string {
+  const { mesh, problem } = (object.asset && supply.download.arrivals.get(object.asset.path)) ?? {};
   if (problem) return `Failed: ${problem}`;
   if (mesh) return `${(mesh.indices.length / 3).toLocaleString("en")} triangles`;
-  const reason = download.whySkipped(id);
+  const reason = supply.whySkipped(object);
   if (reason) return `Skipped: ${SKIP_REASONS[reason]}`;
-  return download.status(id) === "unseen" ? "Not met yet" : "On its way";
+  if (supply.status(object) === "unseen") return "Not met yet";
+  return object.asset ? "On its way" : "In the plan";
 }
 
-function card(state: State, kind: string): Render {
+function card(
+  state: State,
+  kind: string,
+  models: () => Model[],
+): { item: HTMLElement; render: Render } {
   const canvas = create("canvas", { width: PORTRAIT_PX, height: PORTRAIT_PX, ariaHidden: "true" });
   const [name, bytes, fate] = [create("b"), create("span", { className: "bar" }), create("span")];
   const item = create("li", {}, canvas, name, bytes, fate);
-  find("#gallery", HTMLElement).append(item);
-  let object: MapObject | undefined;
+  let object: Model | undefined;
   let drawnWith: unknown[] = [];
 
-  return (palette) => {
-    const { download } = state.scene;
-    object = featured(state, kind, object);
-    if (item.hidden !== !object) item.hidden = !object;
-    if (!object) return;
+  const render: Render = (palette) => {
+    const { download } = state.scene.supply;
+    object = featured(state, models(), object);
     const { asset, id } = object;
     const { receivedBytes = 0, mesh, problem } = download.arrivals.get(asset.path) ?? {};
-    setText(name, capitalised(nameOf(asset)));
+    setText(name, capitalised(object.name));
     showShare(
       bytes,
       `${(receivedBytes / 1e3).toFixed(1)} of ${(asset.bytes / 1e3).toFixed(1)} kB`,
@@ -65,18 +82,17 @@ function card(state: State, kind: string): Render {
     if (picture) context.drawImage(picture.large, 0, 0);
     else drawObject(context, palette, kind, status, middle, 5);
   };
+  return { item, render };
 }
 
 /** The object under the pointer, or else the one of this kind with the latest news. */
-function featured(state: State, kind: string, shown?: MapObject): MapObject | undefined {
-  const { download, level } = state.scene;
-  const { objects } = level.catalogue;
-  const inspected = objects[state.settings.inspected ?? -1] as MapObject | undefined;
-  if (inspected?.kind === kind) return inspected;
-  const news = (object: MapObject): number => {
-    const arrival = download.arrivals.get(object.asset.path);
-    if (arrival) return arrival.changedMs + (object === shown ? LINGER_MS : 0);
-    return download.status(object.id) === "unseen" ? -2 : -1;
+function featured(state: State, models: Model[], shown?: Model): Model {
+  const { download } = state.scene.supply;
+  const news = (model: Model): number => {
+    if (model.id === state.settings.inspected) return Infinity;
+    const arrival = download.arrivals.get(model.asset.path);
+    if (arrival) return arrival.changedMs + (model === shown ? LINGER_MS : 0);
+    return download.status(model.id) === "unseen" ? -2 : -1;
   };
-  return objects.filter((object) => object.kind === kind).sort((a, b) => news(b) - news(a))[0];
+  return models.reduce((best, model) => (news(model) > news(best) ? model : best));
 }

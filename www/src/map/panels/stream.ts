@@ -1,7 +1,7 @@
 import type { StreamStatus } from "hexnap";
 
 import { create, find, setData, setText } from "../../page/dom.js";
-import { nameOf } from "../download/catalogue.js";
+import { importanceOf, kindsOf } from "../download/catalogue.js";
 import { drawObject } from "../draw/objects.js";
 import { contextOf } from "../draw/pen.js";
 import type { Palette } from "../palette.js";
@@ -12,10 +12,13 @@ import {
   bytesInWords,
   capitalised,
   choice,
+  button,
+  fieldOf,
+  listOf,
   renderAll,
-  settingOf,
   showShare,
   slider,
+  whenChanged,
 } from "./controls.js";
 import { fateInWords } from "./gallery.js";
 
@@ -26,45 +29,53 @@ const STATUS_WORDS: Record<StreamStatus, string> = {
   unseen: "not met",
 };
 
+/** The legend lists no more kinds than this. */
+const MAX_KINDS = 24;
+
 export function streamPanel(state: State): Render {
-  const { importance } = state.scene.level.catalogue;
-  const note = find("#planner-note", HTMLElement);
-  const activities = Object.keys(importance).map((activity) => {
-    const { label, render } = choice(
-      "activity",
-      activity,
-      capitalised(activity),
-      settingOf(state, "activity"),
-    );
-    find("#activity", HTMLElement).append(label);
-    return render;
-  });
+  const [note, empty] = [find("#planner-note", HTMLElement), find("#no-objects", HTMLElement)];
+  const activities = listOf(
+    find("#activity", HTMLElement),
+    () => Object.keys(state.scenario.importance),
+    (name) => choice("activity", name, capitalised(name), fieldOf(state, "activity")),
+  );
+  const kinds = listOf(
+    find("#kinds", HTMLElement),
+    () => kindsOf(state.scenario).slice(0, MAX_KINDS),
+    (kind) => legendEntry(kind, "streamed", () => `${kind} ${importanceOf(state.scenario, kind)}`),
+  );
+  const plans = renderAll([
+    ...keysOf(STREAM_POLICIES).map((policy) => plannerRow(state, policy)),
+    ...keysOf(STATUS_WORDS).map((status) => statusEntry(state, status)),
+  ]);
+  const notes: Render = () => {
+    const { label, about } = STREAM_POLICIES[state.scenario.planner];
+    const { objects, modelBytes } = state.scene.supply.catalogue;
+    const fetches = modelBytes > 0 ? ", and the one you pick downloads real files" : "";
+    setText(note, `“${label}” ${about} All four plan the same walk once a second${fetches}.`);
+    empty.hidden = objects.length > 0;
+    for (const part of document.querySelectorAll<HTMLElement>("#stream .with-models")) {
+      part.hidden = modelBytes === 0;
+    }
+  };
   return renderAll([
-    ...activities,
-    slider("budget", settingOf(state, "budgetShare"), () => {
-      const { streaming, level } = state.scene;
-      return `${bytesInWords(streaming.budgetBytes)} of the level's ${bytesInWords(level.catalogue.bytes)}`;
+    whenChanged(() => [state.scenario, state.scene.supply], renderAll([activities, kinds, notes])),
+    whenChanged(() => [state.scenario, state.scene.supply.download.look], plans),
+    slider(state, "budget", fieldOf(state, "budgetShare"), () => {
+      const { streaming, catalogue } = state.scene.supply;
+      return `${bytesInWords(streaming.budgetBytes)} of the level's ${bytesInWords(catalogue.bytes)}`;
     }),
     linkSlider(state),
     receivedBar(state),
-    ...keysOf(STREAM_POLICIES).map((policy) => plannerRow(state, policy)),
-    ...keysOf(STATUS_WORDS).map((status) => statusEntry(state, status)),
-    ...Object.keys(importance[state.settings.activity]).map((kind) => kindEntry(state, kind)),
     objectTip(state),
-    () => {
-      const { label, about } = STREAM_POLICIES[state.settings.planner];
-      setText(
-        note,
-        `“${label}” ${about} All four plan the same walk once a second, and the one you pick downloads real files.`,
-      );
-    },
   ]);
 }
 
 /** Each step doubles the speed. */
 function linkSlider(state: State): Render {
-  const speed = settingOf(state, "linkBytesPerSecond");
+  const speed = fieldOf(state, "linkBytesPerSecond");
   return slider(
+    state,
     "link",
     { get: () => Math.log2(speed.get() / 1000), set: (steps) => speed.set(1000 * 2 ** steps) },
     () => `${bytesInWords(speed.get())}/s`,
@@ -73,13 +84,13 @@ function linkSlider(state: State): Render {
 
 function receivedBar(state: State): Render {
   const bar = find("#received", HTMLElement);
-  find("#start-over", HTMLButtonElement).addEventListener("click", () => {
+  button("start-over", () => {
     state.scene.startOver();
     state.redraw();
   });
   return () => {
-    const { receivedBytes, arrivals } = state.scene.download;
-    const { budgetBytes } = state.scene.streaming;
+    const { receivedBytes, arrivals } = state.scene.supply.download;
+    const { budgetBytes } = state.scene.supply.streaming;
     const failed = [...arrivals.values()].filter(({ problem }) => problem).length;
     const words = `Received ${bytesInWords(receivedBytes)} of ${bytesInWords(budgetBytes)}`;
     showShare(bar, failed ? `${words}, ${failed} failed` : words, receivedBytes / budgetBytes);
@@ -88,19 +99,19 @@ function receivedBar(state: State): Render {
 }
 
 function plannerRow(state: State, policy: StreamPolicy): Render {
-  const { label, render } = choice(
+  const { item, render } = choice(
     "planner",
     policy,
     STREAM_POLICIES[policy].label,
-    settingOf(state, "planner"),
+    fieldOf(state, "planner"),
   );
   const [spent, gained] = [create("td", { className: "bar" }), create("td", { className: "bar" })];
-  const row = create("tr", {}, create("th", { scope: "row" }, label), spent, gained);
+  const row = create("tr", {}, create("th", { scope: "row" }, item), spent, gained);
   find("#planners tbody", HTMLElement).append(row);
   return (palette) => {
-    const { outcomes, budgetBytes } = state.scene.streaming;
-    const { spentBytes, gainedImportance } = outcomes[policy];
-    const best = Math.max(...Object.values(outcomes).map((each) => each.gainedImportance));
+    const { planners, budgetBytes } = state.scene.supply.streaming;
+    const { spentBytes, gainedImportance } = planners[policy];
+    const best = Math.max(...Object.values(planners).map((each) => each.gainedImportance));
     render(palette);
     showShare(spent, bytesInWords(spentBytes), spentBytes / budgetBytes);
     showShare(gained, gainedImportance.toFixed(1), gainedImportance / best);
@@ -109,22 +120,17 @@ function plannerRow(state: State, policy: StreamPolicy): Render {
 }
 
 function statusEntry(state: State, status: StreamStatus): Render {
-  const { item, render } = legendEntry("#statuses", "treasure", status, () => {
-    const { level, download } = state.scene;
-    const found = level.catalogue.objects.filter(({ id }) => download.status(id) === status);
+  const { item, render } = legendEntry("treasure", status, () => {
+    const { supply } = state.scene;
+    const found = supply.catalogue.objects.filter((object) => supply.status(object) === status);
     setData(item, { status, ids: found.map((object) => object.id).join(" ") });
     return `${found.length} ${STATUS_WORDS[status]}`;
   });
+  find("#statuses", HTMLElement).append(item);
   return render;
 }
 
-function kindEntry(state: State, kind: string): Render {
-  const words = (): string => `${kind} ${importanceOf(state, kind)}`;
-  return legendEntry("#kinds", kind, "streamed", words).render;
-}
-
 function legendEntry(
-  list: string,
   kind: string,
   status: StreamStatus,
   words: () => string,
@@ -133,7 +139,6 @@ function legendEntry(
   const icon = create("canvas", { width: side, height: side, ariaHidden: "true" });
   const text = create("span");
   const item = create("li", {}, icon, text);
-  find(list, HTMLElement).append(item);
   let drawnWith: Palette | undefined;
   const render: Render = (palette) => {
     setText(text, words());
@@ -150,15 +155,14 @@ function legendEntry(
 function objectTip(state: State): Render {
   const tip = find("#object-tip", HTMLElement);
   return () => {
-    const { inspected } = state.settings;
-    if (inspected === undefined) return setText(tip, "");
-    const object = state.scene.level.catalogue.objects[inspected];
-    const { asset, kind } = object;
-    const facts = `${bytesInWords(asset.bytes)}, importance ${importanceOf(state, kind)}`;
-    setText(tip, `${capitalised(nameOf(asset))}, ${facts}. ${fateInWords(state, object)}.`);
+    const { scene, settings } = state;
+    const { objects } = scene.supply.catalogue;
+    const object =
+      settings.inspected === undefined
+        ? undefined
+        : objects.find(({ id }) => id === settings.inspected);
+    if (!object) return setText(tip, "");
+    const facts = `${bytesInWords(object.bytes)}, importance ${importanceOf(scene.scenario, object.kind)}`;
+    setText(tip, `${capitalised(object.name)}, ${facts}. ${fateInWords(state, object)}.`);
   };
-}
-
-function importanceOf({ scene, settings }: State, kind: string): number {
-  return scene.level.catalogue.importance[settings.activity][kind];
 }

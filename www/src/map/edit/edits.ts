@@ -1,0 +1,121 @@
+// Changes to a scenario, as plain data. An empty edit changes nothing.
+
+import type { Grid } from "hexnap";
+
+import type { Bots, PlacedObject, Point, Scenario } from "../../scenario/scenario.js";
+import { type Bounds, clamp } from "../level.js";
+import type { State } from "../state.js";
+
+export type Edit = Partial<Scenario>;
+
+export const MAX_BOTS = 400;
+/** Starts are rounded down to this share of a cell, which keeps each in its own. */
+const START_STEPS = 64;
+
+export const botsOf = ({ players }: Scenario): Bots | undefined =>
+  "bots" in players ? players.bots : undefined;
+
+/**
+ * Changes the bots, and makes the places on show their starts. So nobody jumps when the match
+ * begins again, and that match is the one which the saved scenario plays.
+ */
+export function carryOn(
+  { scenario, scene }: State,
+  change: (bots: Bots) => Partial<Bots> = () => ({}),
+): Edit {
+  const old = botsOf(scenario);
+  if (!old) return {};
+  const { game } = scene;
+  const starts =
+    game && scene.scenario.players === scenario.players
+      ? Array.from({ length: game.players }, (_, id) => startAt(id, game.pose(id, scene.time)))
+      : old.starts;
+  const bots = { ...old, starts, ...change({ ...old, starts }) };
+  bots.starts = bots.starts.filter(({ player }) => player < bots.count);
+  return { players: { bots }, selected: Math.min(scenario.selected, bots.count - 1) };
+}
+
+export function addPlayer(state: State, place: Point): Edit {
+  const { count = MAX_BOTS } = botsOf(state.scenario) ?? {};
+  if (count >= MAX_BOTS) return {};
+  const add = ({ starts }: Bots): Partial<Bots> => ({
+    count: count + 1,
+    starts: [...starts, startAt(count, place)],
+  });
+  return carryOn(state, add);
+}
+
+/** The players after it move up by one. The last player stays: a match needs one. */
+export function removePlayer(state: State, id: number): Edit {
+  const { selected } = state.scenario;
+  const { count = 0 } = botsOf(state.scenario) ?? {};
+  if (count < 2) return {};
+  const renumbered = (player: number): number => (player > id ? player - 1 : player);
+  const remove = ({ starts }: Bots): Partial<Bots> => ({
+    count: count - 1,
+    starts: starts
+      .filter(({ player }) => player !== id)
+      .map((start) => startAt(renumbered(start.player), start)),
+  });
+  return { ...carryOn(state, remove), selected: Math.min(renumbered(selected), count - 2) };
+}
+
+/** It takes its size from the others of its kind, if they come from the viewer's catalogue. */
+export function addObject({ objects }: Scenario, kind: string, { x, y }: Point): Edit {
+  const taken = new Set(objects.map(({ id }) => id));
+  let id = objects.length;
+  while (taken.has(id)) id++;
+  const { bytes } = objects.find((object) => object.kind === kind) ?? {};
+  const added: PlacedObject = { id, kind, x, y, ...(bytes !== undefined && { bytes }) };
+  return { objects: [...objects, added] };
+}
+
+/** Zones keep their proportion to it. */
+export function setVisionRadius(scenario: Scenario, visionRadius: number): Edit {
+  const factor = visionRadius / scenario.visionRadius;
+  const scaled = (radius: number): number => (factor > 0 ? radius * factor : radius);
+  const zones = scenario.zones.map((zone) => ({
+    ...zone,
+    visionRadius: scaled(zone.visionRadius),
+  }));
+  return { visionRadius, zones };
+}
+
+/** The cells that a square brush covers. */
+export function brushAt({ x, y }: Point, cells: number): Bounds {
+  const corner = (middle: number): number => Math.round(middle - cells / 2);
+  return { x: corner(x), y: corner(y), width: cells, height: cells };
+}
+
+/** The brush's places along a line, so close that a wall has no gap, even at a corner. */
+export function sweep(from: Point, to: Point, cells: number): Bounds[] {
+  const [brush, end] = [brushAt(from, cells), brushAt(to, cells)];
+  const [across, down] = [Math.abs(end.x - brush.x), Math.abs(end.y - brush.y)];
+  const places = [{ ...brush }];
+  for (let step = 0; step < across + down; step++) {
+    const isAcross = Math.abs(end.x - brush.x) * down >= Math.abs(end.y - brush.y) * across;
+    if (isAcross && brush.x !== end.x) brush.x += Math.sign(end.x - brush.x);
+    else brush.y += Math.sign(end.y - brush.y);
+    places.push({ ...brush });
+  }
+  return places;
+}
+
+/** A copy with those cells made wall or floor; nothing if they all are already. */
+export function painted(grid: Grid, places: Bounds[], wall: boolean): Grid | undefined {
+  let blocked: Uint8Array | undefined;
+  for (const { x, y, width, height } of places) {
+    const [left, right] = [x, x + width].map((edge) => clamp(edge, 0, grid.width));
+    for (let row = Math.max(y, 0); row < Math.min(y + height, grid.height); row++) {
+      for (let cell = row * grid.width + left; cell < row * grid.width + right; cell++) {
+        if (grid.blocked[cell] > 0 !== wall) (blocked ??= grid.blocked.slice())[cell] = +wall;
+      }
+    }
+  }
+  return blocked && { ...grid, blocked };
+}
+
+function startAt(player: number, { x, y }: Point): Bots["starts"][number] {
+  const rounded = (value: number): number => Math.floor(value * START_STEPS) / START_STEPS;
+  return { player, x: rounded(x), y: rounded(y) };
+}

@@ -1,0 +1,250 @@
+// What each tool does with a press, whether from a mouse, a finger or the keyboard.
+
+import { visionIn } from "../../scenario/defaults.js";
+import type { Point, Scenario, Zone } from "../../scenario/scenario.js";
+import { kindsOf } from "../download/catalogue.js";
+import { clamp, distance, gridOf, isOpen } from "../level.js";
+import type { State } from "../state.js";
+import {
+  type Edit,
+  addObject,
+  addPlayer,
+  botsOf,
+  carryOn,
+  painted,
+  removePlayer,
+  sweep,
+} from "./edits.js";
+import { handleAt, objectAt, playerAt } from "./pick.js";
+
+/** A press that a tool has taken. All that it does is one step to undo. */
+export interface Stroke {
+  move(to: Point): void;
+  end?(): void;
+}
+
+interface Tool {
+  /** What to do, then more about it. */
+  hint: [string, string];
+  /** The control that goes with it. */
+  option?: "brush" | "kind";
+  suits(scenario: Scenario): boolean;
+  /** Without a stroke, a drag pans the map or scrolls the page. */
+  press?(state: State, at: Point, isFinger: boolean): Stroke | undefined;
+  /** A press that was let go where it began. */
+  tap?(state: State, at: Point): Edit;
+}
+
+const PLAYER_REACH_PX = { mouse: 16, finger: 26, eraser: 12 };
+/** In tile radii. */
+const ZONE_RADIUS = { least: 1, usual: 6 };
+
+const onGrid = (scenario: Scenario): boolean => "grid" in scenario.map;
+
+const tools = {
+  move: {
+    hint: ["Drag any player.", "Try hiding one behind a wall."],
+    suits: () => true,
+    press: grab,
+  },
+  wall: {
+    hint: ["Drag to draw a wall.", "Try cutting a line of sight."],
+    option: "brush",
+    suits: onGrid,
+    press: (state, at) => brush(state, at, (places) => paint(state, places, true)),
+  },
+  erase: {
+    hint: ["Rub out walls and objects.", "Press a player or a zone's middle to remove it."],
+    option: "brush",
+    suits: () => true,
+    press: erase,
+  },
+  safe: zoneTool("safe", "Players in it see less far."),
+  hostile: zoneTool("hostile", "Players in it see farther."),
+  player: {
+    hint: ["Press the floor to add a player.", "A crowd leaves little time to sleep."],
+    suits: (scenario) => onGrid(scenario) && botsOf(scenario) !== undefined,
+    tap: (state, at) => (isFloor(state, at) ? addPlayer(state, at) : {}),
+  },
+  object: {
+    hint: ["Press the floor to add an object.", "It competes for the budget."],
+    option: "kind",
+    suits: (scenario) => kindsOf(scenario).length > 0,
+    tap: (state, at) => (isFloor(state, at) ? addObject(state.scenario, kindToAdd(state), at) : {}),
+  },
+} satisfies Record<string, Tool>;
+
+export type ToolName = keyof typeof tools;
+export const TOOLS: Record<ToolName, Tool> = tools;
+
+/** The chosen tool, unless this scenario has no use for it. */
+export function toolOf({ settings, drawn }: State): ToolName {
+  return TOOLS[settings.tool].suits(drawn) ? settings.tool : "move";
+}
+
+export function kindToAdd({ settings, scenario }: State): string {
+  const kinds = kindsOf(scenario);
+  return kinds.includes(settings.kind) ? settings.kind : kinds[0];
+}
+
+/** Starts the tool's stroke. One that an undo or an opened file cuts short does nothing more. */
+export function press(state: State, at: Point, isFinger = false): Required<Stroke> | undefined {
+  if (state.drawn !== state.scenario || state.gesture) return undefined;
+  const gesture = state.beginGesture();
+  const stroke = TOOLS[toolOf(state)].press?.(state, at, isFinger);
+  if (!stroke) return void state.endGesture();
+  return {
+    move(to) {
+      if (state.gesture === gesture) stroke.move(to);
+    },
+    end() {
+      if (state.gesture !== gesture) return;
+      stroke.end?.();
+      state.endGesture();
+    },
+  };
+}
+
+export function tap(state: State, at: Point): void {
+  if (state.drawn === state.scenario) state.edit(TOOLS[toolOf(state)].tap?.(state, at) ?? {});
+}
+
+/** Whether a mouse here would take hold of something. */
+export function canGrab(state: State, at: Point): boolean {
+  const found = playerAt(state, at, PLAYER_REACH_PX.mouse) ?? handleAt(state, at);
+  return toolOf(state) === "move" && (found ?? objectAt(state, at)) !== undefined;
+}
+
+/** Moves a bot in the running match. One that is asked into a wall stays where it is. */
+export function dragPlayer(state: State, id: number): Required<Stroke> {
+  let last: Point | undefined;
+  return {
+    move(to) {
+      const { scene } = state;
+      if (!scene.game || scene.game.isRecording || state.isWaiting || !isFloor(state, to)) return;
+      // The past cannot be changed, so a new match begins from it.
+      if (scene.tick < scene.game.lastTick) state.edit(carryOn(state));
+      scene.game.place(id, (last = to), Infinity);
+      state.redraw();
+    },
+    end() {
+      const { game } = state.scene;
+      if (!last || !game) return;
+      game.place(id, last);
+      // Players that stand still can be played afresh, which shows the effect even while paused.
+      state.edit(carryOn(state), !(state.settings.paused && game.isStill));
+    },
+  };
+}
+
+function grab(state: State, at: Point, isFinger: boolean): Stroke | undefined {
+  const player = playerAt(state, at, PLAYER_REACH_PX[isFinger ? "finger" : "mouse"]);
+  if (player !== undefined) {
+    state.select(player);
+    return dragPlayer(state, player);
+  }
+  const handle = handleAt(state, at);
+  if (handle) return dragZone(state, handle.zone, handle.part);
+  // Objects lie so thick that a finger could hardly find floor to scroll by.
+  const index = isFinger ? undefined : objectAt(state, at);
+  if (index === undefined) return undefined;
+  return {
+    move({ x, y }) {
+      if (!isFloor(state, { x, y })) return;
+      state.edit({ objects: replaced(state.scenario.objects, index, { x, y }) });
+    },
+  };
+}
+
+function erase(state: State, at: Point): Stroke {
+  const { zones, objects } = state.scenario;
+  const player = botsOf(state.scenario) && playerAt(state, at, PLAYER_REACH_PX.eraser);
+  const handle = handleAt(state, at);
+  if (player !== undefined || handle?.part === "middle") {
+    const rest = zones.filter((_, index) => index !== handle?.zone);
+    state.edit(player === undefined ? { zones: rest } : removePlayer(state, player));
+    return { move: () => undefined };
+  }
+  const pressed = objects[objectAt(state, at) ?? -1];
+  return brush(state, at, (places) => {
+    const isUnder = ({ x, y }: Point): boolean =>
+      places.some(
+        (box) => x >= box.x && y >= box.y && x < box.x + box.width && y < box.y + box.height,
+      );
+    const before = state.scenario.objects;
+    const left = before.filter((object) => object !== pressed && !isUnder(object));
+    return {
+      ...paint(state, places, false),
+      ...(left.length < before.length && { objects: left }),
+    };
+  });
+}
+
+function brush(state: State, at: Point, apply: (places: ReturnType<typeof sweep>) => Edit): Stroke {
+  let last = at;
+  const move = (to: Point): void => {
+    state.edit(apply(sweep(last, to, state.settings.brushCells)));
+    last = to;
+  };
+  move(at);
+  return { move };
+}
+
+function paint(state: State, places: ReturnType<typeof sweep>, wall: boolean): Edit {
+  const old = gridOf(state.scenario);
+  const grid = old && painted(old, places, wall);
+  return grid ? { ...carryOn(state), map: { grid } } : {};
+}
+
+function zoneTool(kind: Zone["kind"], effect: string): Tool {
+  return {
+    hint: [`Drag out a ${kind} zone.`, `${effect} Its handles move and resize it.`],
+    suits: onGrid,
+    press(state, at) {
+      const handle = handleAt(state, at, true);
+      if (handle) return dragZone(state, handle.zone, handle.part);
+      const { zones, tileRadius, visionRadius } = state.scenario;
+      const radius = ZONE_RADIUS.usual * tileRadius;
+      const zone = {
+        ...onMap(state, at),
+        kind,
+        radius,
+        visionRadius: visionIn(kind, visionRadius),
+      };
+      state.edit({ zones: [...zones, zone] });
+      const resize = dragZone(state, zones.length, "rim");
+      // A hand that shakes still gets the usual size.
+      return { move: (to) => distance(at, to) >= tileRadius && resize.move(to) };
+    },
+  };
+}
+
+function dragZone(state: State, index: number, part: "middle" | "rim"): Stroke {
+  return {
+    move(to) {
+      const { zones, tileRadius } = state.scenario;
+      const radius = Math.max(
+        distance(zones[index], onMap(state, to)),
+        ZONE_RADIUS.least * tileRadius,
+      );
+      state.edit({ zones: replaced(zones, index, part === "rim" ? { radius } : onMap(state, to)) });
+    },
+  };
+}
+
+function replaced<T>(items: T[], index: number, changes: NoInfer<Partial<T>>): T[] {
+  return items.map((item, at) => (at === index ? { ...item, ...changes } : item));
+}
+
+/** The nearest place that is on the map. */
+export function onMap({ camera: { bounds } }: State, { x, y }: Point): Point {
+  return {
+    x: clamp(x, bounds.x, bounds.x + bounds.width),
+    y: clamp(y, bounds.y, bounds.y + bounds.height),
+  };
+}
+
+function isFloor(state: State, at: Point): boolean {
+  const grid = gridOf(state.scenario);
+  return grid ? isOpen(grid, at.x, at.y) : distance(at, onMap(state, at)) === 0;
+}

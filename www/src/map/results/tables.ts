@@ -1,0 +1,50 @@
+// The match up to its latest tick. The first row of each table is its header.
+
+import { importanceOf } from "../download/catalogue.js";
+import { type Game, LINKS } from "../game.js";
+import type { Cell } from "../playground.js";
+import { SLEEP_POLICIES, STREAM_POLICIES, keysOf } from "../policies.js";
+import type { Scene } from "../scene.js";
+
+export function policyRows(game: Game): Cell[][] {
+  const playedMs = (game.lastTick + 1) * game.tickMs;
+  const header =
+    "policy players played_ms quiet_share doze_share missed_share unexcused_misses worst_delay_ms";
+  const rows = game
+    .at(game.lastTick)
+    .sides.map(({ score }, side) => [
+      SLEEP_POLICIES[game.policies[side]].label,
+      ...[game.players, playedMs, score.quietShare, score.dozeShare, score.missedShare],
+      ...[score.unexcusedMisses, score.worstDelayMs],
+    ]);
+  return [header.split(" "), ...rows];
+}
+
+export function playerRows(game: Game): Cell[][] {
+  const rows = game.policies.flatMap((policy, side) =>
+    Array.from({ length: game.players }, (_, id) => [
+      SLEEP_POLICIES[policy].label,
+      game.isRecording ? game.tagOf(id) : id + 1,
+      ...game.totals[side].subarray(LINKS.length * id, LINKS.length * (id + 1)),
+    ]),
+  );
+  return [["policy", "player", ...LINKS.map((link) => `${link}_ticks`)], ...rows];
+}
+
+export function plannerRows({ supply: { streaming }, scenario }: Scene): Cell[][] {
+  const rows = keysOf(STREAM_POLICIES).map((policy) => {
+    const { spentBytes, gainedImportance } = streaming.planners[policy];
+    const { label } = STREAM_POLICIES[policy];
+    return [label, scenario.activity, streaming.budgetBytes, spentBytes, gainedImportance];
+  });
+  return [["planner", "activity", "budget_bytes", "planned_bytes", "importance"], ...rows];
+}
+
+export function objectRows({ supply, scenario }: Scene): Cell[][] {
+  const rows = supply.catalogue.objects.map((object) => {
+    const { id, kind, x, y, bytes } = object;
+    const fate = [supply.status(object), supply.whySkipped(object) ?? ""];
+    return [scenario.objects[id].id, kind, x, y, bytes, importanceOf(scenario, kind), ...fate];
+  });
+  return [["id", "kind", "x", "y", "bytes", "importance", "status", "why_skipped"], ...rows];
+}
