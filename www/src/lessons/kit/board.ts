@@ -2,6 +2,7 @@ import { create, setText } from "../../page/dom.js";
 import { choice, slider, toggle } from "./controls.js";
 import type { ChoiceOptions, Control, SliderOptions, ToggleOptions } from "./controls.js";
 import { Figure, type FigureOptions } from "./figure.js";
+import { type LegendEntry, legend } from "./legend.js";
 import { prose } from "./prose.js";
 
 /** The longest step that an animation is told of, so that a hidden tab does not leap. */
@@ -52,6 +53,11 @@ export class Board<Step extends string = string> {
     this.#figures.push(figure);
     this.#pictures.append(figure.element);
     return figure;
+  }
+
+  /** Says what the colours mean, under the figures made so far. */
+  legend(entries: LegendEntry[]): void {
+    this.#pictures.append(legend(entries));
   }
 
   slider(options: SliderOptions): Control<number> {

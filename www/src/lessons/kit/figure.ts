@@ -1,5 +1,5 @@
 import { create, setData } from "../../page/dom.js";
-import { type Point, type Size, clamp } from "./geometry.js";
+import { type Point, type Size, clamp, within } from "./geometry.js";
 import { Handle, type HandleOptions } from "./handle.js";
 import { Pen, createSvg } from "./pen.js";
 
@@ -10,7 +10,7 @@ export interface FigureOptions {
    * In its own units, y down; it is scaled to the board's width. A plot that wants CSS pixels
    * returns `{ width: widthPx, height }` from a function.
    */
-  size: Size | ((widthPx: number) => Size);
+  size: Size | ((widthPx: number, emPx: number) => Size);
   /** A CSS variable's name; "floor". */
   background?: string;
 }
@@ -40,7 +40,7 @@ export class Figure {
   handle(options: HandleOptions): Handle {
     const handle = new Handle(options, {
       pointAt: (event) => this.pointAt(event),
-      inside: (point) => this.#inside(point),
+      inside: (point) => within(point, this.#size, HANDLE_MARGIN_PX * this.#px),
       keyStep: () => this.#size.width / KEY_STEPS_ACROSS,
       redraw: this.#redraw,
     });
@@ -58,10 +58,10 @@ export class Figure {
   /** Wipes the picture, and gives the pen for the next. Call it from the board's `onDraw`. */
   begin(): Pen {
     const widthPx = Math.max(this.element.clientWidth, 1);
-    const { size } = this.#options;
-    this.#size = typeof size === "function" ? size(widthPx) : size;
-    this.#px = this.#size.width / widthPx;
     const emPx = clamp(8.5 + widthPx / 105, 12, 20);
+    const { size } = this.#options;
+    this.#size = typeof size === "function" ? size(widthPx, emPx) : size;
+    this.#px = this.#size.width / widthPx;
     this.element.style.fontSize = `${emPx}px`;
     this.#svg.style.height = `${this.#size.height / this.#px}px`;
     this.#svg.replaceChildren();
@@ -71,11 +71,5 @@ export class Figure {
 
   placeHandles(): void {
     for (const handle of this.#handles) handle.place(this.#px);
-  }
-
-  #inside({ x, y }: Point): Point {
-    const margin = HANDLE_MARGIN_PX * this.#px;
-    const { width, height } = this.#size;
-    return { x: clamp(x, margin, width - margin), y: clamp(y, margin, height - margin) };
   }
 }

@@ -25,3 +25,21 @@ export const between = (from: Point, to: Point, share: number): Point => ({
   x: from.x + (to.x - from.x) * share,
   y: from.y + (to.y - from.y) * share,
 });
+
+/** The shortest turn from one angle to another, from -π to π. */
+export const turnBetween = (from: number, to: number): number =>
+  Math.atan2(Math.sin(to - from), Math.cos(to - from));
+
+/** Points along a circle, from the angle `from` through `sweep`. */
+export function arc(center: Point, radius: number, from: number, sweep: number): Point[] {
+  const pieces = 32;
+  return Array.from({ length: pieces + 1 }, (_, index) =>
+    toward(center, from + (sweep * index) / pieces, radius),
+  );
+}
+
+/** The nearest point that lies at least `margin` inside the size. */
+export const within = ({ x, y }: Point, { width, height }: Size, margin: number): Point => ({
+  x: clamp(x, margin, width - margin),
+  y: clamp(y, margin, height - margin),
+});

@@ -10,6 +10,8 @@ export interface HandleOptions {
   move(to: Point): void;
   /** Replaces the arrow keys' step across the figure; `x` and `y` are -1, 0 or 1. */
   nudge?(direction: Point): void;
+  /** Tells a screen reader what the arrow keys do, where they do not just move it. */
+  keys?: string;
   /** A letter or two on it. Without one it is a small knob. */
   text?: string;
   /** A CSS variable's name; "accent". */
@@ -47,7 +49,8 @@ export class Handle {
       create("span", { ariaHidden: "true" }, text),
     );
     this.element.ariaRoleDescription = "handle";
-    this.element.setAttribute("aria-describedby", "handle-keys");
+    if (options.keys) this.element.setAttribute("aria-description", options.keys);
+    else this.element.setAttribute("aria-describedby", "handle-keys");
     this.setColor(color);
     this.#followPointer(surface);
     this.#followKeys(surface);

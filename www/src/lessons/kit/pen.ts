@@ -1,6 +1,7 @@
 import { type Point, bearing, toward } from "./geometry.js";
 
 const SVG = "http://www.w3.org/2000/svg";
+const STRIPE_PX = 7;
 
 /** Colours are the names of CSS variables, such as "accent", so a change of theme needs no redraw. */
 export interface Ink {
@@ -24,7 +25,7 @@ export interface TextInk {
   dy?: number;
   bold?: boolean;
   small?: boolean;
-  /** The colour of an outline that keeps it readable; the figure's background by default. */
+  /** The colour of an outline that keeps it readable; the figure's background, or "" for none. */
   halo?: string;
 }
 
@@ -66,6 +67,19 @@ export class Pen {
     );
   }
 
+  /** Slanted lines over a rectangle, which tell it apart without colour. */
+  stripes({ x, y }: Point, width: number, height: number, ink: Ink): void {
+    const lines: Point[][] = [];
+    for (let along = 0; along < width + height; along += STRIPE_PX * this.px) {
+      const [across, down] = [Math.min(along, width), Math.min(along, height)];
+      lines.push([
+        { x: x + across, y: y + along - across },
+        { x: x + along - down, y: y + down },
+      ]);
+    }
+    this.lines(lines, ink);
+  }
+
   line(points: Point[], ink: Ink): void {
     this.lines([points], ink);
   }
@@ -88,6 +102,12 @@ export class Pen {
     const barb = (turn: number): Point => toward(to, bearing(to, from) + turn, 0.6 * this.em);
     this.line([from, to], ink);
     this.line([barb(-0.5), to, barb(0.5)], { ...ink, dash: [] });
+  }
+
+  /** A lettered disc that looks like a handle without its halo: it cannot be dragged. */
+  token(letter: string, at: Point, color: string): void {
+    this.circle(at, 0.85 * this.em, { fill: color, stroke: "figure" });
+    this.text(letter, at, { color: "panel", halo: "", bold: true });
   }
 
   /** Text near an edge is moved in, so that it is not cut off. */

@@ -1,0 +1,147 @@
+import { COLORS, TICK_MS, TOP_SPEED, openField } from "../field.js";
+import { clamp } from "../kit/geometry.js";
+import { duration } from "../kit/prose.js";
+import type { Lesson } from "../lesson.js";
+import { DURATION_MS, LATEST_TURN_MS, VISION, play, timeSpentMs } from "./chase.js";
+import type { Script, Tick } from "./chase.js";
+import { LANE, drawGuaranteedLane, drawPaperLane } from "./lanes.js";
+import { TimeScale, drawTimeline, timelineSize } from "./timeline.js";
+
+const FIRST: Script = { turnMs: 800, chargeSpeed: TOP_SPEED, wakeLatencyMs: 300 };
+const LAST_TICK_MS = DURATION_MS - TICK_MS;
+/** Playing is slowed, so that the eye can follow both pictures. */
+const PLAY_RATE = 0.4;
+
+function describe(script: Script, paperMs: number, guaranteedMs: number): string {
+  if (guaranteedMs > 0) {
+    return `B breaks the ${TOP_SPEED} m/s that the server was promised, so **the guarantee is void.**`;
+  }
+  if (script.chargeSpeed > TOP_SPEED) {
+    return `B is over the promised ${TOP_SPEED} m/s. The guaranteed rule misses nothing, but only by luck.`;
+  }
+  return paperMs > 0
+    ? `B turns after the paper's rule has decided. **A sleeps for ${duration(paperMs)} with B in sight.**`
+    : "A happens to wake before B arrives. **The paper's rule is lucky this time.**";
+}
+
+export const lesson: Lesson<"miss" | "look" | "cheat"> = {
+  title: "A guess against a guarantee",
+  idea:
+    "The paper's single ring sees monster B walk away, grants A a whole second, and does not " +
+    "look again. The **guaranteed** rule asks where B **could** get at top speed before a wake " +
+    "call would reach A. It asks in every tick, and calls as soon as that nears A's vision.",
+  steps: {
+    miss: "Drag B's **turn** earlier, until the paper's rule misses.",
+    look: "Drag **now** into the striped miss, and compare the pictures.",
+    cheat: "Speed up B's **charge** until the guarantee fails too.",
+  },
+  question:
+    `Put B back to ${TOP_SPEED} m/s and switch off wake calls. ` +
+    "Can any turn make the guaranteed rule miss now?",
+  answer() {
+    const world = openField(VISION);
+    const scripts = Array.from({ length: LATEST_TURN_MS / TICK_MS + 1 }, (_, tick) => ({
+      ...FIRST,
+      turnMs: tick * TICK_MS,
+      wakeLatencyMs: Infinity,
+    }));
+    const [paper, guaranteed] = (["paper-fps", "guaranteed"] as const).map((policy) =>
+      scripts.map((script) => play(world, policy, script)),
+    );
+    world.free();
+    const misses = (runs: Tick[][]): number =>
+      runs.filter((ticks) => timeSpentMs(ticks, "missed") > 0).length;
+    const longest = (runs: Tick[][]): string =>
+      duration(Math.max(...runs.flat().map((tick) => tick.window?.durationMs ?? 0)));
+    return (
+      `**No.** Of the ${scripts.length} turns that you can pick, it misses in ${misses(guaranteed)} ` +
+      `and the paper's rule in ${misses(paper)}. With no way to call A back, it grants only sleeps ` +
+      `that end before B could arrive. The price is shorter sleeps: at most ${longest(guaranteed)} ` +
+      `here, against ${longest(paper)}.`
+    );
+  },
+  source: "In the library: the `paper-fps` and `guaranteed` policies of `Scheduler`.",
+
+  mount(board) {
+    const world = openField(VISION);
+    const script = { ...FIRST };
+    let nowMs = 0;
+
+    const paperLane = board.figure({ label: "A and B now, under the paper's rule.", size: LANE });
+    const ourLane = board.figure({ label: "A and B now, under the guaranteed rule.", size: LANE });
+    const timeline = board.figure({
+      label: "When B turns and comes into sight, and when A sleeps under each rule.",
+      size: timelineSize,
+    });
+    let scale = new TimeScale(timeline.begin());
+    const seek = (toMs: number): void => {
+      nowMs = clamp(toMs, 0, LAST_TICK_MS);
+      board.animate(() => false);
+    };
+    timeline.handle({
+      label: "B's turn",
+      color: COLORS.B,
+      at: () => scale.at(script.turnMs, "b"),
+      move: ({ x }) => (script.turnMs = scale.tickAt(x, LATEST_TURN_MS)),
+      nudge: ({ x }) => (script.turnMs = clamp(script.turnMs + x * TICK_MS, 0, LATEST_TURN_MS)),
+    });
+    timeline.handle({
+      label: "Now",
+      color: "ink",
+      at: () => scale.at(nowMs + TICK_MS / 2, "axis"),
+      move: ({ x }) => seek(scale.tickAt(x, LAST_TICK_MS)),
+      nudge: ({ x }) => seek(nowMs + x * TICK_MS),
+    });
+    board.legend([
+      { text: "A is awake", color: "awake" },
+      { text: "Asleep", color: "accent" },
+      { text: "Asleep with B in sight: a miss", color: "warn", look: "stripes" },
+    ]);
+    const showMisses = [board.readout("Paper's rule misses"), board.readout("Guaranteed misses")];
+    board.slider({
+      label: "B's charge",
+      min: TOP_SPEED / 2,
+      max: 3 * TOP_SPEED,
+      step: 1,
+      value: script.chargeSpeed,
+      format: (speed) => `${speed} m/s`,
+      onChange: (speed) => (script.chargeSpeed = speed),
+    });
+    board.toggle({
+      label: `Wake calls (${duration(FIRST.wakeLatencyMs)})`,
+      value: true,
+      onChange: (isOn) => (script.wakeLatencyMs = isOn ? FIRST.wakeLatencyMs : Infinity),
+    });
+    if (!board.reducedMotion) {
+      board.button("Play slowly", () => {
+        let playedMs = 0;
+        board.animate((elapsedMs) => {
+          playedMs += PLAY_RATE * elapsedMs;
+          nowMs = Math.min(Math.floor(playedMs / TICK_MS) * TICK_MS, LAST_TICK_MS);
+          return nowMs < LAST_TICK_MS;
+        });
+      });
+    }
+
+    board.onDraw(() => {
+      const [paper, guaranteed] = [
+        play(world, "paper-fps", script),
+        play(world, "guaranteed", script),
+      ];
+      const tick = nowMs / TICK_MS;
+      drawPaperLane(paperLane.begin(), script, nowMs, paper[tick]);
+      drawGuaranteedLane(ourLane.begin(), script, nowMs, guaranteed[tick]);
+      const pen = timeline.begin();
+      scale = new TimeScale(pen);
+      drawTimeline(pen, script, nowMs, { paper, guaranteed });
+
+      const missedMs = [paper, guaranteed].map((ticks) => timeSpentMs(ticks, "missed"));
+      missedMs.forEach((ms, row) => showMisses[row](duration(ms), ms > 0 ? "warn" : "ink"));
+      board.say(describe(script, missedMs[0], missedMs[1]));
+      if (missedMs[0] > 0) board.done("miss");
+      if (paper[tick].link === "missed") board.done("look");
+      if (missedMs[1] > 0) board.done("cheat");
+    });
+    return () => world.free();
+  },
+};

@@ -1,0 +1,109 @@
+import type { Explanation, World } from "hexnap";
+
+import { COLORS, FIELD, type Name, decide, openField } from "../field.js";
+import { playerHandle, sleepInWords } from "../field.js";
+import { bearing, toward, within } from "../kit/geometry.js";
+import { duration } from "../kit/prose.js";
+import type { Lesson } from "../lesson.js";
+import { NOSE, type Watcher, degrees, drawViews, turnToSee } from "./picture.js";
+
+/** The whole field is in range, so that the orientation rule always decides. */
+const VISION = FIELD.width + FIELD.height;
+/** Degrees a second. */
+const TURN_RATE = { min: 60, max: 720, step: 30, value: 180 };
+const KEY_TURN = Math.PI / 18;
+
+const radians = (angle: number): number => (angle * Math.PI) / 180;
+
+function decideFacing(world: World, players: Record<Name, Watcher>, rate: number): Explanation {
+  return decide(world, { policy: "paper-mmorpg", paper: { turnRate: radians(rate) } }, players);
+}
+
+export const lesson: Lesson<"turn" | "both" | "flick"> = {
+  title: "Near, but looking away",
+  idea:
+    "On open ground no wall hides a neighbour, but each player sees only 120° of the world. The " +
+    "**orientation** rule lets A's link sleep for as long as it would take **either** player to " +
+    "turn until the other comes into view.",
+  steps: {
+    turn: "Drag the **knob** in front of A, to look away from B.",
+    both: "Turn **B** away too, until A may sleep.",
+    flick: "Raise the **turn rate** to the top: a flick of a mouse.",
+  },
+  question: "Stand them back to back. Does A sleep longer when B is farther away?",
+  answer() {
+    const world = openField(VISION);
+    const [near, far] = [2, 28].map((apart) => {
+      const players = {
+        A: { x: 6, y: 11, heading: Math.PI },
+        B: { x: 6 + apart, y: 11, heading: 0 },
+      };
+      return `${duration(decideFacing(world, players, TURN_RATE.value).sleepMs)} at ${apart} m`;
+    });
+    world.free();
+    return (
+      `**No:** ${near}, and ${far}, at ${TURN_RATE.value}° a second. Only angles count. That is ` +
+      "the rule's weak spot: from close by, B can run round into view without anybody turning."
+    );
+  },
+  source: "ARIVU, section 2.2.2. In the library: the `paper-mmorpg` policy.",
+
+  mount(board) {
+    const world = openField(VISION);
+    const players = { A: { x: 13, y: 12, heading: -0.5 }, B: { x: 27, y: 10, heading: 2.5 } };
+
+    const figure = board.figure({
+      label: "A and B with their fields of view, and the turn that each needs to see the other.",
+      size: FIELD,
+    });
+    for (const name of ["A", "B"] as const) {
+      const player = players[name];
+      figure.handle({
+        label: `${name}'s facing`,
+        color: COLORS[name],
+        at: () => toward(player, player.heading, NOSE),
+        move: (to) => (player.heading = bearing(player, to)),
+        nudge: ({ x, y }) => (player.heading += (x + y) * KEY_TURN),
+        keys: "The arrow keys turn it.",
+      });
+      playerHandle(figure, name, player, (to) => within(to, FIELD, NOSE + 0.8));
+    }
+    board.legend([
+      { text: "A's view", color: COLORS.A, look: "tint" },
+      { text: "B's view", color: COLORS.B, look: "tint" },
+      { text: "The turn to see the other", color: "ink", look: "line" },
+    ]);
+    const showTurns = [board.readout("A must turn"), board.readout("B must turn")];
+    const showSleep = board.readout("A's sleep");
+    const rate = board.slider({
+      label: "Turn rate",
+      ...TURN_RATE,
+      format: (value) => `${value}° a second`,
+      onChange: (value) => value === TURN_RATE.max && board.done("flick"),
+    });
+
+    board.onDraw(() => {
+      const { A, B } = players;
+      const { sleepMs, fieldOfView } = decideFacing(world, players, rate.value);
+      drawViews(figure.begin(), players, fieldOfView);
+      const turns = [turnToSee(A, B, fieldOfView), turnToSee(B, A, fieldOfView)].map(Math.abs);
+      turns.forEach((turn, index) => showTurns[index](degrees(turn)));
+      showSleep(...sleepInWords(sleepMs));
+      board.say(describe(turns, rate.value, sleepMs));
+      if (turns[0] > 0) board.done("turn");
+      if (sleepMs > 0) board.done("both");
+    });
+    return () => world.free();
+  },
+};
+
+function describe([ofA, ofB]: number[], rate: number, sleepMs: number): string {
+  if (ofA === 0) return "B is in A's view. **A stays awake.**";
+  if (ofB === 0) return "A looks away, but B sees A and could strike. **A stays awake.**";
+  const turn = Math.min(ofA, ofB);
+  const turnMs = (1000 * turn) / radians(rate);
+  const sum = `The smaller turn, ${degrees(turn)}, takes ${duration(Math.floor(turnMs))}.`;
+  return sleepMs > 0
+    ? `${sum} **A sleeps for ${duration(sleepMs)}**: whole 50 ms ticks, up to a second.`
+    : `${sum} No sleep is under 100 ms, so **A stays awake.**`;
+}

@@ -1,0 +1,84 @@
+import { FIELD, playerHandle } from "../field.js";
+import { percent } from "../kit/prose.js";
+import type { Lesson } from "../lesson.js";
+import { drawRooms, hexagonsOf } from "./picture.js";
+import { buildWorld, inSight, outsideWalls, survey, tileOf } from "./rooms.js";
+
+const TILE_RADIUS = { min: 0.75, max: 3, step: 0.25, value: 2 };
+
+const count = (number: number): string => number.toLocaleString("en");
+
+export const lesson: Lesson<"hide" | "margin" | "shrink"> = {
+  title: "Who could see whom?",
+  idea:
+    "A phone needs no news of a player that it cannot see. So the map is cut into tiles, and a " +
+    "table made in advance lists every tile that shows from **anywhere** in each one. That list " +
+    "is the tile's **potentially visible set**, or PVS. In the game, one look-up decides.",
+  steps: {
+    hide: "Drag **B** behind a wall, off the yellow tiles.",
+    margin: "Find a yellow tile where a wall still hides **B**.",
+    shrink: "Make the tiles as small as they go. What does that cost?",
+  },
+  question: "Can you put B in plain sight of A, but off the yellow tiles? Move A as well.",
+  answer() {
+    const [coarse, fine] = [TILE_RADIUS.max, TILE_RADIUS.min].map(survey);
+    return (
+      `**No.** Of ${count(fine.clearPairs)} pairs of places in plain sight, tried just now at the ` +
+      `largest and smallest tiles, the table hid ${coarse.lostPairs + fine.lostPairs}. It errs only ` +
+      `the harmless way: it lets through ${percent(coarse.keptShare)} of walled-off pairs with ` +
+      `the largest tiles, and ${percent(fine.keptShare)} with the smallest.`
+    );
+  },
+  source: "ARIVU, section 2.1.2. In the library: `World.visibleFrom` and `World.canSee`.",
+
+  mount(board) {
+    const players = { A: { x: 7, y: 9.3 }, B: { x: 22, y: 10 } };
+    let world = buildWorld(TILE_RADIUS.value);
+    let hexagons = hexagonsOf(world, TILE_RADIUS.value);
+
+    const figure = board.figure({
+      label: "Rooms under hexagonal tiles. The tiles in the PVS of A's tile are yellow.",
+      size: FIELD,
+    });
+    playerHandle(figure, "A", players.A, outsideWalls);
+    playerHandle(figure, "B", players.B, outsideWalls);
+    board.legend([
+      { text: "The PVS of A's tile", color: "pvs", look: "tint" },
+      { text: "What A really sees", color: "pvs" },
+      { text: "Wall", color: "wall-edge" },
+    ]);
+    const showSight = board.readout("Line of sight");
+    const showTable = board.readout("The table says");
+    const showPairs = board.readout("Pairs of tiles");
+    board.slider({
+      label: "Tile radius",
+      ...TILE_RADIUS,
+      format: (metres) => `${metres} m`,
+      onChange(tileRadius) {
+        world.free();
+        world = buildWorld(tileRadius);
+        hexagons = hexagonsOf(world, tileRadius);
+        if (tileRadius === TILE_RADIUS.min) board.done("shrink");
+      },
+    });
+
+    board.onDraw(() => {
+      drawRooms(figure.begin(), world, hexagons, players);
+      const isClear = inSight(world, players.A, players.B);
+      const isListed = world.canSee(tileOf(world, players.A), tileOf(world, players.B));
+      showSight(isClear ? "clear" : "blocked");
+      showTable(isListed ? "may see" : "hidden", isListed ? "ink" : "accent");
+      showPairs(count((world.areaCount * (world.areaCount - 1)) / 2));
+      if (!isListed) {
+        board.say("No part of A's tile sees any part of B's. **A needs no news of B.**");
+        board.done("hide");
+      } else if (isClear) {
+        board.say("A sees B, and B's tile is in the set. **The server tells A about B.**");
+      } else {
+        board.say("A wall hides B, but the table knows only tiles. **A is told anyway.**");
+        board.done("margin");
+      }
+    });
+    return () => world.free();
+  },
+};

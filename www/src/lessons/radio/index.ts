@@ -1,0 +1,116 @@
+import { type RadioName, radioFigures, shortestUsefulSleepMs } from "hexnap";
+
+import { TICK_MS } from "../field.js";
+import { clamp } from "../kit/geometry.js";
+import { duration, percent } from "../kit/prose.js";
+import type { Lesson } from "../lesson.js";
+import { drawPower, drawSaving, knobAt, powerSize, savingSize, sleepAt } from "./plots.js";
+import { LONGEST_SLEEP_MS, PING_MS, type Traffic, dozeStartMs, savings } from "./traffic.js";
+
+const RADIOS: Record<RadioName, string> = {
+  "paper-card": "Paper's card",
+  wifi: "Phone Wi-Fi",
+  lte: "LTE",
+  "5g": "5G",
+};
+const PAPER_SLEEP: Traffic = { sleepMs: 100, pings: false };
+
+function describe(radio: RadioName, { sleepMs, pings }: Traffic): string {
+  const figures = radioFigures(radio);
+  const { afterMs, powerMw } = figures.stages[0];
+  const silenceMs = Math.min(sleepMs + TICK_MS, pings ? PING_MS : Infinity);
+  const gap = `Packets are ${pings ? "at most " : ""}${duration(silenceMs)} apart`;
+  const dozes = dozeStartMs(figures, silenceMs) !== undefined;
+  const depth = `**dozes at ${percent(powerMw / figures.awakeMw)} power**`;
+  if (afterMs === 0) {
+    return dozes
+      ? `${gap}. The card is told when to switch off, and ${depth} at once.`
+      : `${gap}: too soon for the card to be switched off.`;
+  }
+  return dozes
+    ? `${gap}. After its ${duration(afterMs)} tail, the radio ${depth}.`
+    : `${gap}, and each restarts a ${duration(afterMs)} tail. **The radio never dozes.**`;
+}
+
+export const lesson: Lesson<"phone" | "longer" | "ping"> = {
+  title: "Why a 100 ms sleep is too short",
+  idea:
+    "The paper switched its Wi-Fi card off, so even 100 ms paid. A web page cannot do that: it " +
+    "can only stay silent. After every packet a phone's radio stays awake for a while, its " +
+    "**tail**, and dozes only if the silence outlasts it. All energy here is **modelled**, not measured.",
+  steps: {
+    phone: "Switch from the paper's card to **Phone Wi-Fi**.",
+    longer: "Drag the **knob** right, until the phone's radio dozes.",
+    ping: "Keep that sleep, and switch on the **ping**.",
+  },
+  question: "What is the shortest sleep that lets a phone's Wi-Fi doze? Does LTE gain as much?",
+  answer() {
+    const [card, wifi] = [savings("paper-card", PAPER_SLEEP), savings("wifi", PAPER_SLEEP)];
+    const [longWifi, longLte] = (["wifi", "lte"] as const).map((radio) =>
+      percent(savings(radio, { sleepMs: LONGEST_SLEEP_MS, pings: false }).byDozing),
+    );
+    return (
+      `**${duration(shortestUsefulSleepMs("wifi", TICK_MS))}.** At 100 ms, dozing saves ` +
+      `${percent(card.byDozing)} on the paper's card and ${percent(wifi.byDozing)} on the phone, ` +
+      `which gains only the ${percent(wifi.byFewerPackets)} of the packets that it skips. At 1 s, ` +
+      `dozing saves ${longWifi} on Wi-Fi but ${longLte} on LTE, whose first doze is shallow. ` +
+      "These are modelled shares of the radio's energy, not of the battery."
+    );
+  },
+  source: "In the library: `modelledEnergyMj` and `shortestUsefulSleepMs`.",
+
+  mount(board) {
+    const traffic = { ...PAPER_SLEEP };
+    const power = board.figure({
+      label: "The radio's modelled power over time, with a spike for each packet.",
+      size: powerSize,
+    });
+    const curve = board.figure({
+      label: "The modelled share of energy that dozing saves, for each length of sleep.",
+      size: savingSize,
+    });
+    let pen = power.begin();
+    power.handle({
+      label: "Sleep",
+      at: () => knobAt(pen, traffic.sleepMs),
+      move: ({ x }) => (traffic.sleepMs = sleepAt(pen, x)),
+      nudge: ({ x }) =>
+        (traffic.sleepMs = clamp(traffic.sleepMs + x * TICK_MS, 0, LONGEST_SLEEP_MS)),
+    });
+    board.legend([
+      { text: "Packets", color: "ink", look: "line" },
+      { text: "Energy used", color: "warn", look: "tint" },
+      { text: "Saved by dozing", color: "accent", look: "stripes" },
+    ]);
+    const showSleep = board.readout("Sleep");
+    const showDozing = board.readout("Saved by dozing");
+    const showPackets = board.readout("By fewer packets");
+    const radio = board.choice({
+      label: "Radio",
+      options: RADIOS,
+      value: "paper-card",
+      wide: true,
+    });
+    board.toggle({
+      label: `A ping every ${duration(PING_MS)}`,
+      value: traffic.pings,
+      onChange: (isOn) => (traffic.pings = isOn),
+    });
+
+    board.onDraw(() => {
+      pen = power.begin();
+      drawPower(pen, radio.value, traffic);
+      drawSaving(curve.begin(), radio.value, traffic);
+      const { byDozing, byFewerPackets } = savings(radio.value, traffic);
+      showSleep(duration(traffic.sleepMs));
+      showDozing(percent(byDozing), "accent");
+      showPackets(percent(byFewerPackets));
+      board.say(describe(radio.value, traffic));
+      if (radio.value !== "wifi") return;
+      board.done("phone");
+      if (byDozing > 0) board.done("longer");
+      if (traffic.pings && traffic.sleepMs >= PING_MS) board.done("ping");
+    });
+    return () => {};
+  },
+};
