@@ -6,6 +6,8 @@ import type { Figure } from "./kit/figure.js";
 import type { Point, Size } from "./kit/geometry.js";
 import { duration } from "./kit/prose.js";
 
+export const ARIVU = "the ARIVU paper (Bhojan and others)";
+
 export const FIELD: Size = { width: 40, height: 22 };
 export const TICK_MS = 50;
 /** Metres a second. */

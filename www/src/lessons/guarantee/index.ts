@@ -1,4 +1,4 @@
-import { COLORS, TICK_MS, TOP_SPEED, openField } from "../field.js";
+import { ARIVU, COLORS, TICK_MS, TOP_SPEED, openField } from "../field.js";
 import { clamp } from "../kit/geometry.js";
 import { duration } from "../kit/prose.js";
 import type { Lesson } from "../lesson.js";
@@ -17,7 +17,7 @@ function describe(script: Script, paperMs: number, guaranteedMs: number): string
     return `B breaks the ${TOP_SPEED} m/s that the server was promised, so **the guarantee is void.**`;
   }
   if (script.chargeSpeed > TOP_SPEED) {
-    return `B is over the promised ${TOP_SPEED} m/s. The guaranteed rule misses nothing, but only by luck.`;
+    return `B is over the promised ${TOP_SPEED} m/s. Nothing is guaranteed now, though that rule has not missed yet.`;
   }
   return paperMs > 0
     ? `B turns after the paper's rule has decided. **A sleeps for ${duration(paperMs)} with B in sight.**`
@@ -27,12 +27,12 @@ function describe(script: Script, paperMs: number, guaranteedMs: number): string
 export const lesson: Lesson<"miss" | "look" | "cheat"> = {
   title: "A guess against a guarantee",
   idea:
-    "The paper's single ring sees monster B walk away, grants A a whole second, and does not " +
-    "look again. The **guaranteed** rule asks where B **could** get at top speed before a wake " +
-    "call would reach A. It asks in every tick, and calls as soon as that nears A's vision.",
+    "The paper's rule sees monster B walk away, lets A's phone sleep for a whole second, and " +
+    "does not look again. The **guaranteed** rule keeps asking where B **could** get, at top " +
+    "speed, before a wake call would reach A. It calls as soon as that nears A's vision.",
   steps: {
-    miss: "Drag B's **turn** earlier, until the paper's rule misses.",
-    look: "Drag **now** into the striped miss, and compare the pictures.",
+    miss: "Drag B's **turn** to the left, until the paper's rule misses.",
+    look: "Drag **Now** under the stripes, and compare the pictures.",
     cheat: "Speed up B's **charge** until the guarantee fails too.",
   },
   question:
@@ -60,12 +60,12 @@ export const lesson: Lesson<"miss" | "look" | "cheat"> = {
       `here, against ${longest(paper)}.`
     );
   },
-  source: "In the library: the `paper-fps` and `guaranteed` policies of `Scheduler`.",
+  source: `The guess is the single ring of ${ARIVU}. In the library: the \`paper-fps\` and \`guaranteed\` policies.`,
 
   mount(board) {
     const world = openField(VISION);
     const script = { ...FIRST };
-    let nowMs = 0;
+    let nowMs = FIRST.turnMs / 2;
 
     const paperLane = board.figure({ label: "A and B now, under the paper's rule.", size: LANE });
     const ourLane = board.figure({ label: "A and B now, under the guaranteed rule.", size: LANE });
@@ -76,7 +76,7 @@ export const lesson: Lesson<"miss" | "look" | "cheat"> = {
     let scale = new TimeScale(timeline.begin());
     const seek = (toMs: number): void => {
       nowMs = clamp(toMs, 0, LAST_TICK_MS);
-      board.animate(() => false);
+      board.stop();
     };
     timeline.handle({
       label: "B's turn",
@@ -95,7 +95,7 @@ export const lesson: Lesson<"miss" | "look" | "cheat"> = {
     board.legend([
       { text: "A is awake", color: "awake" },
       { text: "Asleep", color: "accent" },
-      { text: "Asleep with B in sight: a miss", color: "warn", look: "stripes" },
+      { text: "A miss", color: "warn", look: "stripes" },
     ]);
     const showMisses = [board.readout("Paper's rule misses"), board.readout("Guaranteed misses")];
     board.slider({
@@ -108,7 +108,7 @@ export const lesson: Lesson<"miss" | "look" | "cheat"> = {
       onChange: (speed) => (script.chargeSpeed = speed),
     });
     board.toggle({
-      label: `Wake calls (${duration(FIRST.wakeLatencyMs)})`,
+      label: "Wake calls",
       value: true,
       onChange: (isOn) => (script.wakeLatencyMs = isOn ? FIRST.wakeLatencyMs : Infinity),
     });

@@ -11,11 +11,13 @@ export const LANE: Size = { width: 30, height: 2 * A.y };
 const STATES = {
   awake: { text: "awake", color: "ink" },
   asleep: { text: "asleep", color: "accent" },
-  missed: { text: "asleep: misses B", color: "warn" },
+  missed: { text: "misses B", color: "warn" },
 };
 
 function drawLane(pen: Pen, title: string, b: Point, tick: Tick, drawBelief: () => void): void {
   pen.circle(A, VISION, { fill: "pvs", fillAlpha: 0.3, stroke: "pvs", width: 2 });
+  const corner = { anchor: "start", dx: 0.5, dy: 1, small: true, halo: "" } as const;
+  pen.text("A's vision", { x: 0, y: 0 }, corner);
   drawBelief();
   pen.text(title, { x: pen.width, y: 0 }, { anchor: "end", dx: -0.5, dy: 1, bold: true });
   const { text, color } = STATES[tick.link];
@@ -36,7 +38,7 @@ export function drawPaperLane(pen: Pen, script: Script, nowMs: number, tick: Tic
     const [before, then] = [grantedMs - TICK_MS, grantedMs].map((ms) => placeOfB(script, ms));
     const guess = { x: then.x + ((then.x - before.x) * (nowMs - grantedMs)) / TICK_MS, y: then.y };
     pen.circle(guess, 1.2 * pen.em, { stroke: "ring", dash: [4, 4], width: 2 });
-    note(pen, "where B should be by now");
+    note(pen, "where it expects B");
   });
 }
 

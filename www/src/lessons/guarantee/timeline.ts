@@ -8,7 +8,7 @@ import { DURATION_MS, type Script, type Tick } from "./chase.js";
 
 /** Laid out in lines of text, so that it suits any width. */
 const HEIGHT_EM = 10.2;
-const LEFT_EM = 6.2;
+const LEFT_EM = 7;
 const RIGHT_EM = 1.2;
 const ROWS_EM = { b: 2.3, paper: 4.4, guaranteed: 6.3, axis: 9 };
 const BAR_EM = 1.3;
@@ -62,11 +62,16 @@ export function drawTimeline(
   const seenMs = runs.paper.findIndex((tick) => tick.inSight) * TICK_MS;
   const freeUntilMs = seenMs < 0 ? DURATION_MS : seenMs;
   name("b", "B");
-  pen.rect(...bar("b", 0, script.turnMs), { fill: COLORS.B, fillAlpha: 0.2 });
-  pen.rect(...bar("b", script.turnMs, freeUntilMs), { fill: COLORS.B, fillAlpha: 0.65 });
-  pen.rect(...bar("b", freeUntilMs, DURATION_MS), { fill: "pvs", fillAlpha: 0.5 });
-  if (DURATION_MS - freeUntilMs >= 600) {
-    pen.text("in sight", scale.at((freeUntilMs + DURATION_MS) / 2, "b"), { small: true, halo: "" });
+  const acts = [
+    { text: "walks off", fromMs: 0, toMs: script.turnMs, fill: COLORS.B, fillAlpha: 0.15 },
+    { text: "charges", fromMs: script.turnMs, toMs: freeUntilMs, fill: COLORS.B, fillAlpha: 0.4 },
+    { text: "in sight", fromMs: freeUntilMs, toMs: DURATION_MS, fill: "pvs", fillAlpha: 0.4 },
+  ];
+  for (const { text, fromMs, toMs, ...ink } of acts) {
+    const box = bar("b", fromMs, toMs);
+    pen.rect(...box, ink);
+    const fits = box[1] > (0.5 * text.length + 1.5) * pen.em;
+    if (fits) pen.text(text, scale.at((fromMs + toMs) / 2, "b"), { small: true, halo: "" });
   }
   const turn = scale.at(script.turnMs, "b");
   pen.text("turn", turn, { dy: -1.45, color: COLORS.B, bold: true, small: true });

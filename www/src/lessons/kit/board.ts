@@ -112,6 +112,11 @@ export class Board<Step extends string = string> {
     this.redraw();
   }
 
+  /** Ends an animation early. */
+  stop(): void {
+    this.#advance = undefined;
+  }
+
   /** Draws what is pending at once. */
   flush(): void {
     if (!this.#frame) return;

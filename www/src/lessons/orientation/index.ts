@@ -1,6 +1,6 @@
 import type { Explanation, World } from "hexnap";
 
-import { COLORS, FIELD, type Name, decide, openField } from "../field.js";
+import { ARIVU, COLORS, FIELD, type Name, decide, openField } from "../field.js";
 import { playerHandle, sleepInWords } from "../field.js";
 import { bearing, toward, within } from "../kit/geometry.js";
 import { duration } from "../kit/prose.js";
@@ -22,12 +22,12 @@ function decideFacing(world: World, players: Record<Name, Watcher>, rate: number
 export const lesson: Lesson<"turn" | "both" | "flick"> = {
   title: "Near, but looking away",
   idea:
-    "On open ground no wall hides a neighbour, but each player sees only 120° of the world. The " +
-    "**orientation** rule lets A's link sleep for as long as it would take **either** player to " +
-    "turn until the other comes into view.",
+    "A and B are in range of each other on open ground, but each sees only 120° of it. The " +
+    "**orientation** rule lets A's phone sleep, with no packets, for as long as it would take " +
+    "**either** player to turn until the other comes into view.",
   steps: {
     turn: "Drag the **knob** in front of A, to look away from B.",
-    both: "Turn **B** away too, until A may sleep.",
+    both: "Drag B's **knob** away too, until A may sleep.",
     flick: "Raise the **turn rate** to the top: a flick of a mouse.",
   },
   question: "Stand them back to back. Does A sleep longer when B is farther away?",
@@ -42,11 +42,12 @@ export const lesson: Lesson<"turn" | "both" | "flick"> = {
     });
     world.free();
     return (
-      `**No:** ${near}, and ${far}, at ${TURN_RATE.value}° a second. Only angles count. That is ` +
-      "the rule's weak spot: from close by, B can run round into view without anybody turning."
+      `**No.** At ${TURN_RATE.value}° a second it sleeps for ${near}, and for ${far}. Within range, ` +
+      "only angles count. That is the rule's weak spot: from close by, B can run round into view " +
+      "without anybody turning."
     );
   },
-  source: "ARIVU, section 2.2.2. In the library: the `paper-mmorpg` policy.",
+  source: `From ${ARIVU}, section 2.2.2. In the library: \`paper.micro\`.`,
 
   mount(board) {
     const world = openField(VISION);
@@ -71,7 +72,7 @@ export const lesson: Lesson<"turn" | "both" | "flick"> = {
     board.legend([
       { text: "A's view", color: COLORS.A, look: "tint" },
       { text: "B's view", color: COLORS.B, look: "tint" },
-      { text: "The turn to see the other", color: "ink", look: "line" },
+      { text: "Turn needed", color: "ink", look: "line" },
     ]);
     const showTurns = [board.readout("A must turn"), board.readout("B must turn")];
     const showSleep = board.readout("A's sleep");

@@ -25,7 +25,7 @@ export function drawViews(pen: Pen, players: Record<Name, Watcher>, fieldOfView:
     const rim = arc(watcher, 2 * pen.width, watcher.heading - fieldOfView / 2, fieldOfView);
     pen.polygon([watcher, ...rim], { fill: color, fillAlpha: 0.14, stroke: color, width: 1 });
   }
-  pen.line([players.A, players.B], { stroke: "ink", dash: [2, 5] });
+  pen.line([players.A, players.B], { stroke: "muted", dash: [2, 5] });
   for (const { color, watcher, other } of pairs) {
     pen.line([watcher, toward(watcher, watcher.heading, NOSE)], { stroke: color, width: 3 });
     const turn = turnToSee(watcher, other, fieldOfView);

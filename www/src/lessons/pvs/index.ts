@@ -1,10 +1,10 @@
-import { FIELD, playerHandle } from "../field.js";
+import { ARIVU, FIELD, playerHandle } from "../field.js";
 import { percent } from "../kit/prose.js";
 import type { Lesson } from "../lesson.js";
 import { drawRooms, hexagonsOf } from "./picture.js";
 import { buildWorld, inSight, outsideWalls, survey, tileOf } from "./rooms.js";
 
-const TILE_RADIUS = { min: 0.75, max: 3, step: 0.25, value: 2 };
+const TILE_RADIUS = { min: 0.5, max: 2.5, step: 0.25, value: 1.5 };
 
 const count = (number: number): string => number.toLocaleString("en");
 
@@ -29,10 +29,10 @@ export const lesson: Lesson<"hide" | "margin" | "shrink"> = {
       `the largest tiles, and ${percent(fine.keptShare)} with the smallest.`
     );
   },
-  source: "ARIVU, section 2.1.2. In the library: `World.visibleFrom` and `World.canSee`.",
+  source: `From ${ARIVU}, section 2.1.2. In the library: \`World.canSee\`.`,
 
   mount(board) {
-    const players = { A: { x: 7, y: 9.3 }, B: { x: 22, y: 10 } };
+    const players = { A: { x: 5.2, y: 9 }, B: { x: 23.4, y: 9 } };
     let world = buildWorld(TILE_RADIUS.value);
     let hexagons = hexagonsOf(world, TILE_RADIUS.value);
 

@@ -5,12 +5,13 @@ import { World } from "hexnap";
 import { FIELD } from "../field.js";
 import { type Point, bearing, distance, toward } from "../kit/geometry.js";
 
+/** Thicker than a tile at first, so that no tile lies on both sides of one. */
 export const WALLS = [
-  { x: 14, y: 0, width: 2, height: 8 },
-  { x: 14, y: 12, width: 2, height: 10 },
-  { x: 26, y: 13, width: 14, height: 2 },
-  { x: 26, y: 4, width: 3, height: 3 },
-  { x: 5, y: 16, width: 4, height: 2 },
+  { x: 13, y: 0, width: 3, height: 8 },
+  { x: 13, y: 12, width: 3, height: 10 },
+  { x: 26, y: 14, width: 14, height: 3 },
+  { x: 27, y: 4, width: 3, height: 3 },
+  { x: 4, y: 15, width: 5, height: 3 },
 ];
 
 /** How far a player keeps from a wall. */

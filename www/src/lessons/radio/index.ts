@@ -1,6 +1,6 @@
 import { type RadioName, radioFigures, shortestUsefulSleepMs } from "hexnap";
 
-import { TICK_MS } from "../field.js";
+import { ARIVU, TICK_MS } from "../field.js";
 import { clamp } from "../kit/geometry.js";
 import { duration, percent } from "../kit/prose.js";
 import type { Lesson } from "../lesson.js";
@@ -24,7 +24,7 @@ function describe(radio: RadioName, { sleepMs, pings }: Traffic): string {
   const depth = `**dozes at ${percent(powerMw / figures.awakeMw)} power**`;
   if (afterMs === 0) {
     return dozes
-      ? `${gap}. The card is told when to switch off, and ${depth} at once.`
+      ? `${gap}. The card has no tail: told to, it ${depth} at once.`
       : `${gap}: too soon for the card to be switched off.`;
   }
   return dozes
@@ -35,9 +35,9 @@ function describe(radio: RadioName, { sleepMs, pings }: Traffic): string {
 export const lesson: Lesson<"phone" | "longer" | "ping"> = {
   title: "Why a 100 ms sleep is too short",
   idea:
-    "The paper switched its Wi-Fi card off, so even 100 ms paid. A web page cannot do that: it " +
-    "can only stay silent. After every packet a phone's radio stays awake for a while, its " +
-    "**tail**, and dozes only if the silence outlasts it. All energy here is **modelled**, not measured.",
+    "The paper switched a Wi-Fi card off, so even 100 ms paid. A web page can only stay silent. " +
+    "After every packet a phone's radio stays awake for a while, its **tail**, and dozes only " +
+    "if the silence outlasts it. All energy here is **modelled**, not measured.",
   steps: {
     phone: "Switch from the paper's card to **Phone Wi-Fi**.",
     longer: "Drag the **knob** right, until the phone's radio dozes.",
@@ -52,12 +52,12 @@ export const lesson: Lesson<"phone" | "longer" | "ping"> = {
     return (
       `**${duration(shortestUsefulSleepMs("wifi", TICK_MS))}.** At 100 ms, dozing saves ` +
       `${percent(card.byDozing)} on the paper's card and ${percent(wifi.byDozing)} on the phone, ` +
-      `which gains only the ${percent(wifi.byFewerPackets)} of the packets that it skips. At 1 s, ` +
+      `where sending fewer packets is the only gain (${percent(wifi.byFewerPackets)}). At 1 s, ` +
       `dozing saves ${longWifi} on Wi-Fi but ${longLte} on LTE, whose first doze is shallow. ` +
       "These are modelled shares of the radio's energy, not of the battery."
     );
   },
-  source: "In the library: `modelledEnergyMj` and `shortestUsefulSleepMs`.",
+  source: `The card stands in for that of ${ARIVU}. In the library: \`modelledEnergyMj\` and \`shortestUsefulSleepMs\`.`,
 
   mount(board) {
     const traffic = { ...PAPER_SLEEP };
@@ -84,7 +84,7 @@ export const lesson: Lesson<"phone" | "longer" | "ping"> = {
     ]);
     const showSleep = board.readout("Sleep");
     const showDozing = board.readout("Saved by dozing");
-    const showPackets = board.readout("By fewer packets");
+    const showPackets = board.readout("Saved by fewer packets");
     const radio = board.choice({
       label: "Radio",
       options: RADIOS,
@@ -94,6 +94,7 @@ export const lesson: Lesson<"phone" | "longer" | "ping"> = {
     board.toggle({
       label: `A ping every ${duration(PING_MS)}`,
       value: traffic.pings,
+      wide: true,
       onChange: (isOn) => (traffic.pings = isOn),
     });
 

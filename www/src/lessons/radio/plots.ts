@@ -7,8 +7,8 @@ import { duration, percent } from "../kit/prose.js";
 import { LONGEST_SLEEP_MS, type Traffic, dozeStartMs, packetTimes, savings } from "./traffic.js";
 
 const SHOWN_MS = 1300;
-const LEFT_EM = 3.6;
-const RIGHT_EM = 0.8;
+const LEFT_EM = 3.8;
+const RIGHT_EM = 1.2;
 const KNOB_EM = 2.6;
 const AXIS_EM = 1.7;
 
@@ -22,9 +22,9 @@ export const savingSize = (width: number, emPx: number): Size => ({
   height: 5.5 * emPx + width / 12,
 });
 
-/** Where a time lies. Both plots share it, so a sleep's saving lies under its end. */
-const xOf = ({ width, em }: Pen, ms: number): number =>
-  LEFT_EM * em + (ms / SHOWN_MS) * (width - (LEFT_EM + RIGHT_EM) * em);
+/** Where a time lies on an axis that ends at `endMs`. */
+const xOf = ({ width, em }: Pen, ms: number, endMs = SHOWN_MS): number =>
+  LEFT_EM * em + (ms / endMs) * (width - (LEFT_EM + RIGHT_EM) * em);
 
 /** The knob sits on the packet that ends the first sleep. */
 export const knobAt = (pen: Pen, sleepMs: number): Point => ({
@@ -46,7 +46,7 @@ function level(pen: Pen, text: string, y: number): void {
 /** The radio's power between packets, against time. */
 export function drawPower(pen: Pen, radio: RadioName, traffic: Traffic): void {
   const figures = radioFigures(radio);
-  const [awakeY, floorY] = [(KNOB_EM + 2) * pen.em, pen.height - AXIS_EM * pen.em];
+  const [awakeY, floorY] = [(KNOB_EM + 2.2) * pen.em, pen.height - AXIS_EM * pen.em];
   const dozeY = floorY - ((floorY - awakeY) * figures.stages[0].powerMw) / figures.awakeMw;
   const box = (fromMs: number, toMs: number, top: number, low: number): [Point, number, number] => {
     const [left, right] = [fromMs, toMs].map((ms) => xOf(pen, Math.min(ms, SHOWN_MS)));
@@ -66,8 +66,15 @@ export function drawPower(pen: Pen, radio: RadioName, traffic: Traffic): void {
   }
   level(pen, "awake", awakeY);
   level(pen, "off", floorY);
-  const spikes = shown.map((ms) => [floorY, awakeY - pen.em].map((y) => ({ x: xOf(pen, ms), y })));
+  const spikes = shown.map((ms) =>
+    [floorY, awakeY - 0.8 * pen.em].map((y) => ({ x: xOf(pen, ms), y })),
+  );
   pen.lines(spikes, { stroke: "ink" });
+  const tailMs = dozeStartMs(figures, times[1]) ?? 0;
+  if (tailMs > 0) {
+    const middle = { x: xOf(pen, tailMs / 2), y: (awakeY + floorY) / 2 };
+    pen.text("tail", middle, { small: true, halo: "" });
+  }
   for (let ms = 0; ms <= SHOWN_MS; ms += 400) {
     pen.text(
       duration(ms),
@@ -79,14 +86,12 @@ export function drawPower(pen: Pen, radio: RadioName, traffic: Traffic): void {
   const knob = knobAt(pen, traffic.sleepMs);
   const corner = [{ x: xOf(pen, 0), y: knob.y }, knob];
   pen.line([{ ...corner[0], y: awakeY }, ...corner, { ...knob, y: awakeY }], { stroke: "accent" });
-  const sleep = `${duration(traffic.sleepMs)} sleep`;
-  const side = traffic.sleepMs > LONGEST_SLEEP_MS / 2 ? -1 : 1;
-  pen.text(sleep, knob, {
-    anchor: side > 0 ? "start" : "end",
-    dx: side,
-    color: "accent",
-    bold: true,
-  });
+  const sleep = `${duration(traffic.sleepMs)} sleep + a tick`;
+  const isRoomy = knob.x < pen.width - 13 * pen.em;
+  const side = isRoomy
+    ? ({ anchor: "start", dx: 1 } as const)
+    : ({ anchor: "end", dx: -1, dy: 0.75 } as const);
+  pen.text(sleep, knob, { ...side, color: "accent", bold: true, small: true });
   title(pen, "The radio's power over time (modelled)");
 }
 
@@ -94,7 +99,7 @@ export function drawPower(pen: Pen, radio: RadioName, traffic: Traffic): void {
 export function drawSaving(pen: Pen, radio: RadioName, traffic: Traffic): void {
   const [topY, floorY] = [2.1 * pen.em, pen.height - AXIS_EM * pen.em];
   const at = (sleepMs: number): Point => ({
-    x: knobAt(pen, sleepMs).x,
+    x: xOf(pen, sleepMs, LONGEST_SLEEP_MS),
     y: floorY - (floorY - topY) * savings(radio, { ...traffic, sleepMs }).byDozing,
   });
   level(pen, percent(1), topY);
@@ -105,8 +110,8 @@ export function drawSaving(pen: Pen, radio: RadioName, traffic: Traffic): void {
   );
   pen.line(sleeps.map(at), { stroke: "accent", width: 2.5 });
   pen.circle(at(traffic.sleepMs), 0.33 * pen.em, { fill: "accent", stroke: "floor" });
-  for (const sleepMs of [100, 400, 700, 1000]) {
-    const foot = { x: knobAt(pen, sleepMs).x, y: floorY };
+  for (const sleepMs of [0, 200, 400, 600, 800, 1000]) {
+    const foot = { x: at(sleepMs).x, y: floorY };
     pen.text(duration(sleepMs), foot, { dy: 0.9, small: true, color: "muted" });
   }
   title(pen, "Saved by dozing, for each length of sleep");

@@ -1,6 +1,6 @@
 import type { Explanation, World } from "hexnap";
 
-import { COLORS, FIELD, TOP_SPEED, decide, openField } from "../field.js";
+import { ARIVU, COLORS, FIELD, TOP_SPEED, decide, openField } from "../field.js";
 import { playerHandle, sleepInWords } from "../field.js";
 import { type Point, bearing, clamp, distance, toward, within } from "../kit/geometry.js";
 import { duration } from "../kit/prose.js";
@@ -12,7 +12,6 @@ const VISION = 6;
 const LEAST_SPEED = 4;
 const A = { x: 8, y: 11 };
 
-/** Both rules' decisions. The rule for a B inside the vision radius is the same for both. */
 function decideBoth(world: World, b: Point, velocity: Point): Explanation[] {
   return (["single-ring", "dual-ring"] as const).map((macro) =>
     decide(world, { policy: "paper-fps", paper: { macro } }, { A, B: { ...b, velocity } }),
@@ -31,9 +30,9 @@ function describe(gap: number, closing: number, dual: Explanation): string {
 export const lesson: Lesson<"near" | "away" | "inside"> = {
   title: "Two ways to time a nap",
   idea:
-    "While nobody is in sight, A's link can sleep, for up to a second. The **single ring** " +
-    "divides B's distance from A's vision by the speed at which B closes in. The **dual ring** " +
-    "ignores where B is heading: it counts empty rings, each 100 ms wide if both ran flat out.",
+    "While nobody is in sight, A's phone can **sleep**: no packets, for up to a second. The " +
+    "**single ring** rule times B's arrival from its present course. The **dual ring** rule " +
+    "ignores the course and counts empty rings. Two sprinters would close one ring in 100 ms.",
   steps: {
     near: "Drag **B** toward A, until both sleeps are under half a second.",
     away: "Drag the tip of B's **arrow** to point away. Which rule notices?",
@@ -52,7 +51,7 @@ export const lesson: Lesson<"near" | "away" | "inside"> = {
       `after ${duration((1000 * gap) / TOP_SPEED)}, with A still asleep.`
     );
   },
-  source: "ARIVU, section 2.2.1. In the library: `paper.macro` and `Scheduler.explain`.",
+  source: `From ${ARIVU}, section 2.2.1. In the library: \`paper.macro\`.`,
 
   mount(board) {
     const world = openField(VISION);
@@ -81,7 +80,7 @@ export const lesson: Lesson<"near" | "away" | "inside"> = {
     playerHandle(figure, "B", b, (to) => within(to, FIELD, LEAST_SPEED));
     board.legend([
       { text: "Empty ring", color: "safe", look: "tint" },
-      { text: "The ring with B in it", color: "safe", look: "dashes" },
+      { text: "B's ring", color: "safe", look: "dashes" },
       { text: "B's next second", color: COLORS.B, look: "line" },
     ]);
     const showSingle = board.readout("Single ring's sleep");
