@@ -23,12 +23,12 @@ async function type(page, name, ...keys) {
 
 test("the PVS hides a player behind a wall, and smaller tiles hide more", async (t) => {
   const page = await lessons.visit(t, "pvs");
-  assert.deepEqual(await stepsLeft(page), ["hide", "margin", "shrink"]);
+  assert.deepEqual(await stepsLeft(page), ["margin", "hide", "shrink"]);
   assert.deepEqual((await values(page)).slice(0, 2), ["clear", "may see"]);
 
   await drag(page, "Player B", { x: 22, y: 20 });
   assert.deepEqual((await values(page)).slice(0, 2), ["blocked", "hidden"]);
-  await drag(page, "Player B", { x: 22, y: 4.8 });
+  await drag(page, "Player B", { x: 20.8, y: 14 });
   const coarse = await values(page);
   assert.deepEqual(coarse.slice(0, 2), ["blocked", "may see"]);
   await slide(page, "Tile radius", 0.5);
@@ -93,7 +93,7 @@ test("by keyboard, the paper's rule misses, and the guarantee only past top spee
   // B turns at 50 ms, 4.37 m out, so it is in sight in the 11 ticks from 500 ms to 1 s.
   await type(page, "B's turn", ...Array(3).fill("Shift+ArrowLeft"));
   assert.deepEqual(await values(page), ["550 ms", "0 ms"]);
-  await type(page, "Now", "Shift+ArrowRight");
+  await type(page, "Now", "Shift+ArrowRight", "Shift+ArrowRight");
   const [paper, guaranteed] = await page.locator(".figure svg").allTextContents();
   assert.match(paper, /misses B/);
   assert.match(guaranteed, /awake/);

@@ -65,7 +65,7 @@ export const lesson: Lesson<"miss" | "look" | "cheat"> = {
   mount(board) {
     const world = openField(VISION);
     const script = { ...FIRST };
-    let nowMs = FIRST.turnMs / 2;
+    let nowMs = 2 * TICK_MS;
 
     const paperLane = board.figure({ label: "A and B now, under the paper's rule.", size: LANE });
     const ourLane = board.figure({ label: "A and B now, under the guaranteed rule.", size: LANE });

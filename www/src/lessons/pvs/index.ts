@@ -8,15 +8,15 @@ const TILE_RADIUS = { min: 0.5, max: 2.5, step: 0.25, value: 1.5 };
 
 const count = (number: number): string => number.toLocaleString("en");
 
-export const lesson: Lesson<"hide" | "margin" | "shrink"> = {
+export const lesson: Lesson<"margin" | "hide" | "shrink"> = {
   title: "Who could see whom?",
   idea:
     "A phone needs no news of a player that it cannot see. So the map is cut into tiles, and a " +
-    "table made in advance lists every tile that shows from **anywhere** in each one. That list " +
-    "is the tile's **potentially visible set**, or PVS. In the game, one look-up decides.",
+    "table made in advance lists, for each tile, all those that can be seen from **anywhere** in " +
+    "it: its **potentially visible set**, or PVS. During play, the server only looks it up.",
   steps: {
-    hide: "Drag **B** behind a wall, off the yellow tiles.",
-    margin: "Find a yellow tile where a wall still hides **B**.",
+    margin: "Drag **B** just out of A's sight, onto a pale yellow tile.",
+    hide: "Drag **B** farther behind the wall, off the yellow.",
     shrink: "Make the tiles as small as they go. What does that cost?",
   },
   question: "Can you put B in plain sight of A, but off the yellow tiles? Move A as well.",
@@ -43,8 +43,8 @@ export const lesson: Lesson<"hide" | "margin" | "shrink"> = {
     playerHandle(figure, "A", players.A, outsideWalls);
     playerHandle(figure, "B", players.B, outsideWalls);
     board.legend([
-      { text: "The PVS of A's tile", color: "pvs", look: "tint" },
-      { text: "What A really sees", color: "pvs" },
+      { text: "PVS of A's tile", color: "pvs", look: "tint" },
+      { text: "What A sees", color: "pvs" },
       { text: "Wall", color: "wall-edge" },
     ]);
     const showSight = board.readout("Line of sight");

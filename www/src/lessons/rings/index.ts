@@ -34,7 +34,7 @@ export const lesson: Lesson<"near" | "away" | "inside"> = {
     "**single ring** rule times B's arrival from its present course. The **dual ring** rule " +
     "ignores the course and counts empty rings. Two sprinters would close one ring in 100 ms.",
   steps: {
-    near: "Drag **B** toward A, until both sleeps are under half a second.",
+    near: "Drag **B** toward A, until both sleeps are under 500 ms.",
     away: "Drag the tip of B's **arrow** to point away. Which rule notices?",
     inside: "Drag **B** into A's vision.",
   },
