@@ -5,6 +5,9 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { after, before, test } from "node:test";
 
+import { World, init } from "hexnap";
+
+import { importFromDemo } from "../support/demo-modules.js";
 import { caption, drag, drawn, handle, opened, placeOf, press } from "../support/lessons.js";
 import { readouts, revealAnswer, slide, startLessons, stepsLeft } from "../support/lessons.js";
 
@@ -106,6 +109,23 @@ test("by keyboard, the paper's rule misses, and the guarantee only past top spee
   assert.notEqual((await values(page))[1], "0 ms");
   assert.match(await caption(page), /void/);
   assert.deepEqual(await stepsLeft(page), []);
+});
+
+test("no setting of that lesson up to top speed makes the guaranteed rule miss", async () => {
+  const { LATEST_TURN_MS, VISION, play } = await importFromDemo("lessons/guarantee/chase.ts");
+  await init();
+  const field = { width: 40, height: 22, blocked: new Uint8Array(40 * 22) };
+  const world = World.fromGrid(field, { visionRadius: VISION, tileRadius: 2 });
+  for (let turnMs = 0; turnMs <= LATEST_TURN_MS; turnMs += 50) {
+    for (let chargeSpeed = 5; chargeSpeed <= 10; chargeSpeed++) {
+      for (const wakeLatencyMs of [300, Infinity]) {
+        const script = { turnMs, chargeSpeed, wakeLatencyMs };
+        const links = new Set(play(world, "guaranteed", script).map((tick) => tick.link));
+        assert.deepEqual([...links], ["awake", "asleep"], JSON.stringify(script));
+      }
+    }
+  }
+  world.free();
 });
 
 test("a phone's radio dozes only past its tail, and a ping keeps it awake", async (t) => {

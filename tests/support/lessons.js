@@ -2,14 +2,19 @@
 
 import assert from "node:assert/strict";
 
-import { launchBrowser, serveDemo } from "./browser.js";
+import { chromium } from "playwright-core";
+
+import { findChromium } from "../../scripts/lib/prerequisites.js";
+import { serveDemo } from "./browser.js";
 
 const PATIENCE_MS = 60_000;
 
 /** Starts the server and the browser. `visit` opens a lesson, and closes it after test `t`. */
 export async function startLessons() {
   const server = await serveDemo();
-  const browser = await launchBrowser({ webgpu: false }).catch(async (error) => {
+  // The lessons are SVG, which an emulated GPU only slows down.
+  const options = { executablePath: findChromium(), args: ["--disable-quic", "--disable-gpu"] };
+  const browser = await chromium.launch(options).catch(async (error) => {
     await server.close();
     throw error;
   });

@@ -38,6 +38,7 @@ export function drawPaperLane(pen: Pen, script: Script, nowMs: number, tick: Tic
     const [before, then] = [grantedMs - TICK_MS, grantedMs].map((ms) => placeOfB(script, ms));
     const guess = { x: then.x + ((then.x - before.x) * (nowMs - grantedMs)) / TICK_MS, y: then.y };
     pen.circle(guess, 1.2 * pen.em, { stroke: "ring", dash: [4, 4], width: 2 });
+    pen.text("B?", guess, { color: "ring", bold: true });
     note(pen, "where it expects B");
   });
 }

@@ -84,7 +84,8 @@ export class Board<Step extends string = string> {
     this.#readouts.append(create("div", {}, create("dt", {}, label), value));
     return (text, color = "ink") => {
       setText(value, text);
-      value.style.color = `var(--${color})`;
+      // A little ink gives every colour enough contrast on the readout's grey.
+      value.style.color = `color-mix(in srgb, var(--${color}) 85%, var(--ink))`;
     };
   }
 

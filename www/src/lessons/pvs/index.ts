@@ -15,7 +15,7 @@ export const lesson: Lesson<"margin" | "hide" | "shrink"> = {
     "table made in advance lists, for each tile, all those that can be seen from **anywhere** in " +
     "it: its **potentially visible set**, or PVS. During play, the server only looks it up.",
   steps: {
-    margin: "Drag **B** just out of A's sight, onto a pale yellow tile.",
+    margin: "Drag **B** just out of A's sight, onto a faint yellow tile.",
     hide: "Drag **B** farther behind the wall, off the yellow.",
     shrink: "Make the tiles as small as they go. What does that cost?",
   },
