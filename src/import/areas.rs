@@ -1,4 +1,4 @@
-//! Reads an engine's areas and PVS from JSON. `docs/files.md` describes the format.
+//! Reads an engine's areas and PVS from JSON. `docs/maps.md` describes the format.
 
 use std::collections::BTreeMap;
 

@@ -113,3 +113,8 @@ fn from_windows_1252(file: &[u8]) -> String {
 pub(super) fn excerpt(text: &str) -> String {
     text.chars().take(30).map(|c| if c.is_control() { '?' } else { c }).collect()
 }
+
+/// Such as "1 tile" or "3 tiles".
+pub(super) fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}

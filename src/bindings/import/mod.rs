@@ -2,6 +2,7 @@
 
 mod areas;
 mod catalogue;
+mod map;
 mod mesh;
 mod moving_ai;
 mod trace;

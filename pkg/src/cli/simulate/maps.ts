@@ -1,18 +1,18 @@
 import { basename } from "node:path";
 
-import { invalid } from "../../check.js";
-import { readAreas, readMovingAi } from "../../import/index.js";
 import { type AreaMap, type Grid, World } from "../../index.js";
 import { generateDungeon } from "../../sim/index.js";
 import { readInput } from "../files.js";
 import { refuseFlags } from "../flags.js";
 import { withProgress } from "../progress.js";
 import { counted, quantity } from "../report/format.js";
+import { readMapFile } from "./map-file.js";
 import type { Options } from "./usage.js";
 
 const BAKED_MAGIC = "HXNW";
 const DUNGEON_SIDE = 128;
 const FIELD_SIDE = 256;
+const FILE_FLAGS = ["walls", "invert", "cells-per-tile"] as const;
 
 export interface MapSettings {
   name: string;
@@ -21,6 +21,8 @@ export interface MapSettings {
   visionRadius: number;
   tileRadius?: number;
   eyeHeight?: [number, number];
+  /** What was taken as walls, where the file leaves room for doubt. */
+  notes?: string[];
 }
 
 export interface BuiltMap {
@@ -29,6 +31,7 @@ export interface BuiltMap {
 }
 
 export function dungeonMap(seed: number, options: Options): BuiltMap {
+  refuseFlags(options, [...FILE_FLAGS], "without a map");
   const grid = generateDungeon({ width: DUNGEON_SIDE, height: DUNGEON_SIDE, seed });
   return gridMap("generated dungeon", grid, options);
 }
@@ -40,25 +43,24 @@ export function openMap(options: Options): BuiltMap {
 
 /** Goes by the contents, so the file may have any name. */
 export function readMap(path: string, options: Options): BuiltMap {
-  const source = readInput("map", path, (bytes): World | AreaMap | Grid => {
-    const start = bytes.toString("utf8", 0, 256).trimStart();
-    if (start.startsWith(BAKED_MAGIC)) return World.fromBytes(bytes);
-    if (start.startsWith("{")) return readAreas(bytes);
-    if (/^(type|height|width)\s/i.test(start)) return readMovingAi(bytes);
-    throw invalid(
-      "it is not a Moving AI .map, an .areas.json or a baked world (a trace goes after --trace)",
-    );
-  });
+  const source = readInput("map", path, (bytes) =>
+    bytes.toString("latin1", 0, BAKED_MAGIC.length) === BAKED_MAGIC
+      ? World.fromBytes(bytes)
+      : readMapFile(path, bytes, options),
+  );
   const name = basename(path);
   if (source instanceof World) {
     refuseFlags(
       options,
-      ["vision", "tile-radius", "eye-height"],
+      ["vision", "tile-radius", "eye-height", ...FILE_FLAGS],
       "to a world that is already baked",
     );
     return finish(source, { name, description: `baked, ${counted(source.areaCount, "area")}` });
   }
-  return "areas" in source ? areaMap(name, source, options) : gridMap(name, source, options);
+  if (source.kind === "areas") return areaMap(name, source.areas, options);
+  const built = gridMap(name, source.grid, options);
+  if (source.notes.length > 0) built.settings.notes = source.notes;
+  return built;
 }
 
 function gridMap(name: string, grid: Grid, options: Options): BuiltMap {
@@ -67,7 +69,9 @@ function gridMap(name: string, grid: Grid, options: Options): BuiltMap {
   const world = withProgress("Building the map", (onProgress) =>
     World.fromGrid(grid, { visionRadius, tileRadius, onProgress }),
   );
-  const description = `${quantity(grid.width)} x ${quantity(grid.height)} cells`;
+  const { width, height, cellSize } = grid;
+  const scale = cellSize === undefined ? "" : `, ${quantity(1 / cellSize)} to a unit`;
+  const description = `${quantity(width)} x ${quantity(height)} cells${scale}`;
   return finish(world, { name, description });
 }
 
@@ -86,12 +90,12 @@ function finish(world: World, known: Omit<MapSettings, "visionRadius">): BuiltMa
 }
 
 export function describeMap(map: MapSettings): string {
-  const { name, description, visionRadius, tileRadius, eyeHeight } = map;
+  const { name, description, visionRadius, tileRadius, eyeHeight, notes = [] } = map;
   const parts = [
     `${name} (${description})`,
     `vision ${visionRadius === Infinity ? "unlimited" : quantity(visionRadius)}`,
   ];
   if (tileRadius !== undefined) parts.push(`tile radius ${quantity(tileRadius)}`);
   if (eyeHeight) parts.push(`eye height ${eyeHeight.join(" to ")}`);
-  return parts.join(", ");
+  return [parts.join(", "), notes.join(" ")].filter(Boolean).join(". ");
 }

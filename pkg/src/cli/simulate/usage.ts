@@ -36,10 +36,17 @@ export const USAGE = {
   synopsis: "hexnap simulate [MAP] [options]",
   about:
     "Plays one match under every sleep policy, beside always-on and the oracle, and says what " +
-    "each would save. MAP is a Moving AI .map, an engine's .areas.json or a baked world; without " +
-    "one, a dungeon is generated. Defaults are in brackets.",
+    "each would save. MAP is a Tiled map, a black-and-white PNG, a Moving AI .map, an engine's " +
+    ".areas.json or a baked world; without one, a dungeon is generated. Defaults are in brackets.",
   flags: {
     map: option("FILE", anyText, "The same as MAP"),
+    walls: repeatable(
+      "LAYER",
+      (name) => [name],
+      'A Tiled layer or group that is walls, or "none"; repeatable [worked out]',
+    ),
+    invert: toggle("Swap walls and floor"),
+    "cells-per-tile": option("N", whole(1, 32), "Along a Tiled tile [as its shapes need, up to 8]"),
     trace: option("FILE", anyText, "A recorded match to play instead of bots: CSV, or gzipped CSV"),
     players: option("N", commaList(whole(1, 4096)), "Bots [8]; with --paper a list [2,4,8,16,32]"),
     movement: option(
@@ -72,6 +79,7 @@ export const USAGE = {
   examples: [
     "hexnap simulate",
     "hexnap simulate level.map --players 16 --wake-latency never --html report.html",
+    "hexnap simulate town.tmx --walls Buildings --walls Trees",
     "hexnap simulate arena.areas.json --trace match.csv.gz --speed 400 --json",
     "hexnap simulate --paper --html paper.html",
   ],

@@ -1,0 +1,132 @@
+// Reads a map from disk, with the files that it names and whatever must be asked about it.
+
+import { readFileSync, readSync, statSync } from "node:fs";
+import { dirname, posix, resolve } from "node:path";
+import tty from "node:tty";
+
+import { invalid } from "../../check.js";
+import { type MapFile, type MapLayer, mapFormat, readMap } from "../../import/index.js";
+import { checkOutput, explained } from "../files.js";
+import { refuseFlags } from "../flags.js";
+import { counted } from "../report/format.js";
+import { printable } from "../report/terminal.js";
+import type { Options } from "./usage.js";
+
+const NO_WALLS = "none";
+const RETRY_MS = 50;
+
+export function readMapFile(
+  path: string,
+  bytes: Uint8Array,
+  options: Options,
+): Extract<MapFile, { kind: "grid" | "areas" }> {
+  const format = mapFormat(bytes);
+  if (format && format !== "tiled") {
+    refuseFlags(options, ["walls", "cells-per-tile"], "to this map, only to Tiled's");
+  }
+  const files = new Map<string, Uint8Array>();
+  const settings = {
+    walls: options.walls?.join() === NO_WALLS ? [] : options.walls,
+    invert: options.invert,
+    cellsPerTile: options["cells-per-tile"],
+    ignoreMissing: false,
+  };
+  for (;;) {
+    const map = hinted(!format, () =>
+      readMap(bytes, { ...settings, files: Object.fromEntries(files) }),
+    );
+    if (map.kind === "unclear") settings.walls = askForWalls(map.layers);
+    else if (map.kind !== "incomplete") return map;
+    else if (!addFiles(files, map.missing, dirname(path), options)) {
+      if (!settings.walls) throw notFound(map.missing);
+      settings.ignoreMissing = true;
+    }
+  }
+}
+
+function hinted<T>(isUnknown: boolean, read: () => T): T {
+  try {
+    return read();
+  } catch (error) {
+    const { message } = error as Error;
+    if (!isUnknown || !message.startsWith("this is not")) throw error;
+    throw invalid(`${message} (a trace goes after --trace)`);
+  }
+}
+
+/** Looks where the map says, then beside the map. Says whether it found any. */
+function addFiles(
+  files: Map<string, Uint8Array>,
+  missing: string[],
+  folder: string,
+  { html }: Options,
+): boolean {
+  const before = files.size;
+  for (const name of missing) {
+    const bare = posix.basename(name);
+    // Two files of one name cannot both be the one beside the map.
+    const known = new Set([...missing, ...files.keys()]);
+    const isUnique = [...known].filter((each) => posix.basename(each) === bare).length === 1;
+    const places = isUnique ? [name, bare] : [name];
+    const found = places.map((each) => resolve(folder, each)).find(isFile);
+    if (found === undefined) continue;
+    if (html !== undefined) checkOutput(html, [found]);
+    files.set(
+      name,
+      explained(name, () => readFileSync(found)),
+    );
+  }
+  return files.size > before;
+}
+
+function isFile(path: string): boolean {
+  try {
+    return statSync(path).isFile();
+  } catch {
+    return false;
+  }
+}
+
+function notFound(missing: string[]): Error {
+  return invalid(
+    `it needs ${missing.join(", ")}. Put each there or beside the map; or, to go on without, ` +
+      "name the layers that are walls with --walls",
+  );
+}
+
+function askForWalls(layers: MapLayer[]): string[] {
+  const lines = layers.map(({ name, kind, count, visible }, index) => {
+    const contents = counted(count, kind === "tiles" ? "tile" : "object");
+    return `${String(index + 1).padStart(4)}  ${printable(name)} (${contents}${visible ? "" : ", hidden"})`;
+  });
+  console.error(["The map's layers:", ...lines].join("\n"));
+  const question = `Which are the walls? Give their numbers, or "${NO_WALLS}": `;
+  while (tty.isatty(0) && tty.isatty(2)) {
+    process.stderr.write(question);
+    const answer = readLine();
+    if (answer === undefined) break;
+    if (answer.toLowerCase() === NO_WALLS) return [];
+    const picked = answer.split(/[\s,]+/).map((number) => layers[Number(number) - 1]?.name);
+    if (picked.every((name) => name !== undefined)) return picked;
+  }
+  throw invalid(
+    `it is unclear which layers are the walls; name each with --walls LAYER, or give --walls ${NO_WALLS}`,
+  );
+}
+
+/** A line of standard input, trimmed; nothing at its end. */
+function readLine(): string | undefined {
+  const byte = Buffer.alloc(1);
+  for (let line = ""; ;) {
+    try {
+      if (readSync(0, byte) === 0) return undefined;
+    } catch (error) {
+      // Another program may have left the terminal in non-blocking mode.
+      if ((error as NodeJS.ErrnoException).code !== "EAGAIN") throw error;
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, RETRY_MS);
+      continue;
+    }
+    line += byte.toString();
+    if (line.endsWith("\n")) return line.trim();
+  }
+}
