@@ -20,8 +20,8 @@ export class Controls {
   readonly #kind = find("#controller", HTMLSelectElement);
   readonly #target = find("#target-fps", HTMLSelectElement);
 
-  constructor(isSoftware: boolean) {
-    if (isSoftware) this.#target.value = String(SOFTWARE_TARGET_FPS);
+  /** `onChange` is called after any input has changed. */
+  constructor(onChange: () => void) {
     const calm = matchMedia("(prefers-reduced-motion: reduce)");
     this.turn.checked = !calm.matches;
     calm.addEventListener("change", () => (this.turn.checked = !calm.matches));
@@ -31,6 +31,11 @@ export class Controls {
       control.addEventListener("input", () => this.restart(this.controller.detail));
     }
     this.#detail.addEventListener("input", () => this.restart(this.#detail.valueAsNumber));
+    find("#frames .frames-side", HTMLElement).addEventListener("input", onChange);
+  }
+
+  get kind(): string {
+    return this.#kind.value;
   }
 
   get targetFps(): number {
@@ -41,6 +46,11 @@ export class Controls {
     return copiesWanted(this.#load.valueAsNumber / 100);
   }
 
+  /** Lowers the target, from the next restart. */
+  suitSoftware(): void {
+    this.#target.value = String(SOFTWARE_TARGET_FPS);
+  }
+
   /** Replaces the controller with a new one that starts from this detail. */
   restart(detail: number): void {
     this.controller.free();
@@ -48,7 +58,7 @@ export class Controls {
   }
 
   #describe(detail: number): Controller {
-    const kind = this.#kind.value;
+    const { kind } = this;
     for (const part of document.querySelectorAll<HTMLElement>("#frames [data-controller]")) {
       part.hidden = part.dataset.controller !== kind;
     }

@@ -1,33 +1,87 @@
 /** Refreshes come a little early or late, and one that is just early must not be skipped. */
 const JITTER_MS = 2;
+/** A device that is lost sends no word to a page that is not drawing, so it is asked. */
+const CHECK_MS = 300;
 
-/**
- * Calls `draw` up to `targetFps()` times a second while the element is in view. `draw` returns
- * false to be asked again at the next refresh. `elapsedMs` leaves out time spent out of view.
- */
-export function runWhileVisible(
-  element: Element,
-  targetFps: () => number,
-  draw: (nowMs: number, elapsedMs: number) => boolean,
-): void {
-  let request = 0;
-  let dueMs = 0;
-  let drawnMs: number | undefined;
+export interface Scene {
+  targetFps(): number;
+  /** Whether anything can be drawn now. */
+  check(): boolean;
+  /**
+   * Returns false to be asked again at the next refresh. `elapsedMs` leaves out time spent paused
+   * or out of view, and is undefined for a paused redraw.
+   */
+  draw(nowMs: number, elapsedMs: number | undefined): boolean;
+}
 
-  const refresh = (nowMs: number): void => {
-    if (nowMs >= dueMs - JITTER_MS && draw(nowMs, nowMs - (drawnMs ?? nowMs))) {
-      const intervalMs = 1000 / targetFps();
-      // Keeps the rate on a display that is no multiple of it, but never rushes after a stall.
-      dueMs = Math.max(dueMs + intervalMs, nowMs + intervalMs / 2);
-      drawnMs = nowMs;
+/** Draws a scene at its target rate while an element is in view; when paused, only on a change. */
+export class Loop {
+  readonly #scene: Scene;
+  #isPaused = false;
+  #isInView = false;
+  #isStale = true;
+  #request = 0;
+  #timer = 0;
+  #dueMs = 0;
+  #drawnMs: number | undefined;
+
+  constructor(element: Element, scene: Scene) {
+    this.#scene = scene;
+    new IntersectionObserver((entries) => {
+      this.#isInView = entries.at(-1)?.isIntersecting ?? false;
+      this.#restart();
+    }).observe(element);
+    document.addEventListener("visibilitychange", () => this.#restart());
+  }
+
+  get isPaused(): boolean {
+    return this.#isPaused;
+  }
+
+  set isPaused(isPaused: boolean) {
+    this.#isPaused = isPaused;
+    this.#restart();
+  }
+
+  /** Asks for one more frame, even when paused. */
+  redraw(): void {
+    this.#isStale = true;
+    if (!this.#request) this.#schedule();
+  }
+
+  #restart(): void {
+    this.#drawnMs = undefined;
+    this.#schedule();
+  }
+
+  #schedule(): void {
+    cancelAnimationFrame(this.#request);
+    clearTimeout(this.#timer);
+    this.#request = 0;
+    if (!this.#isInView || document.hidden) return;
+    if (!this.#scene.check()) {
+      this.#isStale = true;
+      this.#drawnMs = undefined;
+    } else if (this.#isStale || !this.#isPaused) {
+      this.#request = requestAnimationFrame((nowMs) => this.#refresh(nowMs));
+      return;
     }
-    request = requestAnimationFrame(refresh);
-  };
+    this.#timer = window.setTimeout(() => this.#schedule(), CHECK_MS);
+  }
 
-  new IntersectionObserver((entries) => {
-    cancelAnimationFrame(request);
-    drawnMs = undefined;
-    if (entries.at(-1)?.isIntersecting) request = requestAnimationFrame(refresh);
-  }).observe(element);
-  document.addEventListener("visibilitychange", () => (drawnMs = undefined));
+  #refresh(nowMs: number): void {
+    if (this.#isPaused) {
+      this.#isStale = !this.#scene.draw(nowMs, undefined);
+    } else if (
+      nowMs >= this.#dueMs - JITTER_MS &&
+      this.#scene.draw(nowMs, nowMs - (this.#drawnMs ?? nowMs))
+    ) {
+      const intervalMs = 1000 / this.#scene.targetFps();
+      // Keeps the rate on a display that is no multiple of it, but never rushes after a stall.
+      this.#dueMs = Math.max(this.#dueMs + intervalMs, nowMs + intervalMs / 2);
+      this.#drawnMs = nowMs;
+      this.#isStale = false;
+    }
+    this.#schedule();
+  }
 }

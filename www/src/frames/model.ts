@@ -1,5 +1,6 @@
 import type { MeshTarget, ProgressiveMesh } from "hexnap";
-import type { Renderer } from "hexnap/render";
+
+import type { Stage } from "./stage.js";
 
 /** Below this a model stops looking like itself. */
 const FEWEST_TRIANGLES = 400;
@@ -20,25 +21,24 @@ export class Model {
   /** A geomorph is keeping the triangles drawn from those that the detail asks for. */
   isBehind = false;
   readonly #mesh: ProgressiveMesh;
-  readonly #renderer: Renderer;
+  readonly #stage: Stage;
   readonly #buffers: MeshTarget;
   #morph: Morph | undefined;
   /** The count asked for by the last change to start. */
   #goal: number;
 
-  /** Takes the mesh over, at full detail. If it throws, the renderer keeps its old mesh. */
-  constructor(renderer: Renderer, mesh: ProgressiveMesh) {
+  /** Takes the mesh over, at full detail. If it throws, the stage keeps its old mesh. */
+  constructor(stage: Stage, mesh: ProgressiveMesh) {
     this.#mesh = mesh;
-    this.#renderer = renderer;
+    this.#stage = stage;
     this.maxTriangles = this.triangles = this.#goal = mesh.maxTriangles;
-    try {
-      this.#buffers = mesh.createTarget();
-      mesh.writeChanges(this.#buffers);
-      renderer.setMesh(this.#buffers);
-    } catch (cause) {
-      mesh.free();
-      throw cause;
-    }
+    const { positions, indices, attributes } = mesh.createTarget();
+    // A stream may hold any attributes, and colour in a form that the renderer does not take.
+    const color = attributes?.color;
+    const isDrawable = color?.array instanceof Float32Array && color.itemSize === 3;
+    this.#buffers = { positions, indices, ...(isDrawable && { attributes: { color } }) };
+    mesh.writeChanges(this.#buffers);
+    stage.setMesh(this.#buffers, this.triangles);
   }
 
   get isMorphing(): boolean {
@@ -59,6 +59,12 @@ export class Model {
     this.isBehind = wanted !== this.#goal || (this.isMorphing && wanted < this.triangles);
   }
 
+  /** Goes to this detail at once. */
+  jumpTo(detail: number): void {
+    if (this.#morph) this.#advance(this.#morph, 1);
+    this.approach(detail, 0, false);
+  }
+
   #advance(morph: Morph, step: number): void {
     const mesh = this.#mesh;
     const progress = (morph.progress += step);
@@ -71,7 +77,7 @@ export class Model {
       mesh.blendToward(morph.from, 1 - progress);
     }
     this.triangles = mesh.triangles;
-    this.#renderer.update(mesh.writeChanges(this.#buffers), this.triangles);
+    this.#stage.update(mesh.writeChanges(this.#buffers), this.triangles);
   }
 
   free(): void {

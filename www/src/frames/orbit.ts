@@ -10,8 +10,15 @@ const clamp = (value: number, low: number, high: number): number =>
 export class Orbit {
   readonly camera = { yaw: 0, pitch: 0.2, zoom: 1 };
   readonly #pointers = new Map<number, PointerEvent>();
+  readonly #onChange: () => void;
 
-  constructor(canvas: HTMLCanvasElement) {
+  /** `onChange` is called when the viewer moves the camera. */
+  constructor(onChange: () => void) {
+    this.#onChange = onChange;
+  }
+
+  attach(canvas: HTMLCanvasElement): void {
+    this.#pointers.clear();
     canvas.addEventListener("pointerdown", (event) => {
       if (event.button !== 0) return;
       canvas.setPointerCapture(event.pointerId);
@@ -65,6 +72,7 @@ export class Orbit {
 
   #drag(rightPx: number, downPx: number): void {
     this.#moveBy(-rightPx * RADIANS_PER_PIXEL, downPx * RADIANS_PER_PIXEL);
+    this.#onChange();
   }
 
   #moveBy(yaw: number, pitch: number): void {
@@ -74,5 +82,6 @@ export class Orbit {
 
   #zoom(factor: number): void {
     this.camera.zoom = clamp(this.camera.zoom * factor, 0.5, 8);
+    this.#onChange();
   }
 }

@@ -5,6 +5,15 @@ const TITLE_PX = 20;
 const GUTTER_PX = 52;
 const FOOT_PX = 7;
 
+/** Labels the time under a plot of this width, at the height `y`. */
+export function paintSeconds(pen: CanvasRenderingContext2D, width: number, y: number): void {
+  for (const share of [0, 0.5, 1]) {
+    pen.textAlign = share === 0 ? "left" : share === 1 ? "right" : "center";
+    const label = share === 1 ? "now" : `${((1 - share) * SPAN_MS) / 1000} s before`;
+    pen.fillText(label, GUTTER_PX + share * (width - GUTTER_PX), y);
+  }
+}
+
 export interface Scale {
   title: string;
   /** The value at the top. Larger ones are drawn there. */
@@ -14,6 +23,20 @@ export interface Scale {
   /** Dashed across the plot. */
   limit?: number;
   band?: number[];
+}
+
+/** Sizes a canvas in CSS pixels, and gives a pen that draws in them. */
+export function penFor(
+  canvas: HTMLCanvasElement,
+  [width, height]: [number, number],
+  pixelRatio: number,
+): CanvasRenderingContext2D | null {
+  // Kept off the GPU, whose time is what is being measured.
+  const pen = canvas.getContext("2d", { willReadFrequently: true });
+  canvas.width = Math.round(width * pixelRatio);
+  canvas.height = Math.round(height * pixelRatio);
+  pen?.scale(pixelRatio, pixelRatio);
+  return pen;
 }
 
 /** One value over the last twenty seconds. */
@@ -31,15 +54,17 @@ export class Plot {
   }
 
   draw(scale: Scale, theme: Theme): void {
-    const canvas = this.#canvas;
-    const { clientWidth: width, clientHeight: height } = canvas;
-    // Kept off the GPU, whose time is what is being measured.
-    const pen = canvas.getContext("2d", { willReadFrequently: true });
-    if (!pen) return;
-    canvas.width = Math.round(width * devicePixelRatio);
-    canvas.height = Math.round(height * devicePixelRatio);
-    pen.scale(devicePixelRatio, devicePixelRatio);
+    const size: [number, number] = [this.#canvas.clientWidth, this.#canvas.clientHeight];
+    const pen = penFor(this.#canvas, size, devicePixelRatio);
+    if (pen) this.paint(pen, size, scale, theme);
+  }
 
+  paint(
+    pen: CanvasRenderingContext2D,
+    [width, height]: [number, number],
+    scale: Scale,
+    theme: Theme,
+  ): void {
     const [plotWidth, plotHeight] = [width - GUTTER_PX, height - TITLE_PX - FOOT_PX];
     const yOf = (value: number): number =>
       TITLE_PX + plotHeight * (1 - Math.min(1, value / scale.top));
@@ -52,6 +77,7 @@ export class Plot {
     if (scale.band) fillBetween(scale.band[0], scale.band[1], theme.accent, 0.25);
 
     Object.assign(pen, { font: theme.font, fillStyle: theme.muted, textBaseline: "middle" });
+    pen.textAlign = "left";
     pen.fillText(scale.title, GUTTER_PX, TITLE_PX / 2, plotWidth);
     pen.textAlign = "right";
     for (const [value, label] of scale.ticks) pen.fillText(label, GUTTER_PX - 5, yOf(value));
@@ -59,6 +85,7 @@ export class Plot {
     if (scale.limit !== undefined) {
       pen.strokeStyle = theme.warn;
       pen.setLineDash([5, 4]);
+      pen.beginPath();
       pen.moveTo(GUTTER_PX, yOf(scale.limit));
       pen.lineTo(width, yOf(scale.limit));
       pen.stroke();

@@ -1,52 +1,95 @@
-import type { Renderer } from "hexnap/render";
-
-import { find, setData, setText } from "../page/dom.js";
+import { saveCsv, savePng } from "../keep/save.js";
+import { create, find, setData, setText } from "../page/dom.js";
+import { showProblem } from "../page/messages.js";
+import { FrameLog } from "./log.js";
+import type { LoggedFrame } from "./log.js";
 import type { Model } from "./model.js";
-import { Plot } from "./plot.js";
+import { Plot, paintSeconds, penFor } from "./plot.js";
+import type { Scale } from "./plot.js";
 import type { Theme } from "./theme.js";
 
 /** Numbers that changed with every frame could not be read. */
 const REFRESH_MS = 200;
 const RATE_WINDOW_MS = 1000;
+/** A saved picture is the same size on every screen. */
+const SAVED = { plotWidthPx: 720, plotHeightPx: 170, marginPx: 16, pixelRatio: 2 };
 
-/** One drawn frame. */
-export interface Drawn {
-  /** Counts only the time that the panel has been in view. */
-  timeMs: number;
-  workMs: number | undefined;
-  copies: number;
+const DETAIL_SCALE: Scale = {
+  title: "Detail: share of triangles",
+  top: 1,
+  ticks: [0, 0.5, 1].map((at) => [at, `${at ** 2 * 100}%`]),
+};
+
+export interface Drawn extends LoggedFrame {
   copiesWanted: number;
-  targetFps: number;
   band: readonly number[] | undefined;
+  /** A redraw while paused, which is shown but not recorded. */
+  isPaused: boolean;
 }
 
 export const formatCount = (count: number): string => count.toLocaleString("en");
 
-/** The panel's figures and plots. */
+function timeScale(frame: Drawn): Scale {
+  const limit = 1000 / frame.targetFps;
+  return {
+    title: "Frame time, its band and its limit",
+    top: 2 * limit,
+    ticks: [0, limit, 2 * limit].map((value) => [value, `${Math.round(value)} ms`]),
+    limit,
+    band: frame.band?.map((share) => share * limit),
+  };
+}
+
+/** The panel's figures and plots, and the buttons that save them. */
 export class Readouts {
   readonly #timePlot = new Plot(find("#time-plot", HTMLCanvasElement));
   readonly #detailPlot = new Plot(find("#detail-plot", HTMLCanvasElement));
   readonly #rate = find("#frame-rate", HTMLElement);
   readonly #recentMs: number[] = [];
+  readonly #log = new FrameLog();
+  #latest: { frame: Drawn; theme: Theme } | undefined;
   #frames = 0;
   #shownAtMs = -Infinity;
 
+  constructor() {
+    find("#save-frame-log", HTMLButtonElement).addEventListener("click", () => {
+      saveCsv("hexnap-frames", this.#log.rows());
+    });
+    find("#save-frame-plots", HTMLButtonElement).addEventListener("click", () => {
+      this.#savePlots().catch((cause: unknown) => showProblem("Could not save the plots", cause));
+    });
+  }
+
   add(frame: Drawn, model: Model, theme: Theme): void {
-    const { timeMs, workMs } = frame;
     setData(this.#rate, { frames: ++this.#frames, morphing: Number(model.isMorphing) });
+    this.#latest = { frame, theme };
+    if (!frame.isPaused) {
+      this.#record(frame, model);
+      if (frame.timeMs - this.#shownAtMs < REFRESH_MS) return;
+    }
+    this.#shownAtMs = frame.timeMs;
+    this.#showFigures(frame, model);
+    this.#timePlot.draw(timeScale(frame), theme);
+    this.#detailPlot.draw(DETAIL_SCALE, theme);
+  }
+
+  showPaused(): void {
+    setText(this.#rate, "paused");
+    this.#shownAtMs = -Infinity;
+  }
+
+  #record(frame: Drawn, model: Model): void {
+    const { timeMs, workMs } = frame;
+    this.#log.add(frame);
     if (workMs !== undefined) this.#timePlot.add(timeMs, workMs);
     this.#detailPlot.add(timeMs, Math.sqrt(model.triangles / model.maxTriangles));
     this.#recentMs.push(timeMs);
     while (this.#recentMs.length > 2 && this.#recentMs[0] < timeMs - RATE_WINDOW_MS) {
       this.#recentMs.shift();
     }
-    if (timeMs - this.#shownAtMs < REFRESH_MS) return;
-    this.#shownAtMs = timeMs;
-    this.#showFigures(frame, model);
-    this.#drawPlots(frame, theme);
   }
 
-  #showFigures({ timeMs, workMs, copies, copiesWanted }: Drawn, model: Model): void {
+  #showFigures({ timeMs, workMs, copies, copiesWanted, isPaused }: Drawn, model: Model): void {
     const show = (id: string, text: string, data: Record<string, number> = {}): void => {
       const element = find(`#${id}`, HTMLElement);
       setText(element, text);
@@ -56,34 +99,27 @@ export class Readouts {
     show("triangles", formatCount(count), { count, max });
     if (workMs !== undefined) show("work-ms", `${workMs.toFixed(1)} ms`);
     const fps = (1000 * (this.#recentMs.length - 1)) / (timeMs - this.#recentMs[0]);
-    show("frame-rate", fps > 0 ? `${Math.round(fps)} fps` : "–");
+    if (!isPaused) show("frame-rate", fps > 0 ? `${Math.round(fps)} fps` : "–");
     const held = copies < copiesWanted ? `${formatCount(copies)} of ` : "";
     const noun = copiesWanted === 1 ? "copy" : "copies";
     show("load-value", `${held}${formatCount(copiesWanted)} extra ${noun}`, { copies });
   }
 
-  #drawPlots(frame: Drawn, theme: Theme): void {
-    const limit = 1000 / frame.targetFps;
-    const inMs = (value: number): [number, string] => [value, `${Math.round(value)} ms`];
-    const title = "Frame time, its band and its limit";
-    const band = frame.band?.map((share) => share * limit);
-    const ticks = [0, limit, 2 * limit].map(inMs);
-    this.#timePlot.draw({ title, top: 2 * limit, ticks, limit, band }, theme);
-
-    const shares = [0, 0.5, 1].map((at): [number, string] => [at, `${at ** 2 * 100}%`]);
-    this.#detailPlot.draw({ title: "Detail: share of triangles", top: 1, ticks: shares }, theme);
+  async #savePlots(): Promise<void> {
+    if (!this.#latest) throw new Error("no frame has been drawn yet");
+    const { frame, theme } = this.#latest;
+    const { plotWidthPx, plotHeightPx, marginPx, pixelRatio } = SAVED;
+    const size: [number, number] = [plotWidthPx + 2 * marginPx, 2 * plotHeightPx + 3 * marginPx];
+    const canvas = create("canvas");
+    const pen = penFor(canvas, size, pixelRatio);
+    if (!pen) throw new Error("the browser gave no canvas to draw them on");
+    pen.fillStyle = theme.panel;
+    pen.fillRect(0, 0, ...size);
+    pen.translate(marginPx, marginPx);
+    this.#timePlot.paint(pen, [plotWidthPx, plotHeightPx], timeScale(frame), theme);
+    pen.translate(0, plotHeightPx);
+    this.#detailPlot.paint(pen, [plotWidthPx, plotHeightPx], DETAIL_SCALE, theme);
+    paintSeconds(pen, plotWidthPx, plotHeightPx + marginPx / 2);
+    await savePng("hexnap-frames", canvas);
   }
-}
-
-/** Says what draws the mesh, and how its frames are timed. */
-export function describeBackend(renderer: Renderer): string {
-  if (renderer.state === "recovering") return "The graphics device was lost. Restarting it…";
-  if (renderer.state === "failed") return `Drawing stopped (${renderer.failure}). Reload the page.`;
-  const how = renderer.isSoftware ? " on a software renderer" : "";
-  const what =
-    renderer.backend === "webgpu"
-      ? `Drawn with WebGPU${how}.`
-      : `This browser fell back to WebGL2${how}.`;
-  const clock = renderer.timing === "timestamps" ? "by the GPU's clock" : "until they finish";
-  return `${what} Frames are timed ${clock}.`;
 }
