@@ -18,18 +18,18 @@ import { readTheme } from "./theme.js";
 
 /** More would spend the frame on pixels, which detail cannot win back. */
 const MAX_PIXEL_RATIO = 2;
+/** A browser need not give a lost WebGL2 context back, so after this long a new one is asked for. */
+const RECOVERY_PATIENCE_MS = 2000;
 
 export interface MeshPanel {
   /** Opens a mesh file or a mesh stream. If it rejects, the mesh is as it was. */
   loadMesh(file: File, job: Job): Promise<void>;
 }
 
-/** Resolves even where nothing can be drawn: the panel then says so itself. */
-export async function mountFrames(root: HTMLElement): Promise<MeshPanel> {
+/** It fetches and builds nothing until it is seen or given a file. */
+export function mountFrames(root: HTMLElement): MeshPanel {
   root.insertAdjacentHTML("beforeend", panel);
-  const frames = new Frames(root);
-  await frames.start();
-  return frames;
+  return new Frames(root);
 }
 
 class Frames implements MeshPanel {
@@ -47,12 +47,19 @@ class Frames implements MeshPanel {
   #timeMs = 0;
   /** One restart for each time that drawing has worked, so that a hopeless device is left alone. */
   #mayRestart = true;
+  #lostAtMs: number | undefined;
+  #isBuildingKnot = false;
 
   constructor(root: HTMLElement) {
     this.#root = root;
-    this.#stage = new Stage(find("#mesh", HTMLCanvasElement), (canvas) =>
-      this.#orbit.attach(canvas),
-    );
+    this.#stage = new Stage(find("#mesh", HTMLCanvasElement), (canvas) => {
+      this.#orbit.attach(canvas);
+      // It comes back blank, perhaps before a paused loop has noticed that it was gone.
+      canvas.addEventListener("webglcontextlost", () => {
+        this.#stage.needsMesh = true;
+        this.#loop.redraw();
+      });
+    });
     this.#loop = new Loop(root, {
       targetFps: () => this.#controls.targetFps,
       check: () => this.#check(),
@@ -69,27 +76,32 @@ class Frames implements MeshPanel {
       this.#loop.redraw();
     });
     new ResizeObserver(() => this.#loop.redraw()).observe(root);
-  }
-
-  async start(): Promise<void> {
-    const starting = this.#stage.start();
-    this.#check();
-    await starting;
-    this.#check();
-    if (this.#stage.renderer && !this.#model) await this.#show();
-    this.#loop.redraw();
+    const firstSight = new IntersectionObserver((entries) => {
+      if (!entries.some(({ isIntersecting }) => isIntersecting)) return;
+      firstSight.disconnect();
+      if (!this.#model) this.#restart();
+    });
+    firstSight.observe(root);
   }
 
   async loadMesh(file: File, job: Job): Promise<void> {
-    if (this.#stage.failure !== undefined) {
-      throw new Error("this browser cannot draw a mesh, which needs WebGPU or WebGL2");
-    }
     await this.#show(file, job);
     this.#stage.canvas.scrollIntoView({ block: "nearest" });
   }
 
   #restart(): void {
-    this.start().catch((cause: unknown) => showProblem("The mesh could not start", cause));
+    this.#start().catch((cause: unknown) => showProblem("The mesh could not start", cause));
+  }
+
+  async #start(): Promise<void> {
+    const starting = this.#stage.start();
+    this.#check();
+    await starting;
+    this.#check();
+    this.#loop.redraw();
+    if (!this.#stage.renderer || this.#model || this.#isBuildingKnot) return;
+    this.#isBuildingKnot = true;
+    await this.#show().finally(() => (this.#isBuildingKnot = false));
   }
 
   /** Shows a file's mesh, or the generated knot. */
@@ -99,6 +111,8 @@ class Frames implements MeshPanel {
     try {
       if (!this.#stage.isReady) await this.#stage.start();
       job?.signal.throwIfAborted();
+      // A file that came while the knot was being built is what the viewer wants.
+      if (!file && this.#model) return mesh.free();
       model = new Model(this.#stage, mesh);
     } catch (cause) {
       mesh.free();
@@ -116,23 +130,35 @@ class Frames implements MeshPanel {
       promisedTriangles > model.maxTriangles
         ? `which is cut short: it holds ${count} of its ${formatCount(promisedTriangles)} triangles`
         : `${count} triangles in full`;
-    setText(find("#mesh-name", HTMLElement), `Showing ${file?.name ?? "a generated knot"}, ${size}.`);
+    setText(
+      find("#mesh-name", HTMLElement),
+      `Showing ${file?.name ?? "a generated knot"}, ${size}.`,
+    );
   }
 
   #pause(isPaused: boolean): void {
     this.#loop.isPaused = isPaused;
     setText(this.#pauseButton, isPaused ? "Play mesh" : "Pause mesh");
-    if (isPaused) this.#readouts.showPaused();
+    if (!isPaused) return;
+    this.#readouts.showPaused();
+    // The figures run a frame ahead of the picture.
+    this.#loop.redraw();
   }
 
   /** Says how the renderer stands, and returns whether there is something that it can draw. */
   #check(): boolean {
     const stage = this.#stage;
-    if (stage.renderer?.state === "failed" && this.#mayRestart) {
+    const state = stage.failure === undefined ? (stage.renderer?.state ?? "starting") : "missing";
+    if (state !== "ready") stage.needsMesh = true;
+    if (stage.renderer?.lastFrame) this.#mayRestart = true;
+    const nowMs = performance.now();
+    this.#lostAtMs = state === "recovering" ? (this.#lostAtMs ?? nowMs) : undefined;
+    const isOverdue = nowMs - (this.#lostAtMs ?? nowMs) > RECOVERY_PATIENCE_MS;
+    if ((state === "failed" || isOverdue) && this.#mayRestart) {
       this.#mayRestart = false;
       this.#restart();
+      return false;
     }
-    const state = stage.failure === undefined ? (stage.renderer?.state ?? "starting") : "missing";
     setText(this.#backendLine, describeStage(stage));
     setData(this.#root, { renderer: state });
     this.#restartButton.hidden = state === "ready" || state === "starting";
@@ -141,7 +167,8 @@ class Frames implements MeshPanel {
 
   #draw(nowMs: number, elapsedMs: number | undefined): boolean {
     const [renderer, model, controls] = [this.#stage.renderer, this.#model, this.#controls];
-    if (!renderer || !model) return false;
+    if (renderer?.state !== "ready" || !model) return false;
+    if (this.#stage.needsMesh) model.upload();
     const { controller, kind, targetFps, copies: copiesWanted } = controls;
     const isPaused = elapsedMs === undefined;
     if (isPaused && kind === "off") model.jumpTo(controller.detail);
@@ -157,7 +184,6 @@ class Frames implements MeshPanel {
     if (!drawn) return false;
 
     const workMs = renderer.lastFrame?.workMs;
-    if (workMs !== undefined) this.#mayRestart = true;
     if (!isPaused) {
       // The controller would take the cost of the old detail for that of the new.
       if (!model.isBehind) controller.frame(nowMs, workMs);

@@ -38,7 +38,15 @@ export class Model {
     const isDrawable = color?.array instanceof Float32Array && color.itemSize === 3;
     this.#buffers = { positions, indices, ...(isDrawable && { attributes: { color } }) };
     mesh.writeChanges(this.#buffers);
-    stage.setMesh(this.#buffers, this.triangles);
+    stage.setMesh(this.#buffers);
+  }
+
+  /** The view is framed on what is uploaded, so a new device gets full detail and then the level. */
+  upload(): void {
+    this.#mesh.setTriangles(this.maxTriangles);
+    this.#mesh.writeChanges(this.#buffers);
+    this.#stage.setMesh(this.#buffers);
+    this.#advance(this.#morph ?? { from: this.maxTriangles, to: this.triangles, progress: 0 }, 1);
   }
 
   get isMorphing(): boolean {
@@ -77,7 +85,7 @@ export class Model {
       mesh.blendToward(morph.from, 1 - progress);
     }
     this.triangles = mesh.triangles;
-    this.#stage.update(mesh.writeChanges(this.#buffers), this.triangles);
+    this.#stage.renderer?.update(mesh.writeChanges(this.#buffers), this.triangles);
   }
 
   free(): void {

@@ -97,7 +97,7 @@ export class Readouts {
     };
     const { triangles: count, maxTriangles: max } = model;
     show("triangles", formatCount(count), { count, max });
-    if (workMs !== undefined) show("work-ms", `${workMs.toFixed(1)} ms`);
+    if (workMs !== undefined) show("work-ms", `${workMs.toFixed(workMs < 99 ? 1 : 0)} ms`);
     const fps = (1000 * (this.#recentMs.length - 1)) / (timeMs - this.#recentMs[0]);
     if (!isPaused) show("frame-rate", fps > 0 ? `${Math.round(fps)} fps` : "–");
     const held = copies < copiesWanted ? `${formatCount(copies)} of ` : "";

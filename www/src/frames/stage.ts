@@ -1,9 +1,7 @@
-import type { MeshChanges, MeshTarget } from "hexnap";
+import type { MeshTarget } from "hexnap";
 import { Renderer } from "hexnap/render";
 
 import { causeInWords } from "../page/messages.js";
-
-const NO_CHANGES = { vertexRanges: new Uint32Array(), indexRanges: new Uint32Array() };
 
 /**
  * The canvas and its renderer. A renderer replaces a lost device by itself; when it gives up, the
@@ -14,8 +12,9 @@ export class Stage {
   renderer: Renderer | undefined;
   /** Why the last start failed. */
   failure: string | undefined;
+  /** The mesh has not been set since the device was last lost or replaced. */
+  needsMesh = true;
   readonly #onCanvas: (canvas: HTMLCanvasElement) => void;
-  #shown: { buffers: MeshTarget; triangles: number } | undefined;
   #starting: Promise<void> | undefined;
   #isCanvasUsed = false;
 
@@ -30,37 +29,33 @@ export class Stage {
     return this.renderer?.state === "ready";
   }
 
-  /** Starts a new renderer, with the mesh as it was. It never rejects: see `failure`. */
+  /** Starts a new renderer. It never rejects: see `failure`. */
   start(): Promise<void> {
     this.#starting ??= this.#open().finally(() => (this.#starting = undefined));
     return this.#starting;
   }
 
   /** If it throws, the old mesh stays. */
-  setMesh(buffers: MeshTarget, triangles: number): void {
-    if (!this.renderer) throw new Error(this.failure ?? "the renderer is not ready");
+  setMesh(buffers: MeshTarget): void {
+    if (!this.renderer) {
+      throw new Error(
+        `this browser cannot draw a mesh, which needs WebGPU or WebGL2 (${this.failure})`,
+      );
+    }
     this.renderer.setMesh(buffers);
-    this.renderer.update(NO_CHANGES, triangles);
-    this.#shown = { buffers, triangles };
-  }
-
-  update(changes: MeshChanges, triangles: number): void {
-    if (this.#shown) this.#shown.triangles = triangles;
-    this.renderer?.update(changes, triangles);
+    this.needsMesh = false;
   }
 
   async #open(): Promise<void> {
     this.renderer?.free();
     this.renderer = this.failure = undefined;
+    this.needsMesh = true;
     // A canvas keeps its first kind of context for good, even a lost one.
     if (this.#isCanvasUsed) this.#replaceCanvas();
     this.#isCanvasUsed = true;
     try {
       this.renderer = await Renderer.create(this.canvas);
-      if (this.#shown) this.setMesh(this.#shown.buffers, this.#shown.triangles);
     } catch (cause) {
-      this.renderer?.free();
-      this.renderer = undefined;
       this.failure = causeInWords(cause);
     }
   }
