@@ -4,13 +4,15 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { after, before, describe, test } from "node:test";
 
+import { PNG } from "pngjs";
 import { preview } from "vite";
 
 import { root } from "../../scripts/lib/shell.js";
-import { launchBrowser, pixelsOf } from "../support/browser.js";
-import { shareChanged, watchErrors } from "./mesh-pixels.js";
+import { launchBrowser } from "../support/browser.js";
+import { installGpuTools, shareChanged, unpack, watchErrors } from "./mesh-pixels.js";
 
-const PAGE = '<link rel="icon" href="data:,"><canvas width="200" height="160"></canvas>';
+const PAGE =
+  '<link rel="icon" href="data:,"><body style="margin:0"><canvas width="120" height="96"></canvas>';
 const BACKGROUND = [51, 102, 153];
 
 /** Runs in the page. */
@@ -20,30 +22,36 @@ async function setUp(options) {
     import("/sim/index.js"),
   ]);
   await sim.init();
+  const { until, read, pack } = window.gpu;
   const canvas = document.querySelector("canvas");
   const renderer = await Renderer.create(canvas, options);
   const view = { yaw: 0.4, pitch: 0.3, background: [0.2, 0.4, 0.6] };
-  const until = async (condition) => {
-    while (!condition()) await new Promise(requestAnimationFrame);
-  };
-  const show = async (more) => {
+  /** Draws a frame and waits until it is done. No other may be unfinished. */
+  const show = async (more, onDrawn) => {
     const previous = renderer.lastFrame;
-    await until(() => renderer.draw({ ...view, ...more }));
+    await until(() => renderer.draw({ ...view, ...more }) && (onDrawn?.() ?? true));
     await until(() => renderer.lastFrame !== previous);
     return renderer.lastFrame;
   };
-  const knot = (seed) => sim.generateShape({ triangles: 12_000, seed });
-  Object.assign(window, { rig: { Renderer, canvas, renderer, view, until, show, knot } });
-  renderer.setMesh(knot(1));
-}
-
-/** Runs in the page: notes each WebGPU device, so that a test can lose it. */
-function keepDevices() {
-  const { requestDevice } = window.GPUAdapter?.prototype ?? {};
-  if (!requestDevice) return;
-  window.GPUAdapter.prototype.requestDevice = async function (descriptor) {
-    return (window.device = await requestDevice.call(this, descriptor));
+  const picture = async (more) => {
+    let pixels;
+    await show(more, () => (pixels = read(canvas)));
+    return pack(pixels);
   };
+  /** Noise only adds, so the least of several is the truth, and a busy machine gets more tries. */
+  const leastCosts = async (copies) => {
+    const least = [];
+    const isClear = () => least[1].gpuMs > 2 * least[0].gpuMs;
+    for (let run = 0; run < 3 || (run < 100 && !isClear()); run++) {
+      [await show(), await show({ copies })].forEach((cost, at) => {
+        if (!least[at] || cost.gpuMs < least[at].gpuMs) least[at] = cost;
+      });
+    }
+    return least;
+  };
+  const knot = (seed) => sim.generateShape({ triangles: 2000, seed });
+  window.rig = { canvas, renderer, until, show, picture, leastCosts, knot };
+  renderer.setMesh(knot(1));
 }
 
 let browser, server;
@@ -58,28 +66,64 @@ before(async () => {
 });
 after(() => Promise.all([browser?.close(), server?.close()]));
 
-async function openPage(options, prepare = keepDevices) {
-  const page = await browser.newPage({ viewport: { width: 240, height: 200 } });
-  const errors = watchErrors(page);
-  const requested = [];
-  page.on("request", (request) => requested.push(request.url()));
-  const url = server.resolvedUrls.local[0];
-  await page.route(url, (route) => route.fulfill({ contentType: "text/html", body: PAGE }));
-  await page.addInitScript(prepare);
-  await page.goto(url);
-  await page.evaluate(setUp, options);
-  const picture = async (view) => {
-    await page.evaluate((more) => window.rig.show(more), view);
-    return pixelsOf(page.locator("canvas"));
-  };
-  return { page, errors, requested, picture };
-}
+/** What each backend showed on screen, of one scene. */
+const screens = [];
 
-for (const backend of ["webgpu", "webgl2"]) {
-  describe(backend, { timeout: 120_000 }, () => {
-    let page, errors, picture;
-    before(async () => ({ page, errors, picture } = await openPage({ backend })));
+for (const [backend, build] of [
+  ["webgpu", "webgpu"],
+  ["webgl2", "webgl"],
+]) {
+  describe(backend, () => {
+    let page, errors;
+    const builds = [];
+    const picture = async (view) =>
+      unpack(await page.evaluate((more) => window.rig.picture(more), view));
+
+    before(async () => {
+      page = await browser.newPage({ viewport: { width: 120, height: 96 } });
+      errors = watchErrors(page);
+      page.on("request", (request) => {
+        builds.push(...(/(web\w+)_bg\.wasm/.exec(request.url())?.slice(1) ?? []));
+      });
+      const url = server.resolvedUrls.local[0];
+      await page.route(url, (route) => route.fulfill({ contentType: "text/html", body: PAGE }));
+      await page.addInitScript(installGpuTools, backend === "webgl2");
+      await page.goto(url);
+    });
     after(() => page.close());
+
+    test("a browser loads only the build that it can use, and times frames with no clock", async () => {
+      await page.evaluate(setUp, { antialias: true, timestamps: false });
+      const timing = await page.evaluate(async () => {
+        const { renderer, show } = window.rig;
+        // A frame that is done within the browser's own delay counts as free.
+        for (let run = 0; run < 100; run++) if ((await show({ copies: 20 })).gpuMs > 0) break;
+        return [renderer.timing, renderer.lastFrame.gpuMs > 0];
+      });
+      assert.deepEqual(timing, ["completion", true]);
+      assert.deepEqual(builds, [build]);
+      await picture({ copies: 5 });
+      screens.push(PNG.sync.read(await page.screenshot({ timeout: 90_000 })));
+    });
+
+    test("it can be freed twice with a frame unfinished, and the canvas used again", async () => {
+      const code = await page.evaluate(() => {
+        const { renderer } = window.rig;
+        renderer.draw();
+        renderer.free();
+        renderer.free();
+        window.gpu.hidesWebGpu = false;
+        try {
+          renderer.draw();
+        } catch (error) {
+          return error.code;
+        }
+      });
+      assert.equal(code, "freed");
+      await page.evaluate(setUp, { backend });
+      assert.deepEqual([...(await picture()).data.subarray(0, 3)], BACKGROUND);
+      assert.deepEqual(builds, [build]);
+    });
 
     test("ranged uploads draw what a whole upload does", async () => {
       const view = { wireframe: true };
@@ -87,7 +131,7 @@ for (const backend of ["webgpu", "webgl2"]) {
       await page.evaluate(() => {
         const { renderer, knot } = window.rig;
         const mesh = (window.rig.mesh = knot(1));
-        // Spoil every few hundredth vertex and index, and send only their repair.
+        // Spoil every few dozenth vertex and index, and send only their repair.
         const spoil = (array, size, step) => {
           const starts = [];
           for (let at = 100; at < array.length / size - 2; at += step) starts.unshift(at);
@@ -97,8 +141,8 @@ for (const backend of ["webgpu", "webgl2"]) {
           return { ranges: Uint32Array.from(starts.flatMap((at) => [at, 2])), repair };
         };
         const [colors, indices] = [
-          spoil(mesh.attributes.color.array, 3, 301),
-          spoil(mesh.indices, 1, 409),
+          spoil(mesh.attributes.color.array, 3, 53),
+          spoil(mesh.indices, 1, 71),
         ];
         renderer.setMesh(mesh);
         window.rig.repair = () => {
@@ -113,14 +157,7 @@ for (const backend of ["webgpu", "webgl2"]) {
     });
 
     test("a frame's measured cost follows its triangles", async () => {
-      const [alone, loaded] = await page.evaluate(async () => {
-        const cheapest = async (copies) => {
-          const costs = [];
-          for (let run = 0; run < 3; run++) costs.push(await window.rig.show({ copies }));
-          return costs.sort((a, b) => a.gpuMs - b.gpuMs)[0];
-        };
-        return [await cheapest(0), await cheapest(39)];
-      });
+      const [alone, loaded] = await page.evaluate(() => window.rig.leastCosts(39));
       assert.equal(loaded.triangles, alone.triangles * 40);
       assert.ok(loaded.gpuMs > 2 * alone.gpuMs, `${alone.gpuMs} and ${loaded.gpuMs} ms`);
     });
@@ -128,13 +165,14 @@ for (const backend of ["webgpu", "webgl2"]) {
     test("no more than two frames are queued, and the pixel ratio sets the size", async () => {
       const outcome = await page.evaluate(async () => {
         const { renderer, canvas, until, show } = window.rig;
+        const { triangles } = await show();
         const drawn = [1, 2, 3, 4].map(() => renderer.draw({ pixelRatio: 2 }));
-        await until(() => renderer.draw({ pixelRatio: 2 }));
+        await until(() => renderer.draw({ pixelRatio: 2, copies: 1 }));
         const sizes = [canvas.width, canvas.height, canvas.clientWidth];
-        await show();
+        await until(() => renderer.lastFrame.triangles === triangles * 2);
         return { drawn, sizes };
       });
-      assert.deepEqual(outcome, { drawn: [true, true, false, false], sizes: [400, 320, 200] });
+      assert.deepEqual(outcome, { drawn: [true, true, false, false], sizes: [240, 192, 120] });
     });
 
     test("bad input is refused and changes nothing", async () => {
@@ -169,59 +207,20 @@ for (const backend of ["webgpu", "webgl2"]) {
       await picture();
       await page.evaluate(async () => {
         const { renderer, canvas, until } = window.rig;
-        const loss = canvas.getContext("webgl2")?.getExtension("WEBGL_lose_context");
-        const restore = () => setTimeout(() => loss.restoreContext());
-        canvas.addEventListener("webglcontextlost", restore);
         renderer.draw();
-        if (loss) loss.loseContext();
-        else window.device.destroy();
+        window.gpu.lose(canvas);
         await until(() => renderer.state === "recovering");
         await until(() => renderer.state === "ready");
       });
       assert.equal(shareChanged(original, await picture({ yaw: 2 }), 0), 0);
     });
 
-    test("it can be freed twice with a frame unfinished, and the canvas used again", async () => {
-      const code = await page.evaluate(() => {
-        const { renderer } = window.rig;
-        renderer.draw();
-        renderer.free();
-        renderer.free();
-        try {
-          renderer.draw();
-        } catch (error) {
-          return error.code;
-        }
-      });
-      assert.equal(code, "freed");
-      await page.evaluate(setUp, { backend });
-      assert.deepEqual([...(await picture()).data.subarray(0, 3)], BACKGROUND);
-      assert.deepEqual(errors, []);
-    });
+    test("the console shows no error", () => assert.deepEqual(errors, []));
   });
 }
 
-test("each browser loads one build, and both draw the same", { timeout: 120_000 }, async () => {
-  const options = { antialias: true, timestamps: false };
-  const withoutWebGpu = () => delete Navigator.prototype.gpu;
-  const pictures = [];
-  for (const [build, prepare] of [
-    ["webgpu", keepDevices],
-    ["webgl", withoutWebGpu],
-  ]) {
-    const { page, errors, requested, picture } = await openPage(options, prepare);
-    pictures.push(await picture({ copies: 5 }));
-    const builds = requested.flatMap((url) => /(web\w+)_bg\.wasm/.exec(url)?.[1] ?? []);
-    assert.deepEqual(builds, [build]);
-    const [timing, cost] = await page.evaluate(async () => {
-      return [window.rig.renderer.timing, await window.rig.show({ copies: 20 })];
-    });
-    assert.equal(timing, "completion");
-    assert.ok(cost.gpuMs > 0);
-    assert.deepEqual(errors, []);
-    await page.close();
-  }
-  const blank = { data: pictures[0].data.map((_, at) => BACKGROUND[at % 4] ?? 255) };
-  assert.ok(shareChanged(pictures[0], blank) > 0.2);
-  assert.ok(shareChanged(pictures[0], pictures[1], 24) < 0.03);
+test("both backends show the same", () => {
+  const blank = { data: screens[0].data.map((_, at) => BACKGROUND[at % 4] ?? 255) };
+  assert.ok(shareChanged(screens[0], blank) > 0.2);
+  assert.ok(shareChanged(screens[0], screens[1], 24) < 0.03);
 });
