@@ -91,6 +91,7 @@ test("a damaged link or file says so, and leaves the work as it was", async (t) 
   await told("checksum");
   assert.deepEqual(await saved(page), fieldsOf(file));
 
+  await page.locator('#keep[data-kept="true"]').waitFor();
   await page.goto(`${demo.url}?again${cutLink}`);
   await told("cut short");
   await isShowing(page, gridScenario().name);
@@ -101,7 +102,7 @@ test("results export, with names as text, and a ready scenario has a short link"
   const { page, errors } = await visit(t, demo.url + fragment);
   await dropFile(page, "halls.hexnap-scenario", fixture("areas-v1.hexnap-scenario"));
   await isShowing(page, areasScenario().name);
-  await button(page, "Export results").click();
+  await button(page, "Export…").click();
   const dialog = page.getByRole("dialog");
   const downloads = async (kind) => {
     const all = [];

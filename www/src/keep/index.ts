@@ -50,7 +50,7 @@ export function mountKeep(host: HTMLElement, playground: Playground): void {
       { className: "keep-buttons" },
       button("Save file", () => saveScenario(playground.scenario)),
       button("Share link…", () => shareScenario(playground.scenario)),
-      button("Export results…", () => exportResults(playground)),
+      button("Export…", () => exportResults(playground)),
     ),
     watch,
   );

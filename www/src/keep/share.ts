@@ -46,19 +46,23 @@ export function shareScenario(scenario: Scenario): Promise<boolean> {
               ? [offerFile(`The link has ${length}, and some chat programs cut one so long.`)]
               : []),
             copyField("HTML for a course page", frameFor(`${page}?embed${fragment}`, scenario)),
-            ...(isLoopback(location.hostname) ? [note(ONLY_HERE)] : []),
+            ...(isLoopback(location.hostname) ? [onlyHere()] : []),
           ];
     const dialog = showDialog("Share this scenario", ...content);
   });
 }
 
-const ONLY_HERE =
-  "This address works on this computer only. For a class, serve the demo with " +
-  "“npm start -- --host” or from any web server, and make the link there.";
+const onlyHere = (): HTMLElement =>
+  note(
+    "This address works on this computer only. For a class, serve the demo with ",
+    create("code", {}, "npm start -- --host"),
+    " or from any web server, and make the link there.",
+  );
 
 const isLoopback = (host: string): boolean => /^(localhost|127(\.\d+){3}|\[::1\])$/.test(host);
 
-const note = (text: string): HTMLElement => create("p", { className: "note" }, text);
+const note = (...parts: (Node | string)[]): HTMLElement =>
+  create("p", { className: "note" }, ...parts);
 
 function frameFor(address: string, { name }: Scenario): string {
   const escaped = (text: string): string =>

@@ -25,7 +25,7 @@ export const READY: Ready[] = [
       "Walls let players sleep close together. When one dashes round a corner, the paper's rule " +
       "can sleep through it. The guaranteed one is surprised only by a respawn.",
     make: () => ({
-      ...furnished(generateDungeon({ width: 64, height: 44, seed: 2 }), 60),
+      ...furnished(generateDungeon({ width: 64, height: 44, seed: 2 }), 20),
       players: bots(8, "erratic"),
       visionRadius: 14,
       maxSpeed: 8,
@@ -36,8 +36,8 @@ export const READY: Ready[] = [
     id: "open-world",
     name: "Open world",
     watch:
-      "With little to hide behind, distance does the work. Sight is short in the town and long " +
-      "in the wilds, so players sleep more in the town.",
+      "With little to hide behind, distance does the work. Players sleep more in the safe zone, " +
+      "where sight is short, than in the hostile one.",
     make: () => ({
       ...furnished(boulders(144, 96), 140),
       players: bots(10, "walkers"),
