@@ -7,7 +7,7 @@ import type { Trace } from "hexnap/import";
 import { MOVEMENTS, SLEEP_POLICIES, STREAM_POLICIES } from "../map/policies.js";
 import { type Field, checked, dictionary, either, flag, keyOf, list, number } from "./fields.js";
 import { optional, quoted, record, storedAs, text, typedArray, whole } from "./fields.js";
-import type { Bots, PlacedObject, Scenario, Zone } from "./scenario.js";
+import type { Bots, PlacedObject, Point, Scenario, Zone } from "./scenario.js";
 
 // The library's own limits.
 const MAX_SIDE = 65_536;
@@ -133,10 +133,11 @@ const policies = checked(
   ({ length }) => length === 0 && "is empty",
 ) as unknown as Field<Scenario["policies"]>;
 
-const fields = record<Scenario>({
+const fields = record<Scenario & { origin?: Point }>({
   name: text,
   map: either("grid", record({ grid }), record({ areas })),
   cellsPerUnit: optional(positive),
+  origin: optional(record<Point>({ x: finite, y: finite })),
   visionRadius: reach,
   tileRadius: amount,
   maxSpeed: amount,
