@@ -22,7 +22,7 @@ const MODEL = /\.hxm/;
 const TYPES = { ".html": "text/html", ".js": "text/javascript", ".css": "text/css" };
 
 let demo;
-before(async () => (demo = await startDemo({ webgpu: false })));
+before(async () => (demo = await startDemo({ gpu: false })));
 after(() => demo?.close());
 
 /** Opens the page paused, and lists its requests for models. */

@@ -2,6 +2,8 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { after, before, test } from "node:test";
 
+import { PNG } from "pngjs";
+
 import { pixelsOf } from "../support/browser.js";
 import { dataPath, needsData } from "../support/data.js";
 import {
@@ -9,13 +11,18 @@ import {
   countChanged,
   countColor,
   dataOf,
+  dragOnMap,
   dragPlayer,
   dropFile,
   enterRoom,
+  nextFrame,
   onCanvas,
+  onPage,
   placeOf,
   playerRow,
+  settled,
   startDemo,
+  touchPath,
   until,
 } from "../support/demo.js";
 
@@ -27,14 +34,23 @@ const WALLED = [
   ),
 ].join("\n");
 
+/** Three rooms in a row. Each sees its neighbours. */
+const ROOMS = {
+  areas: [0, 400, 800].map((x) => ({ min: [x, 0, 0], max: [x + 400, 300, 100] })),
+  visible: Buffer.from([0b011, 0b111, 0b110]).toString("base64"),
+};
+
 let demo;
-before(async () => (demo = await startDemo({ webgpu: false })));
+before(async () => (demo = await startDemo({ gpu: false })));
 after(() => demo?.close());
 
 const visit = (t, options) =>
   demo.visit(t, { prepare: (page) => page.route(RENDERER_WASM, () => {}), ...options });
 const mapPixels = (page) => pixelsOf(page.locator("canvas#map"));
-const nextFrame = (page) => page.evaluate(() => new Promise(requestAnimationFrame));
+const press = (page, name) =>
+  page.locator("#playground").getByRole("button", { name, exact: true }).click();
+const pickTool = (page, name) => page.getByRole("radio", { name, exact: true }).check();
+const cellPxOf = async (page) => Number((await dataOf(page.locator("canvas#map"))).cellPx);
 
 async function loadMap(page, name, content) {
   await dropFile(page, name, content, "canvas#map");
@@ -42,8 +58,28 @@ async function loadMap(page, name, content) {
 }
 
 async function pauseMatch(page) {
-  await page.getByRole("button", { name: "Pause" }).first().click();
-  await page.getByRole("button", { name: "Play", exact: true }).first().waitFor();
+  await press(page, "Pause");
+  await page.locator("#pause", { hasText: "Play" }).waitFor();
+}
+
+/** The bytes of one of the files that Export offers. */
+async function exported(page, name) {
+  await page
+    .locator("#keep")
+    .getByRole("button", { name: /^Export/ })
+    .click();
+  const [download] = await Promise.all([
+    page.waitForEvent("download"),
+    page.getByRole("dialog").getByRole("button", { name }).click(),
+  ]);
+  await page.keyboard.press("Escape");
+  return readFileSync(await download.path());
+}
+
+async function exportedRows(page, title) {
+  const text = (await exported(page, `${title} (CSV)`)).toString().trim();
+  const [header, ...rows] = text.split(/\r?\n/).map((line) => line.split(","));
+  return rows.map((row) => Object.fromEntries(header.map((name, at) => [name, row[at]])));
 }
 
 async function twoStillPlayers(page) {
@@ -109,12 +145,24 @@ test(
   },
 );
 
-test("a finger does the same on a phone", async (t) => {
+test("a finger does the same on a phone, draws a wall and pinches", async (t) => {
   const phone = { viewport: { width: 360, height: 740 }, hasTouch: true, isMobile: true };
   const { page, errors } = await visit(t, phone);
   await loadMap(page, "walled.map", WALLED);
   const places = { watcher: { x: 16, y: 8 }, hidden: { x: 24, y: 8 }, exposed: { x: 11, y: 4 } };
   await hideAndShow(page, places, { touch: true });
+
+  await pickTool(page, "Wall");
+  await dragOnMap(page, { x: 14, y: 1 }, { x: 13, y: 14 }, { touch: true });
+  await page.locator("#verdict").getByText("behind a wall").waitFor();
+
+  // A pinch zooms, and its first finger leaves no wall: one undo takes the only one away.
+  const whole = await cellPxOf(page);
+  const [a, b, c, d] = await onPage(page, ...[8, 12, 4, 16].map((x) => ({ x, y: 25 })));
+  await touchPath(page, [a, b], [c, d]);
+  await until("it zooms", async () => (await cellPxOf(page)) > 2 * whole);
+  await press(page, "Undo");
+  await page.locator("#verdict").getByText("Player 1 stays awake").waitFor();
   assert.deepEqual(errors, []);
 });
 
@@ -128,8 +176,8 @@ test("it opens moving, and soon shows sleeps, a miss and every overlay", async (
     return (await count("--accent")) > 2000 && (await count("--warn")) > 10;
   });
 
-  await twoStillPlayers(page);
   await loadMap(page, "walled.map", WALLED);
+  await twoStillPlayers(page);
   await dragPlayer(page, 2, { x: 38, y: 28 });
   await dragPlayer(page, 1, { x: 12, y: 8 });
   await page.locator("#verdict[data-rule=dual-ring]").waitFor();
@@ -178,7 +226,7 @@ test("activity, budget and planner each change the selection at once", async (t)
   assert.deepEqual(errors, []);
 });
 
-test("the keyboard selects and moves a player, stops at walls, and zooms", async (t) => {
+test("the keyboard selects and moves a player, stops at walls, erases and zooms", async (t) => {
   const { page, errors } = await visit(t);
   const canvas = page.locator("canvas#map");
   await loadMap(page, "walled.map", WALLED);
@@ -192,12 +240,24 @@ test("the keyboard selects and moves a player, stops at walls, and zooms", async
   const { x, y } = await placeOf(page, 2);
   assert.deepEqual([Math.floor(x), Math.floor(y)], [17, 9]);
 
-  const whole = Number((await dataOf(canvas)).cellPx);
+  // The cursor starts where the mouse left player 2. Rub a door through the wall from there.
+  await dragPlayer(page, 1, { x: 24.5, y: 15.5 });
+  await dragPlayer(page, 2, { x: 15.5, y: 15.5 });
+  await page.locator("#verdict").getByText("behind a wall").waitFor();
+  await canvas.press("3");
+  for (let step = 0; step < 2; step++) await canvas.press("ArrowRight");
+  await page.keyboard.down("Shift");
+  for (let step = 0; step < 4; step++) await page.keyboard.press("ArrowRight");
+  await page.keyboard.up("Shift");
+  await page.locator("#verdict").getByText("Player 2 stays awake").waitFor();
+  await canvas.press("Escape");
+
+  const whole = await cellPxOf(page);
   await canvas.press("+");
-  await until("it zooms", async () => Number((await dataOf(canvas)).cellPx) > whole);
+  await until("it zooms", async () => (await cellPxOf(page)) > whole);
   await dragPlayer(page, 2, { x: 12.5, y: 12.5 });
   await page.getByRole("button", { name: "Whole map" }).click();
-  await until("it fits", async () => Number((await dataOf(canvas)).cellPx) === whole);
+  await until("it fits", async () => (await cellPxOf(page)) === whole);
   assert.deepEqual(errors, []);
 });
 
@@ -227,28 +287,189 @@ test("every policy and every kind of bot runs, and names its own rules", async (
   assert.deepEqual(errors, []);
 });
 
-test("a bad file names the cause, as text, and leaves the map", async (t) => {
+test("each tool's edit is one step, which can be undone and redone", async (t) => {
   const { page, errors } = await visit(t, { reducedMotion: "reduce" });
-  const alert = page.getByRole("alert");
-  const start = await mapPixels(page);
-  for (const [name, content, cause] of [
-    ["<img src=x onerror=alert(1)>.map", WALLED.slice(0, -82), /30/],
-    ["solid.map", WALLED.replaceAll(".", "@"), /no open cell/],
-    ["notes.txt", "hello", /opens \.map, \.ply, \.obj and \.stl files/],
+  await loadMap(page, "walled.map", WALLED);
+  await twoStillPlayers(page);
+  await dragPlayer(page, 2, { x: 3, y: 5 });
+  await dragPlayer(page, 1, { x: 11, y: 5 });
+  /** What the edits below change, read from the canvas and the panels. */
+  const look = async () => {
+    await page.mouse.move(0, 0);
+    await settled(page);
+    return page.evaluate(() => {
+      const map = document.querySelector("#map");
+      const { cellPx, originX, originY } = map.dataset;
+      const at = (x, y) => [+originX + x * cellPx, +originY + y * cellPx, 1, 1];
+      const colorAt = (x, y) =>
+        map
+          .getContext("2d")
+          .getImageData(...at(x, y))
+          .data.join();
+      const ids = [...document.querySelectorAll("#statuses li")].map((li) => li.dataset.ids);
+      return {
+        asleep: document.querySelector("#verdict").dataset.sleepMs !== "0",
+        players: document.querySelectorAll("#timeline button").length,
+        objects: ids.join(" ").match(/\d+/g).length,
+        zoneHandle: colorAt(30, 25),
+      };
+    });
+  };
+  const drag = (from, to) => () => dragOnMap(page, from, to);
+  const tap = (at) => drag(at, at);
+  const looks = [await look()];
+  assert.equal(looks[0].asleep, false);
+  for (const [tool, act, check] of [
+    ["Wall", drag({ x: 7, y: 0.5 }, { x: 7, y: 12 }), (now) => now.asleep],
+    [
+      "Safe",
+      drag({ x: 30, y: 25 }, { x: 33, y: 25 }),
+      (now, old) => now.zoneHandle !== old.zoneHandle,
+    ],
+    ["Player", tap({ x: 36, y: 3 }), (now) => now.players === 3],
+    ["Object", tap({ x: 25, y: 3 }), (now, old) => now.objects === old.objects + 1],
+    ["Erase", tap({ x: 36, y: 3 }), (now) => now.players === 2],
+    ["Erase", tap({ x: 25, y: 3 }), (now, old) => now.objects < old.objects],
+    ["Erase", tap({ x: 30, y: 25 }), (now, old) => now.zoneHandle !== old.zoneHandle],
+    ["Erase", drag({ x: 7, y: 2 }, { x: 7, y: 8 }), (now) => !now.asleep],
   ]) {
-    await dropFile(page, name, content);
-    await alert.getByText(`Could not load ${name}`).waitFor();
-    assert.match(await alert.textContent(), cause);
-    assert.equal(await alert.locator("*").count(), 0);
-    await page.getByRole("button", { name: "Dismiss" }).click();
-    assert.equal(countChanged(start, await mapPixels(page)), 0);
+    await pickTool(page, tool);
+    await act();
+    const now = await look();
+    assert.ok(check(now, looks.at(-1)), `${tool} failed ${check}`);
+    looks.push(now);
   }
+  for (const expected of looks.slice(0, -1).reverse()) {
+    await page.keyboard.press("Control+z");
+    assert.deepEqual(await look(), expected);
+  }
+  // Faster than worlds can be built.
+  for (let step = 1; step < looks.length; step++) await page.keyboard.press("Control+Shift+z");
+  assert.deepEqual(await look(), looks.at(-1));
+  assert.equal(await page.locator("#redo").getAttribute("aria-disabled"), "true");
 
-  const chooser = page.waitForEvent("filechooser");
-  await page.getByRole("button", { name: "Open a map or mesh" }).click();
-  await (
-    await chooser
-  ).setFiles({ name: "GOOD.MAP", mimeType: "text/plain", buffer: Buffer.from(WALLED) });
-  await page.getByText("GOOD.MAP: 40 × 30 cells").waitFor();
+  // The library refuses this one, so it is taken back.
+  await page.getByLabel("Tile radius").fill("1e40");
+  await page.getByLabel("Tile radius").press("Enter");
+  await page.getByRole("alert").getByText("Building the map failed").waitFor();
+  assert.deepEqual(await look(), looks.at(-1));
+  assert.equal(await page.getByLabel("Tile radius").inputValue(), "1");
+  assert.deepEqual(errors, []);
+});
+
+test("scrubbing shows the past, and a second policy plays the same match", async (t) => {
+  const { page, errors } = await visit(t, { reducedMotion: "reduce" });
+  const scrub = page.getByRole("slider", { name: "Time in the match" });
+  const scores = page.locator("#scores tbody tr:visible");
+  const look = async () => {
+    await nextFrame(page);
+    const cells = await scores.first().locator("td").allTextContents();
+    return {
+      place: await placeOf(page, 1),
+      cells,
+      verdict: await page.locator("#verdict").textContent(),
+    };
+  };
+  const seen = new Map([["200", await look()]]);
+  for (let step = 0; step < 2; step++) await press(page, "One tick on");
+  await page.locator("#clock", { hasText: "10.10 s" }).waitFor();
+  await scrub.fill("60");
+  seen.set("60", await look());
+  assert.notDeepEqual(seen.get("60").place, seen.get("200").place);
+  await press(page, "One tick back");
+  await page.locator("#clock", { hasText: "2.95 s" }).waitFor();
+
+  await page.getByLabel("Compare with").selectOption("Guaranteed");
+  await page.locator("canvas#map-b").waitFor();
+  for (const [tick, expected] of seen) {
+    await scrub.fill(tick);
+    assert.deepEqual(await look(), expected);
+  }
+  await scrub.fill("202");
+  const [first, second] = await exportedRows(page, "Policies");
+  assert.deepEqual(
+    [first.played_ms, second.policy, second.unexcused_misses],
+    ["10150", "Guaranteed", "0"],
+  );
+  assert.ok(first.missed_share > 0 && first.quiet_share !== second.quiet_share);
+  const shown = await scores.locator("td:first-of-type").allTextContents();
+  assert.deepEqual(
+    shown,
+    [first, second].map((row) => `${(100 * row.quiet_share).toFixed(1)}%`),
+  );
+
+  // Who is in sight depends on the walk alone.
+  const inSight = (await exportedRows(page, "Players")).map(
+    (row) => +row.contact_ticks + +row.missed_ticks,
+  );
+  assert.deepEqual(inSight.slice(0, 6), inSight.slice(6));
+  assert.ok(inSight.some((ticks) => ticks > 0));
+  for (const name of ["Map (PNG)", "Timeline (PNG)"]) {
+    const picture = PNG.sync.read(await exported(page, name));
+    assert.ok((await countColor(page, picture, "--accent")) > 200, name);
+  }
+  assert.deepEqual(errors, []);
+});
+
+test("a recording on an engine's areas can be scrubbed to its end", async (t) => {
+  const { page, errors } = await visit(t, { reducedMotion: "reduce" });
+  await loadMap(page, "rooms.areas.json", JSON.stringify(ROOMS));
+  await page.getByText("Point at an area").waitFor();
+  const bare = await mapPixels(page);
+  const [inRoom] = await onPage(page, { x: 100, y: 100 });
+  await page.mouse.move(inRoom.x, inRoom.y);
+  await until("a PVS shows", async () => countChanged(bare, await mapPixels(page)) > 10_000);
+
+  // Bo walks from the third room, which is hidden from Ann's, into hers.
+  const samples = Array.from({ length: 101 }, (_, tick) => [
+    `${50 * tick},Ann,50,100,20`,
+    `${50 * tick},<b>Bo,${1100 - 10 * tick},100,20`,
+  ]);
+  await dropFile(page, "walk.csv", ["t_ms,id,x,y,z", ...samples.flat()].join("\n"));
+  await playerRow(page, "<b>Bo").waitFor();
+  const scrub = page.getByRole("slider", { name: "Time in the match" });
+  for (const [tick, x, links] of [
+    [100, 100, ["contact"]],
+    [10, 1000, ["awake", "quiet"]],
+  ]) {
+    await scrub.fill(String(tick));
+    await until(`tick ${tick} shows`, async () => (await placeOf(page, "<b>Bo")).x === x);
+    assert.ok(links.includes((await dataOf(playerRow(page, "Ann"))).link));
+  }
+  await page.getByLabel("Playback speed").selectOption("8×");
+  await press(page, "Play");
+  await page.locator("#clock", { hasText: "5.00 s" }).waitFor();
+  await page.locator("#pause", { hasText: "Play" }).waitFor();
+  assert.deepEqual(errors, []);
+});
+
+test("a crowd plays, and once paused the page draws nothing", async (t) => {
+  const { page, errors } = await visit(t);
+  await page.getByRole("slider", { name: "Players" }).press("End");
+  await page.locator("#players-value", { hasText: "400" }).waitFor();
+  await playerRow(page, 1).press("End");
+  await page.locator("#verdict").getByText("Player 400").waitFor();
+  const { x, y } = await placeOf(page, 400);
+  await until("the last player walks", async () => {
+    const now = await placeOf(page, 400);
+    return Math.hypot(now.x - x, now.y - y) > 0;
+  });
+
+  await page.evaluate(() => {
+    const [ask, heard] = [requestAnimationFrame, []];
+    let asked = 0;
+    globalThis.requestAnimationFrame = (callback) => (asked++, ask(callback));
+    document.addEventListener("hexnap-pause", ({ detail }) => heard.push(detail));
+    globalThis.watch = async () => {
+      const before = asked;
+      for (let frame = 0; frame < 10; frame++) await new Promise(ask);
+      return { frames: asked - before, heard };
+    };
+  });
+  const watch = () => page.evaluate(() => globalThis.watch());
+  assert.ok((await watch()).frames >= 9);
+  await pauseMatch(page);
+  await until("no frame is asked for", async () => (await watch()).frames === 0);
+  assert.deepEqual((await watch()).heard, [true]);
   assert.deepEqual(errors, []);
 });

@@ -74,6 +74,14 @@ export async function until(what, ask) {
   }
 }
 
+export const nextFrame = (page) => page.evaluate(() => new Promise(requestAnimationFrame));
+
+/** Waits until every edit so far has been built and drawn. */
+export async function settled(page) {
+  await nextFrame(page);
+  await page.locator("canvas#map:not([data-building])").waitFor();
+}
+
 export const dataOf = (locator) => locator.evaluate((element) => ({ ...element.dataset }));
 
 /** A player's row in the timeline; players are numbered from 1. */
@@ -92,30 +100,42 @@ export async function onCanvas(page, { x, y }) {
   return { x: Number(originX) + x * cellPx, y: Number(originY) + y * cellPx };
 }
 
-/** Drags a player that is standing still to a place on the map, and waits until it is there. */
-export async function dragPlayer(page, number, to, { touch = false } = {}) {
+/** Where places on the map are in the window, once the map has been scrolled into it. */
+export async function onPage(page, ...places) {
   const canvas = page.locator("canvas#map");
   await canvas.evaluate((element) => element.scrollIntoView({ block: "center" }));
   const box = await canvas.boundingBox();
-  const onPage = async (place) => {
-    const { x, y } = await onCanvas(page, place);
-    return { x: box.x + x, y: box.y + y };
-  };
-  const [start, end] = [await onPage(await placeOf(page, number)), await onPage(to)];
+  const within = await Promise.all(places.map((place) => onCanvas(page, place)));
+  return within.map(({ x, y }) => ({ x: box.x + x, y: box.y + y }));
+}
+
+/** Puts fingers down, moves them and lifts them. Each step lists the place of every finger. */
+export async function touchPath(page, first, ...steps) {
+  const session = await page.context().newCDPSession(page);
+  const send = (type, touchPoints) =>
+    session.send("Input.dispatchTouchEvent", { type, touchPoints });
+  await send("touchStart", first);
+  for (const step of steps) await send("touchMove", step);
+  await send("touchEnd", []);
+  await session.detach();
+}
+
+/** Drags from one place on the map to another. */
+export async function dragOnMap(page, from, to, { touch = false } = {}) {
+  const [start, end] = await onPage(page, from, to);
   if (touch) {
-    const session = await page.context().newCDPSession(page);
-    const send = (type, ...touchPoints) =>
-      session.send("Input.dispatchTouchEvent", { type, touchPoints });
-    await send("touchStart", start);
-    await send("touchMove", { x: (start.x + end.x) / 2, y: (start.y + end.y) / 2 });
-    await send("touchMove", end);
-    await send("touchEnd");
+    await touchPath(page, [start], [{ x: (start.x + end.x) / 2, y: (start.y + end.y) / 2 }], [end]);
   } else {
     await page.mouse.move(start.x, start.y);
     await page.mouse.down();
     await page.mouse.move(end.x, end.y, { steps: 3 });
     await page.mouse.up();
   }
+}
+
+/** Drags a player that is standing still to a place on the map, and waits until it is there. */
+export async function dragPlayer(page, number, to, how) {
+  await dragOnMap(page, await placeOf(page, number), to, how);
   await until(`player ${number} has arrived`, async () => {
     const { x, y } = await placeOf(page, number);
     return Math.hypot(x - to.x, y - to.y) < 1;

@@ -10,6 +10,9 @@ import { type Context, boxes, circle, contextOf, fill, hexagons, label, stroke }
 
 /** Below this size, outlines would hide what they outline. */
 const MIN_OUTLINED_PX = 3;
+/** A smaller zone has room for its name alone. */
+const MIN_EXPLAINED_ZONE_PX = 50;
+const ZONE_WORDS = { safe: ["Safe", "short sight"], hostile: ["Hostile", "long sight"] };
 
 export function drawFloor(
   context: Context,
@@ -69,7 +72,8 @@ export function drawZoneRims(
     const center = camera.toScreen(zone);
     const radius = zone.radius * camera.cellPx;
     stroke(context, circle(center, radius), palette[zone.kind], { alpha: 0.7, dash: [2, 4] });
-    const text = zone.kind === "safe" ? "Safe: short sight" : "Hostile: long sight";
+    const [name, meaning] = ZONE_WORDS[zone.kind];
+    const text = radius < MIN_EXPLAINED_ZONE_PX ? name : `${name}: ${meaning}`;
     label(context, text, { x: center.x, y: center.y + radius }, palette[zone.kind], palette.floor);
   }
 }

@@ -9,8 +9,6 @@ import type { State } from "../state.js";
 export type Edit = Partial<Scenario>;
 
 export const MAX_BOTS = 400;
-/** Starts are rounded down to this share of a cell, which keeps each in its own. */
-const START_STEPS = 64;
 
 export const botsOf = ({ players }: Scenario): Bots | undefined =>
   "bots" in players ? players.bots : undefined;
@@ -61,12 +59,12 @@ export function removePlayer(state: State, id: number): Edit {
 }
 
 /** It takes its size from the others of its kind, if they come from the viewer's catalogue. */
-export function addObject({ objects }: Scenario, kind: string, { x, y }: Point): Edit {
+export function addObject({ objects }: Scenario, kind: string, place: Point): Edit {
   const taken = new Set(objects.map(({ id }) => id));
   let id = objects.length;
   while (taken.has(id)) id++;
   const { bytes } = objects.find((object) => object.kind === kind) ?? {};
-  const added: PlacedObject = { id, kind, x, y, ...(bytes !== undefined && { bytes }) };
+  const added: PlacedObject = { id, kind, ...tidy(place), ...(bytes !== undefined && { bytes }) };
   return { objects: [...objects, added] };
 }
 
@@ -115,7 +113,14 @@ export function painted(grid: Grid, places: Bounds[], wall: boolean): Grid | und
   return blocked && { ...grid, blocked };
 }
 
-function startAt(player: number, { x, y }: Point): Bots["starts"][number] {
-  const rounded = (value: number): number => Math.floor(value * START_STEPS) / START_STEPS;
-  return { player, x: rounded(x), y: rounded(y) };
+/** Rounded down to hundredths, which stay in the same cell and keep a link short. */
+export function tidy({ x, y }: Point): Point {
+  // The hundredths themselves are inexact, and must not sink further each time.
+  const rounded = (value: number): number => Math.floor(value * 100 + 1e-9) / 100;
+  return { x: rounded(x), y: rounded(y) };
 }
+
+const startAt = (player: number, place: Point): Bots["starts"][number] => ({
+  player,
+  ...tidy(place),
+});

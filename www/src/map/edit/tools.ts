@@ -14,6 +14,7 @@ import {
   painted,
   removePlayer,
   sweep,
+  tidy,
 } from "./edits.js";
 import { handleAt, objectAt, playerAt } from "./pick.js";
 
@@ -151,7 +152,7 @@ function grab(state: State, at: Point, isFinger: boolean): Stroke | undefined {
   return {
     move({ x, y }) {
       if (!isFloor(state, { x, y })) return;
-      state.edit({ objects: replaced(state.scenario.objects, index, { x, y }) });
+      state.edit({ objects: replaced(state.scenario.objects, index, tidy({ x, y })) });
     },
   };
 }
@@ -238,13 +239,13 @@ function replaced<T>(items: T[], index: number, changes: NoInfer<Partial<T>>): T
 
 /** The nearest place that is on the map. */
 export function onMap({ camera: { bounds } }: State, { x, y }: Point): Point {
-  return {
+  return tidy({
     x: clamp(x, bounds.x, bounds.x + bounds.width),
     y: clamp(y, bounds.y, bounds.y + bounds.height),
-  };
+  });
 }
 
 function isFloor(state: State, at: Point): boolean {
   const grid = gridOf(state.scenario);
-  return grid ? isOpen(grid, at.x, at.y) : distance(at, onMap(state, at)) === 0;
+  return grid ? isOpen(grid, at.x, at.y) : distance(tidy(at), onMap(state, at)) === 0;
 }

@@ -1,0 +1,135 @@
+// The playground's time for each frame, with a crowd on a real map. Needs a built demo.
+//   node benches/map-view.js [--map FILE] [--players 200] [--seconds 10] [--profile]
+
+import { readFileSync } from "node:fs";
+import { cpus, loadavg } from "node:os";
+import { basename } from "node:path";
+import { parseArgs } from "node:util";
+
+import { dataPath } from "../tests/support/data.js";
+import { RENDERER_WASM, dropFile, settled, startDemo } from "../tests/support/demo.js";
+
+const TARGET_MS = 8;
+const CASES = [
+  { title: "whole map", prepare() {} },
+  {
+    title: "zoomed in",
+    async prepare(page) {
+      for (let step = 0; step < 3; step++) await page.locator("#zoom-in").click();
+    },
+  },
+  {
+    title: "two policies",
+    async prepare(page) {
+      await page.locator("#zoom-fit").click();
+      await page.getByLabel("Compare with").selectOption("Guaranteed");
+    },
+  },
+];
+
+const { values: flags } = parseArgs({
+  options: {
+    map: { type: "string" },
+    players: { type: "string", default: "200" },
+    seconds: { type: "string", default: "10" },
+    profile: { type: "boolean", default: false },
+  },
+});
+const mapPath = flags.map ?? dataPath("maps", "movingai", "den520d.map");
+
+/** Runs in the page before its own scripts, and times every animation frame's callback. */
+function timeFrames() {
+  const ask = globalThis.requestAnimationFrame;
+  globalThis.frameTimes = new Map();
+  globalThis.requestAnimationFrame = (callback) =>
+    ask((nowMs) => {
+      const startMs = performance.now();
+      callback(nowMs);
+      const { frameTimes } = globalThis;
+      frameTimes.set(nowMs, (frameTimes.get(nowMs) ?? 0) + performance.now() - startMs);
+    });
+}
+
+async function setPlayers(page) {
+  const slider = page.getByRole("slider", { name: "Players" });
+  for (let stop = Number(await slider.getAttribute("max")); stop > 0; stop--) {
+    await slider.fill(String(stop));
+    await settled(page);
+    if ((await page.locator("#players-value").textContent()) === flags.players) return;
+  }
+  throw new Error(`the Players slider has no stop at ${flags.players}`);
+}
+
+/** The main thread's processor time so far. Other programs at work do not add to it. */
+async function cpuMs(session) {
+  const { metrics } = await session.send("Performance.getMetrics");
+  const msOf = (wanted) => 1000 * metrics.find(({ name }) => name === wanted).value;
+  return { script: msOf("ScriptDuration"), all: msOf("ThreadTime") };
+}
+
+async function measure(page, session) {
+  await page.evaluate(() => globalThis.frameTimes.clear());
+  const start = await cpuMs(session);
+  await page.waitForTimeout(1000 * Number(flags.seconds));
+  const end = await cpuMs(session);
+  const times = await page.evaluate(() => [...globalThis.frameTimes.values()]);
+  times.sort((a, b) => a - b);
+  const rounded = (value) => Number(value.toFixed(2));
+  return {
+    "frames a second": rounded(times.length / flags.seconds),
+    "script CPU": rounded((end.script - start.script) / times.length),
+    "with layout and pixels": rounded((end.all - start.all) / times.length),
+    "script by the clock, median": rounded(times[Math.floor(times.length / 2)]),
+    "95th": rounded(times[Math.floor(times.length * 0.95)]),
+  };
+}
+
+function printProfile({ nodes }) {
+  const hits = new Map();
+  for (const { callFrame, hitCount = 0 } of nodes) {
+    const name = callFrame.functionName || "(anonymous)";
+    hits.set(name, (hits.get(name) ?? 0) + hitCount);
+  }
+  const total = [...hits.values()].reduce((sum, count) => sum + count);
+  for (const [name, count] of [...hits].sort((a, b) => b[1] - a[1]).slice(0, 16)) {
+    console.log(`${((100 * count) / total).toFixed(1).padStart(6)}%  ${name}`);
+  }
+}
+
+const demo = await startDemo({ gpu: false });
+try {
+  const { page, errors } = await demo.visit(
+    { after() {} },
+    {
+      async prepare(page) {
+        // A software renderer would take every core for the mesh.
+        await page.route(RENDERER_WASM, () => {});
+        await page.addInitScript(timeFrames);
+      },
+    },
+  );
+  await dropFile(page, basename(mapPath), readFileSync(mapPath));
+  await page.locator(`canvas#map[data-map="${basename(mapPath)}"]`).waitFor();
+  await setPlayers(page);
+  const session = await page.context().newCDPSession(page);
+  await session.send("Performance.enable", { timeDomain: "threadTicks" });
+  await session.send("Profiler.enable");
+
+  const rows = {};
+  for (const { title, prepare } of CASES) {
+    await prepare(page);
+    await page.locator("canvas#map").scrollIntoViewIfNeeded();
+    await settled(page);
+    if (flags.profile) await session.send("Profiler.start");
+    rows[title] = await measure(page, session);
+    if (!flags.profile) continue;
+    console.log(title);
+    printProfile((await session.send("Profiler.stop")).profile);
+  }
+  if (errors.length > 0) throw new Error(errors.join("\n"));
+  console.log(`${basename(mapPath)}, ${flags.players} players; ms a frame, target ${TARGET_MS}`);
+  console.log(`${cpus().length} × ${cpus()[0].model}, load ${loadavg()[0].toFixed(1)}`);
+  console.table(rows);
+} finally {
+  await demo.close();
+}
