@@ -7,7 +7,7 @@ import { basename } from "node:path";
 import { parseArgs } from "node:util";
 
 import { dataPath } from "../tests/support/data.js";
-import { RENDERER_WASM, dropFile, settled, startDemo } from "../tests/support/demo.js";
+import { NO_GPU, RENDERER_WASM, dropFile, settled, startDemo } from "../tests/support/demo.js";
 
 const TARGET_MS = 8;
 const CASES = [
@@ -96,7 +96,7 @@ function printProfile({ nodes }) {
   }
 }
 
-const demo = await startDemo({ gpu: false });
+const demo = await startDemo(NO_GPU);
 try {
   const { page, errors } = await demo.visit(
     { after() {} },

@@ -9,6 +9,7 @@ import { after, before, test } from "node:test";
 import { root } from "../../scripts/lib/shell.js";
 import { pixelsOf } from "../support/browser.js";
 import {
+  NO_GPU,
   RENDERER_WASM,
   countChanged,
   dataOf,
@@ -22,7 +23,7 @@ const MODEL = /\.hxm/;
 const TYPES = { ".html": "text/html", ".js": "text/javascript", ".css": "text/css" };
 
 let demo;
-before(async () => (demo = await startDemo({ gpu: false })));
+before(async () => (demo = await startDemo(NO_GPU)));
 after(() => demo?.close());
 
 /** Opens the page paused, and lists its requests for models. */

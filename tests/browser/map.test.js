@@ -7,6 +7,7 @@ import { PNG } from "pngjs";
 import { pixelsOf } from "../support/browser.js";
 import { dataPath, needsData } from "../support/data.js";
 import {
+  NO_GPU,
   RENDERER_WASM,
   countChanged,
   countColor,
@@ -41,7 +42,7 @@ const ROOMS = {
 };
 
 let demo;
-before(async () => (demo = await startDemo({ gpu: false })));
+before(async () => (demo = await startDemo(NO_GPU)));
 after(() => demo?.close());
 
 const visit = (t, options) =>
