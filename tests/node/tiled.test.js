@@ -182,6 +182,7 @@ test("damage is named, with its place", () => {
     [row([base64(packed([1, 0, 0], "zlib").slice(0, 8), "zlib")]), /zlib data is damaged/],
     [row([base64(packed(Array(1e5).fill(0), "gzip"), "gzip")]), /more than the 3 tiles/],
     [row([objects("B", [{ id: 7, x: "1,5" }])]), /layer "B": object 7: x must be a number/],
+    [row([objects("B", [{ y: NaN }])]), /y must be a number/],
     [row([], { tilewidth: 0 }), /tilewidth must be a whole number, 1 or more/],
     [row([], { infinite: true }), /no tiles or walls/],
   ];

@@ -86,11 +86,14 @@ pub(super) fn spelling(value: &Value) -> Cow<'_, str> {
 }
 
 impl<'a> Element<'a> {
+    fn member_or_null(self, key: &str) -> Option<&'a Value> {
+        let Self::Json(Value::Object(members)) = self else { return None };
+        members.iter().find(|(name, _)| name.trim().eq_ignore_ascii_case(key)).map(|(_, it)| it)
+    }
+
     /// A JSON member that is not null.
     pub fn member(self, key: &str) -> Option<&'a Value> {
-        let Self::Json(Value::Object(members)) = self else { return None };
-        let found = members.iter().find(|(name, _)| name.trim().eq_ignore_ascii_case(key));
-        found.map(|(_, value)| value).filter(|value| !value.is_null())
+        self.member_or_null(key).filter(|value| !value.is_null())
     }
 
     /// The tag of an element, or the `type` of an object, in lower case.
@@ -117,7 +120,9 @@ impl<'a> Element<'a> {
     }
 
     pub fn number(self, key: &str) -> Result<Option<f64>> {
-        self.text(key).map(|text| parse_number(key, &text)).transpose()
+        // Null is how JavaScript writes NaN, so it is not taken as left out.
+        let text = self.member_or_null(key).map(spelling).or_else(|| self.text(key));
+        text.map(|text| parse_number(key, &text)).transpose()
     }
 
     /// Two numbers that are 0 where they are left out.

@@ -28,8 +28,6 @@ use crate::error::ensure;
 
 /// In all layers together, empty ones included. It bounds what compressed data may swell to.
 const MAX_TILES: u64 = 1 << 24;
-/// In all objects together.
-const MAX_POINTS: usize = 1 << 22;
 const MAX_CELLS_PER_TILE: u32 = 32;
 
 pub(super) fn read_tiled(file: &[u8], options: &MapOptions) -> Result<MapFile> {

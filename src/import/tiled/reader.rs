@@ -11,9 +11,9 @@ use super::gids::{Gid, read_gids, unsupported};
 use super::layout::Layout;
 use super::map::{Chunk, Layer, Map, Object, Stamp};
 use super::marks::{Role, mark_of, role_of};
-use super::shape::Shape;
+use super::shape::{PointCount, Shape};
 use super::tileset::Tileset;
-use super::{MAX_POINTS, MAX_TILES, quoted};
+use super::{MAX_TILES, quoted};
 use crate::Result;
 use crate::error::ensure;
 use crate::import::map_file::LayerKind;
@@ -44,7 +44,7 @@ struct Reader<'a> {
     layers: Vec<Layer>,
     names: BTreeSet<String>,
     tile_count: u64,
-    point_count: usize,
+    points: PointCount,
 }
 
 /// The map, and the paths of the files that it was read without.
@@ -60,7 +60,7 @@ pub(super) fn read(file: &[u8], files: &[(String, Vec<u8>)]) -> Result<(Map, Vec
             layers: Vec::new(),
             names: BTreeSet::new(),
             tile_count: 0,
-            point_count: 0,
+            points: PointCount::default(),
         };
         reader.tilesets = reader.read_tilesets(&root.list(&["tileset"], "tilesets")?, "")?;
         let top = Surroundings {
@@ -90,7 +90,7 @@ impl<'a> Reader<'a> {
             let place = format!("tileset {}", quoted(&name));
             let tileset = match entry.text("source") {
                 Some(source) => self.external_tileset(resolve(from, &source)),
-                None => Tileset::read(entry).map(Rc::new),
+                None => Tileset::read(entry, &mut self.points).map(Rc::new),
             };
             tilesets.push((within(&place, entry.whole("firstgid", 0))?, within(&place, tileset)?));
         }
@@ -102,8 +102,10 @@ impl<'a> Reader<'a> {
         if let Some(known) = self.external_tilesets.get(&path) {
             return Ok(known.clone());
         }
-        let tileset =
-            self.open(&path)?.map(|file| with_root(file, Tileset::read_external)).transpose()?;
+        let tileset = self
+            .open(&path)?
+            .map(|file| with_root(file, |root| Tileset::read_external(root, &mut self.points)))
+            .transpose()?;
         Ok(self.external_tilesets.entry(path).or_insert(tileset.unwrap_or_default().into()).clone())
     }
 
@@ -226,12 +228,7 @@ impl<'a> Reader<'a> {
         let template = element.text("template").filter(|path| !path.is_empty());
         let template = template.map(|path| self.template(resolve("", &path))).transpose()?;
         let object = read_object(element, &template.unwrap_or_default(), &self.tilesets)?;
-        self.point_count += object.shape.point_count();
-        ensure!(
-            self.point_count <= MAX_POINTS,
-            LimitExceeded,
-            "a map's objects have at most {MAX_POINTS} points in all"
-        );
+        self.points.add(&object.shape)?;
         Ok(object)
     }
 

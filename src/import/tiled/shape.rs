@@ -11,6 +11,27 @@ use crate::error::ensure;
 use crate::import::text::{bad_data, excerpt};
 
 const CURVE_CORNERS: u32 = 48;
+const MAX_POINTS: usize = 1 << 22;
+
+/// Counts the points of a map's and its tilesets' objects, which take more memory than their text.
+#[derive(Default)]
+pub(super) struct PointCount(usize);
+
+impl PointCount {
+    pub fn add(&mut self, shape: &Shape) -> Result<()> {
+        self.0 += match &shape.form {
+            Form::Drawn(path) => path.points.len(),
+            Form::Ellipse | Form::Capsule => CURVE_CORNERS as usize,
+            Form::Rectangle | Form::Label => 4,
+        };
+        ensure!(
+            self.0 <= MAX_POINTS,
+            LimitExceeded,
+            "objects have at most {MAX_POINTS} points in all"
+        );
+        Ok(())
+    }
+}
 
 /// A polygon, or an open line.
 #[derive(Clone, Default)]
@@ -78,15 +99,6 @@ impl Shape {
         path.points.iter_mut().for_each(|point| *point = to_screen.transform_point2(*point));
         (path.points.len() > 1).then_some(path)
     }
-
-    /// At most how many points [`Self::path`] gives.
-    pub fn point_count(&self) -> usize {
-        match &self.form {
-            Form::Drawn(path) => path.points.len(),
-            Form::Ellipse | Form::Capsule => CURVE_CORNERS as usize,
-            Form::Rectangle | Form::Label => 4,
-        }
-    }
 }
 
 /// A box whose corners are quarters of an ellipse.
@@ -120,9 +132,12 @@ fn read_points(object: Element, name: &str) -> Result<Vec<DVec2>> {
         return object.list(&[], name)?.iter().map(|point| point.pair("x", "y")).collect();
     };
     let text = drawn.text("points").ok_or_else(|| bad_data(format!("the {name} has no points")))?;
-    let most = super::MAX_POINTS;
     let pairs = text.split_whitespace();
-    ensure!(pairs.clone().count() <= most, LimitExceeded, "a {name} has at most {most} points");
+    ensure!(
+        pairs.clone().count() <= MAX_POINTS,
+        LimitExceeded,
+        "a {name} has at most {MAX_POINTS} points"
+    );
     let point = |pair: &str| {
         let fault = || bad_data(format!("a point must be x,y, got \"{}\"", excerpt(pair)));
         let (x, y) = pair.split_once(',').ok_or_else(fault)?;

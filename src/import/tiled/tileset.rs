@@ -9,7 +9,7 @@ use super::element::{Element, spelling, within};
 use super::gids::unsupported;
 use super::layout::isometric_projection;
 use super::marks::{mark_of, mark_of_property};
-use super::shape::{Path, Shape};
+use super::shape::{Path, PointCount, Shape};
 use crate::Result;
 use crate::error::ensure;
 use crate::import::text::{bad_data, excerpt};
@@ -40,16 +40,16 @@ pub(super) struct Tile {
 
 impl Tileset {
     /// Checks first that the file is a tileset at all.
-    pub fn read_external(root: Element) -> Result<Self> {
+    pub fn read_external(root: Element, points: &mut PointCount) -> Result<Self> {
         let is_tileset = match root.kind().as_str() {
             "" => root.text("tilewidth").is_some() && root.member("layers").is_none(),
             kind => kind == "tileset",
         };
         ensure!(is_tileset, BadData, "this is not a Tiled tileset");
-        Self::read(root)
+        Self::read(root, points)
     }
 
-    pub fn read(element: Element) -> Result<Self> {
+    pub fn read(element: Element, points: &mut PointCount) -> Result<Self> {
         let offset = element.child("tileoffset").map(|it| it.pair("x", "y")).transpose()?;
         let mut tileset = Self {
             tile_size: element.pair("tilewidth", "tileheight")?,
@@ -65,7 +65,7 @@ impl Tileset {
             .map(|grid| Ok(dvec2(grid.whole("width", 1)?.into(), grid.whole("height", 1)?.into())))
             .transpose()?;
         for (id, tile) in numbered_tiles(element)? {
-            let tile = Tile::read(tile, tileset.tile_size, isometric_grid);
+            let tile = Tile::read(tile, tileset.tile_size, isometric_grid, points);
             tileset.tiles.insert(id, within(format_args!("tile {id}"), tile)?);
         }
         // Before Tiled 1.2, JSON kept the tiles' properties apart from them.
@@ -81,7 +81,12 @@ impl Tileset {
 }
 
 impl Tile {
-    fn read(tile: Element, usual_size: DVec2, isometric_grid: Option<DVec2>) -> Result<Self> {
+    fn read(
+        tile: Element,
+        usual_size: DVec2,
+        isometric_grid: Option<DVec2>,
+        points: &mut PointCount,
+    ) -> Result<Self> {
         let image = tile.child("image").map(|it| it.pair("width", "height")).transpose()?;
         let sizes = [tile.pair("width", "height")?, tile.pair("imagewidth", "imageheight")?];
         let size = sizes.into_iter().chain(image).find(|size| size.min_element() > 0.0);
@@ -92,7 +97,9 @@ impl Tile {
         let mut paths = Vec::new();
         if let Some(group) = tile.child("objectgroup") {
             for object in group.list(&["object"], "objects")? {
-                let path = Shape::read(object, &Shape::default())?.path(projection);
+                let shape = Shape::read(object, &Shape::default())?;
+                points.add(&shape)?;
+                let path = shape.path(projection);
                 if let Some(mut path) = path.filter(|_| mark_of(object) != Ok(Some(false))) {
                     path.points.iter_mut().for_each(|point| *point += origin);
                     paths.push(path);
