@@ -162,7 +162,7 @@ test("a PID, tuned until it swings", async (t) => {
   assert.equal((await readouts(page)).Verdict, "sluggish");
   // The paper: 0.1 settles in one step, and 0.3 swings. A fixed step needs eight, from 20 to 12.
   assert.deepEqual(await tune(0.1), ["settles", "0.5 s", "4 s"]);
-  assert.deepEqual(await tune(0.3), ["swings", "not in time", "4 s"]);
+  assert.deepEqual(await tune(0.3), ["swings", "not yet", "4 s"]);
   assert.match(await caption(page), /overshoots/);
   await slide(page, "Sensor delay", 1);
   assert.equal((await tune(0.1))[0], "swings");

@@ -3,7 +3,7 @@ import { init as initSim } from "hexnap/sim";
 import type { Board } from "../kit/board.js";
 import { clamp } from "../kit/geometry.js";
 import type { Lesson } from "../lesson.js";
-import { type Axes, MOST_LOAD, VERDICT_COLORS, drawPlots, plotSize } from "./plot.js";
+import { type Axes, MOST_LOAD, drawPlots, plotSize } from "./plot.js";
 import { type Conditions, INTERVAL_S, type Response, TOP_LEVEL, respond } from "./run.js";
 
 type Step = "tune" | "swing" | "delay" | "load";
@@ -17,7 +17,7 @@ const ASKED = { kp: 0.1, delayS: 1 };
 
 const snap = (value: number, step: number): number => Math.round(value / step) / (1 / step);
 const wait = ({ settledS }: Response): string =>
-  settledS === undefined ? "not in time" : `${settledS} s`;
+  settledS === undefined ? "not yet" : `${settledS} s`;
 
 function explain(pid: Response, isDelayAtFault: boolean): string {
   if (pid.verdict === "steady") return "The frame rate stays in the band, so nothing is changed.";
@@ -88,7 +88,7 @@ async function mount(board: Board<Step>): Promise<() => void> {
 
     axes = drawPlots(figure.begin(), conditions, pid, fixed);
     board.say(explain(pid, isDelayAtFault));
-    showVerdict(pid.verdict, VERDICT_COLORS[pid.verdict]);
+    showVerdict(pid.verdict);
     showPid(wait(pid));
     showFixed(wait(fixed));
     if (pid.verdict === "settles") board.done("tune");

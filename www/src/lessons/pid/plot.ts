@@ -11,7 +11,7 @@ const FPS_RANGE = [60, 300] as const;
 const SECONDS_PER_TICK = 3;
 const FIXED_INK: Ink = { stroke: "muted", width: 1.5, dash: [4, 4] };
 
-export const VERDICT_COLORS = {
+const VERDICT_COLORS = {
   steady: "accent",
   settles: "accent",
   sluggish: "accent",
@@ -91,6 +91,9 @@ export function drawPlots(pen: Pen, conditions: Conditions, pid: Response, fixed
     pen.line(stairs(samples, time, level, "level"), ink);
   }
   const wanted = `wanted: ${BAND_FPS[0]} to ${BAND_FPS[1]}`;
+  const [plateWidth, plateHeight] = [9 * pen.em, 1.1 * pen.em];
+  const plate = { x: time.to - plateWidth + 2 * pen.px, y: bandTop - 1.25 * pen.em };
+  pen.rect(plate, plateWidth, plateHeight, { fill: "figure", fillAlpha: 0.85 });
   pen.text(wanted, { x: time.to, y: bandTop }, { anchor: "end", dy: -0.7, small: true });
   drawKey(pen, { x: time.to, y: fps.to - 0.85 * pen.em }, pidInk);
   drawWait(pen, axes, conditions, pid);
