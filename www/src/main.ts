@@ -12,13 +12,10 @@ import { mountSite } from "./page/site.js";
 
 /** A link that fails must not cost the page its map. */
 async function startMap(): Promise<Playground> {
-  try {
-    const linked = await scenarioInAddress();
-    if (linked) return await mountMap(linked);
-  } catch (cause) {
-    showProblem("Opening the link failed", cause);
-  }
-  return mountMap();
+  const linked = await scenarioInAddress().catch(
+    (cause: unknown) => void showProblem("Opening the link failed", cause),
+  );
+  return mountMap(linked);
 }
 
 mountSite();

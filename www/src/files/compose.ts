@@ -1,11 +1,12 @@
-// Puts a map, a trace and a catalogue together as a scenario. Files are in the map's own units,
-// and a scenario is in cells. Each step adds to `notes` what the viewer should know.
+// Puts a map, a trace and a catalogue together as a scenario. Each step adds to `notes` what the
+// viewer should know.
 
 import type { AreaMap, Grid } from "hexnap";
 import type { CatalogueObject, Trace } from "hexnap/import";
 
 import { scenarioOn } from "../scenario/defaults.js";
 import type { PlacedObject, Point, Scenario } from "../scenario/scenario.js";
+import { movePositions, toCells, toUnits } from "./units.js";
 import { counted, listed, percent, quantity } from "./words.js";
 
 /** For a kind that the scenario's activities do not know. Theirs run from 0 to 1. */
@@ -17,10 +18,16 @@ const MAX_OBJECTS = 20_000;
 /** A few positions in walls are rounding, or a door; more deserve a word. */
 const IN_WALLS_TO_MENTION = 0.05;
 
-export function onMap(name: string, map: { grid: Grid } | { areas: AreaMap }): Scenario {
+interface PlacedGrid {
+  grid: Grid;
+  origin?: [x: number, y: number];
+}
+
+export function onMap(name: string, map: PlacedGrid | { areas: AreaMap }): Scenario {
   if ("areas" in map) return scenarioOn(name, { areas: map.areas });
   const { cellSize = 1, ...grid } = map.grid;
-  const scenario = scenarioOn(name, { grid });
+  const [x, y] = map.origin ?? [0, 0];
+  const scenario = { ...scenarioOn(name, { grid }), ...((x || y) && { origin: { x, y } }) };
   if (cellSize === 1) return scenario;
   // Cutting tiles finer must not shorten the players' sight.
   const grow = Math.max(1, 1 / cellSize / scenario.tileRadius);
@@ -35,8 +42,7 @@ export function onMap(name: string, map: { grid: Grid } | { areas: AreaMap }): S
 }
 
 export function withTrace(scenario: Scenario, recorded: Trace, notes: string[]): Scenario {
-  const { cellsPerUnit = 1 } = scenario;
-  const positions = recorded.positions.map((value) => value * cellsPerUnit);
+  const positions = movePositions(recorded.positions, {}, scenario);
   const at = (index: number): Point => ({ x: positions[3 * index], y: positions[3 * index + 1] });
   const { outside, inWalls } = checkFit(scenario, positions.length / 3, at);
   const seconds = ((positions.length / 3 / recorded.names.length) * recorded.tickMs) / 1000;
@@ -61,13 +67,12 @@ export function withCatalogue(
     const most = quantity(MAX_OBJECTS);
     throw new Error(`it has ${quantity(catalogue.length)} objects, and the demo shows ${most}`);
   }
-  const { cellsPerUnit = 1 } = scenario;
   let unsized = 0;
   const objects = catalogue.map(({ id, x, y, asset = "", kind, bytes, required }): PlacedObject => {
     bytes ??= sizeOf(asset);
     if (bytes === undefined) unsized++;
     kind ??= asset.split("/").at(-2) || "object";
-    const place = { x: x * cellsPerUnit, y: y * cellsPerUnit };
+    const place = toCells(scenario, { x, y });
     return { id, kind, ...place, bytes: bytes ?? ASSUMED_BYTES, required };
   });
   const { outside } = checkFit(scenario, objects.length, (index) => objects[index]);
@@ -82,26 +87,26 @@ export function withCatalogue(
 }
 
 /** The same work on other walls of the same file, which may be cut into other cells. */
-export function withWalls(old: Scenario, grid: Grid): Scenario {
-  const fresh = onMap(old.name, { grid });
-  const scale = (fresh.cellsPerUnit ?? 1) / (old.cellsPerUnit ?? 1);
-  const moved = <T extends Point>(point: T): T => ({
-    ...point,
-    x: point.x * scale,
-    y: point.y * scale,
-  });
-  const { map, cellsPerUnit, visionRadius, tileRadius, maxSpeed, zones } = fresh;
+export function withWalls(old: Scenario, walls: PlacedGrid): Scenario {
+  const fresh = onMap(old.name, walls);
+  const moved = <T extends Point>(it: T): T => ({ ...it, ...toCells(fresh, toUnits(old, it)) });
+  const { map, cellsPerUnit, origin, visionRadius, tileRadius, maxSpeed, zones } = fresh;
   const { players } = old;
   const hasCatalogue = old.objects.some(({ bytes }) => bytes !== undefined);
   return {
     ...old,
-    ...{ map, cellsPerUnit },
-    ...(scale !== 1 && { visionRadius, tileRadius, maxSpeed, zones }),
+    ...{ map, cellsPerUnit, origin, zones: old.zones.map(moved) },
+    ...(cellsPerUnit !== old.cellsPerUnit && { visionRadius, tileRadius, maxSpeed, zones }),
     objects: hasCatalogue ? old.objects.map(moved) : fresh.objects,
     players:
       "bots" in players
         ? { bots: { ...players.bots, starts: players.bots.starts.map(moved) } }
-        : { trace: { ...players.trace, positions: players.trace.positions.map((v) => v * scale) } },
+        : {
+            trace: {
+              ...players.trace,
+              positions: movePositions(players.trace.positions, old, fresh),
+            },
+          },
   };
 }
 
@@ -133,10 +138,11 @@ interface Extent {
 
 /** Throws if most of the places are off the map. Otherwise gives the shares that are amiss. */
 function checkFit(
-  { name, map, cellsPerUnit = 1 }: Scenario,
+  scenario: Scenario,
   count: number,
   at: (index: number) => Point,
 ): { outside: number; inWalls: number } {
+  const { name, map } = scenario;
   const { min, max } = extentOfMap(map);
   let [outside, inWalls] = [0, 0];
   for (let index = 0; index < count; index++) {
@@ -145,13 +151,10 @@ function checkFit(
     else if ("grid" in map && map.grid.blocked[Math.floor(y) * max.x + Math.floor(x)]) inWalls++;
   }
   if (2 * outside <= count) return { outside: outside / count, inWalls: inWalls / count };
-  const span = ({ min, max }: Extent): string =>
-    (["x", "y"] as const)
-      .map(
-        (axis) =>
-          `${axis} ${[min, max].map((end) => quantity(end[axis] / cellsPerUnit)).join(" to ")}`,
-      )
-      .join(", ");
+  const span = (extent: Extent): string => {
+    const [from, to] = [toUnits(scenario, extent.min), toUnits(scenario, extent.max)];
+    return `x ${quantity(from.x)} to ${quantity(to.x)}, y ${quantity(from.y)} to ${quantity(to.y)}`;
+  };
   throw new Error(
     `it does not fit ${name}: it spans ${span(extentOf(count, at))}, and the map ` +
       `${span({ min, max })}. Open it with its own map, or after it, in the same units`,

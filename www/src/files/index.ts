@@ -48,7 +48,7 @@ export function mountFiles(host: HTMLElement, targets: Targets): void {
     const { name } = base;
     const from = await askForWalls(base.from.source, base.from.map.layers, base.from.map.walls);
     const playground = await targets.playground;
-    await step(name, (job) => playground.open(withWalls(playground.scenario, from.map.grid), job));
+    await step(name, (job) => playground.open(withWalls(playground.scenario, from.map), job));
     show({ notes: from.map.notes, base: { name, from } });
   }
 
@@ -56,7 +56,8 @@ export function mountFiles(host: HTMLElement, targets: Targets): void {
   filesButton.title = "A scenario, map, recorded match, catalogue or mesh. Or drop it on the page";
   filesInput.id = "file";
   const folder = picker("Open a folder…", open, { folder: true });
-  const buttons = create("div", { className: "buttons" }, wallsButton, filesButton, ...folder);
+  folder[0].className = "folder";
+  const buttons = create("div", { className: "buttons" }, filesButton, ...folder, wallsButton);
   host.append(buttons, filesInput, note);
   onDrop(open);
   targets.playground.then(

@@ -27,7 +27,7 @@ const STL_TRIANGLE_BYTES = 50;
 
 const MARKS: [RegExp, Kind][] = [
   [/^(HXPM|ply\s|solid\b[^]*\bfacet\s)/i, "mesh"],
-  [/^(glTF|HXSC)/, "scene"],
+  [/^(glTF\p{Cc}|HXSC)/u, "scene"],
 ];
 /** Tried once a file is known not to be a map. */
 const SIGNS: [RegExp, Kind][] = [
@@ -50,6 +50,7 @@ const ENDINGS: [RegExp, Kind][] = [
 const CATALOGUE_COLUMNS = ["asset", "bytes", "kind"];
 const SHARED_COLUMNS = ["id", "x", "y"];
 const HEADER_LINES = 100;
+const JSON_START = /^(\{\s*"|\[\s*\{)/;
 
 /** A folder holds tables and such of every sort, so there an ending alone counts for nothing. */
 export async function kindOf({ file, path }: Given): Promise<Kind> {
@@ -59,9 +60,9 @@ export async function kindOf({ file, path }: Given): Promise<Kind> {
   const start = asciiOf(await unpackedStart(file, bytes));
   return (
     firstMatch(MARKS, start) ??
+    tableKind(start) ??
     (await mapKind(file)) ??
     firstMatch(SIGNS, start) ??
-    tableKind(start) ??
     (path === file.name ? firstMatch(ENDINGS, file.name) : undefined) ??
     "unknown"
   );
@@ -85,6 +86,7 @@ async function mapKind(file: File): Promise<Kind | undefined> {
 
 /** By the row that names most columns. It may lack one, which the reader will then name. */
 function tableKind(start: string): Kind | undefined {
+  if (JSON_START.test(start)) return undefined;
   let [kind, most]: [Kind | undefined, number] = [undefined, SHARED_COLUMNS.length - 1];
   for (const row of start.toLowerCase().split(/[\r\n]+/, HEADER_LINES)) {
     const words = row.split(/[\s,;|"]+/);

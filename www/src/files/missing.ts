@@ -3,8 +3,8 @@ import { type Given, picker } from "../page/files.js";
 import { ask } from "./dialog.js";
 
 /** Asks for the tilesets and templates that a Tiled map keeps in files of their own. */
-export function askForMissing(mapName: string, missing: string[]): Promise<Given[]> {
-  return ask<Given[]>(`${mapName} needs more files`, (asking) => {
+export function askForMissing(mapName: string, missing: string[]): Promise<Given[] | "none"> {
+  return ask<Given[] | "none">(`${mapName} needs more files`, (asking) => {
     const answer = (files: Given[]): void => asking.answer(files);
     const advice =
       "They may say which tiles are walls. Choose them, or drop them or their folder here. " +
@@ -17,6 +17,7 @@ export function askForMissing(mapName: string, missing: string[]): Promise<Given
       buttons: [
         ...picker("Choose files…", answer),
         ...picker("Choose a folder…", answer, { folder: true }),
+        create("button", { type: "button", onclick: () => asking.answer("none") }, "Go on without"),
       ],
       onDrop: answer,
     };

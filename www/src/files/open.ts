@@ -118,6 +118,7 @@ async function readWholeMap(source: MapSource): Promise<ReadMap> {
     return isSolid ? askForWalls(source, map.layers, map.walls) : { source, map };
   }
   const more = await askForMissing(name, map.missing);
+  if (more === "none") return readWholeMap({ ...source, ignoreMissing: true });
   return readWholeMap({ ...source, others: [...source.others, ...more] });
 }
 

@@ -10,7 +10,7 @@ import { type Kind, kindOf } from "./kinds.js";
 import { findFile } from "./paths.js";
 
 /** A map, the files among which its tilesets may be, and what the viewer said of its walls. */
-export interface MapSource extends Pick<MapOptions, "walls" | "invert"> {
+export interface MapSource extends Pick<MapOptions, "walls" | "invert" | "ignoreMissing"> {
   map: Given;
   others: Given[];
 }
@@ -28,17 +28,19 @@ const READERS = {
   catalogue: async (file: File) => readCatalogue(await bytesOf(file)),
 
   /** A template may name a tileset in turn, so this goes on while it finds what is asked for. */
-  async map({ map, others, walls, invert }: MapSource): Promise<MapFile> {
+  async map({ map, others, walls, invert, ignoreMissing }: MapSource): Promise<MapFile> {
     const [bytes, files] = [await bytesOf(map.file), new Map<string, Uint8Array>()];
+    const read = (ignoreMissing?: boolean): MapFile =>
+      readMap(bytes, { files: Object.fromEntries(files), walls, invert, ignoreMissing });
     for (;;) {
-      const result = readMap(bytes, { files: Object.fromEntries(files), walls, invert });
+      const result = read();
       if (result.kind !== "incomplete") return result;
       const known = files.size;
       for (const path of result.missing) {
         const found = findFile(others, path, map);
         if (found) files.set(path, await bytesOf(found.file));
       }
-      if (files.size === known) return result;
+      if (files.size === known) return ignoreMissing ? read(true) : result;
     }
   },
 };

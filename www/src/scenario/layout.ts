@@ -133,7 +133,7 @@ const policies = checked(
   ({ length }) => length === 0 && "is empty",
 ) as unknown as Field<Scenario["policies"]>;
 
-const fields = record<Scenario & { origin?: Point }>({
+const fields = record<Scenario>({
   name: text,
   map: either("grid", record({ grid }), record({ areas })),
   cellsPerUnit: optional(positive),

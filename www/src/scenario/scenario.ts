@@ -40,6 +40,8 @@ export interface Scenario {
   map: { grid: Grid } | { areas: AreaMap };
   /** Where the map's file was cut finer than its own unit, in which traces and catalogues come. */
   cellsPerUnit?: number;
+  /** Where the corner of an infinite Tiled map lies, in that unit. */
+  origin?: Point;
   /** `Infinity` is allowed on an engine's areas. */
   visionRadius: number;
   tileRadius: number;
