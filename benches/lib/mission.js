@@ -1,5 +1,5 @@
 // The paper's game: a player walks to one target after another, and cannot hit one until what it
-// needs has come. `docs/network.md` gives the reasons.
+// needs has come. `docs/benchmarks.md` gives the reasons.
 
 import { AssetLoader } from "hexnap/loader";
 import { generateScenery } from "hexnap/sim";
