@@ -1,5 +1,5 @@
 // The playground's time for each frame, with a crowd on a real map. Needs a built demo.
-//   node benches/map-view.js [--map FILE] [--players 200] [--seconds 10] [--profile]
+//   node benches/map-view.js [--map FILE] [--players 200] [--frames 600] [--profile]
 
 import { readFileSync } from "node:fs";
 import { cpus, loadavg } from "node:os";
@@ -31,22 +31,27 @@ const { values: flags } = parseArgs({
   options: {
     map: { type: "string" },
     players: { type: "string", default: "200" },
-    seconds: { type: "string", default: "10" },
+    frames: { type: "string", default: "600" },
     profile: { type: "boolean", default: false },
   },
 });
 const mapPath = flags.map ?? dataPath("maps", "movingai", "den520d.map");
 
-/** Runs in the page before its own scripts, and times every animation frame's callback. */
+/**
+ * Runs in the page before its own scripts. It times each frame's callbacks, and tells them that
+ * a sixtieth of a second has passed, so a frame holds the same work on any machine.
+ */
 function timeFrames() {
   const ask = globalThis.requestAnimationFrame;
-  globalThis.frameTimes = new Map();
+  const times = (globalThis.frameTimes = []);
+  let latestMs;
   globalThis.requestAnimationFrame = (callback) =>
     ask((nowMs) => {
+      if (nowMs !== latestMs) times.push(0);
+      latestMs = nowMs;
       const startMs = performance.now();
-      callback(nowMs);
-      const { frameTimes } = globalThis;
-      frameTimes.set(nowMs, (frameTimes.get(nowMs) ?? 0) + performance.now() - startMs);
+      callback((times.length * 1000) / 60);
+      times[times.length - 1] += performance.now() - startMs;
     });
 }
 
@@ -68,15 +73,22 @@ async function cpuMs(session) {
 }
 
 async function measure(page, session) {
-  await page.evaluate(() => globalThis.frameTimes.clear());
-  const start = await cpuMs(session);
-  await page.waitForTimeout(1000 * Number(flags.seconds));
-  const end = await cpuMs(session);
-  const times = await page.evaluate(() => [...globalThis.frameTimes.values()]);
+  const [first, start] = await Promise.all([
+    page.evaluate(() => globalThis.frameTimes.length),
+    cpuMs(session),
+  ]);
+  const last = first + Number(flags.frames);
+  await page.waitForFunction((last) => globalThis.frameTimes.length >= last, last, {
+    polling: 200,
+    timeout: 1000 * Number(flags.frames),
+  });
+  const [times, end] = await Promise.all([
+    page.evaluate((first) => globalThis.frameTimes.slice(first), first),
+    cpuMs(session),
+  ]);
   times.sort((a, b) => a - b);
   const rounded = (value) => Number(value.toFixed(2));
   return {
-    "frames a second": rounded(times.length / flags.seconds),
     "script CPU": rounded((end.script - start.script) / times.length),
     "with layout and pixels": rounded((end.all - start.all) / times.length),
     "script by the clock, median": rounded(times[Math.floor(times.length / 2)]),

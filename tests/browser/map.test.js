@@ -412,7 +412,7 @@ test("scrubbing shows the past, and a second policy plays the same match", async
   assert.deepEqual(errors, []);
 });
 
-test("a recording on an engine's areas can be scrubbed to its end", async (t) => {
+test("a recording on an engine's areas can be scrubbed from end to end", async (t) => {
   const { page, errors } = await visit(t, { reducedMotion: "reduce" });
   await loadMap(page, "rooms.areas.json", JSON.stringify(ROOMS));
   await page.getByText("Point at an area").waitFor();
@@ -422,24 +422,30 @@ test("a recording on an engine's areas can be scrubbed to its end", async (t) =>
   await until("a PVS shows", async () => countChanged(bare, await mapPixels(page)) > 10_000);
 
   // Bo walks from the third room, which is hidden from Ann's, into hers.
-  const samples = Array.from({ length: 101 }, (_, tick) => [
+  // They then stand for longer than the page keeps ticks.
+  const samples = Array.from({ length: 4001 }, (_, tick) => [
     `${50 * tick},Ann,50,100,20`,
-    `${50 * tick},<b>Bo,${1100 - 10 * tick},100,20`,
+    `${50 * tick},<b>Bo,${Math.max(1100 - 10 * tick, 100)},100,20`,
   ]);
   await dropFile(page, "walk.csv", ["t_ms,id,x,y,z", ...samples.flat()].join("\n"));
   await playerRow(page, "<b>Bo").waitFor();
   const scrub = page.getByRole("slider", { name: "Time in the match" });
   for (const [tick, x, links] of [
-    [100, 100, ["contact"]],
+    [4000, 100, ["contact"]],
     [10, 1000, ["awake", "quiet"]],
   ]) {
     await scrub.fill(String(tick));
-    await until(`tick ${tick} shows`, async () => (await placeOf(page, "<b>Bo")).x === x);
+    await page
+      .locator("#clock")
+      .getByText(`${(tick / 20).toFixed(2)} s`, { exact: true })
+      .waitFor();
+    assert.equal((await placeOf(page, "<b>Bo")).x, x);
     assert.ok(links.includes((await dataOf(playerRow(page, "Ann"))).link));
   }
+  await scrub.fill("3980");
   await page.getByLabel("Playback speed").selectOption("8×");
   await press(page, "Play");
-  await page.locator("#clock", { hasText: "5.00 s" }).waitFor();
+  await page.locator("#clock", { hasText: "200.00 s" }).waitFor();
   await page.locator("#pause", { hasText: "Play" }).waitFor();
   assert.deepEqual(errors, []);
 });

@@ -93,6 +93,11 @@ export class Game {
     return this.firstTick + this.#ticks.length - 1;
   }
 
+  /** The first and last tick that can be sought: all of a recording, or the bots' kept past. */
+  get reach(): [number, number] {
+    return this.isRecording ? [0, this.endTick] : [this.firstTick, this.lastTick];
+  }
+
   get isRecording(): boolean {
     return "trace" in this.#cast;
   }

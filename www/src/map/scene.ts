@@ -78,7 +78,11 @@ export class Scene {
     this.#wanted = this.time;
   }
 
+  /** A recording plays again from its start to reach a past that is no longer kept. */
   seek(tick: number): void {
+    if (this.game?.isRecording && Math.max(tick, 0) < this.game.firstTick) {
+      this.#setGame(new Game(this.level, this.scenario));
+    }
     this.#wanted = clamp(tick, this.game?.firstTick ?? 0, this.game?.endTick ?? 0);
   }
 

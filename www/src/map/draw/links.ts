@@ -38,21 +38,22 @@ export function drawStrip(
   }
 }
 
-/** The share of players asleep, from the first kept tick to `endTick`, with misses along the top. */
+/** The share of players asleep, over the ticks that can be sought, with misses along the top. */
 export function drawOverview(
   context: Context,
   palette: Palette,
   { x, y, width, height }: Bounds,
-  { game, endTick, side }: { game: Game; endTick: number; side: number },
+  { game, side }: { game: Game; side: number },
 ): void {
   const [quiet, missed] = [LINKS.indexOf("quiet"), LINKS.indexOf("missed")];
-  const span = endTick + 1 - game.firstTick;
+  const [startTick, endTick] = game.reach;
+  const span = endTick + 1 - startTick;
   const columns = Math.min(span, Math.floor(width / 4));
   const edge = (column: number, length: number): number => Math.floor((column * length) / columns);
   for (let column = 0; column < columns; column++) {
-    const [first, next] = [column, column + 1].map((each) => game.firstTick + edge(each, span));
+    const [first, next] = [column, column + 1].map((each) => startTick + edge(each, span));
     const end = Math.min(next, game.lastTick + 1);
-    if (first >= end) break;
+    if (first >= end || first < game.firstTick) continue;
     let [asleep, misses] = [0, 0];
     for (let tick = first; tick < end; tick++) {
       const { counts } = game.at(tick).sides[side];

@@ -8,10 +8,11 @@ import { type Context, circle, label, stroke } from "./pen.js";
 const MISS_MARK_TICKS = 16;
 const MISSED = LINKS.indexOf("missed");
 const RADIUS_PX = { least: 3.5, labelled: 9, selected: 11.5 };
-/** Discs shrink so that together they cover no more than this share of the map. */
+const MAX_ALWAYS_LABELLED = 12;
+/** More discs shrink so that together they cover no more than this share of the map. */
 const MAX_COVER = 0.03;
 /** A longer name is written under the disc. */
-const MAX_TAG_LETTERS = 3;
+export const MAX_TAG_LETTERS = 3;
 
 export function drawPlayers(context: Context, state: State, palette: Palette, side: number): void {
   const { camera, scene } = state;
@@ -19,7 +20,8 @@ export function drawPlayers(context: Context, state: State, palette: Palette, si
   if (!game) return;
   const mapPx = camera.bounds.width * camera.bounds.height * camera.cellPx ** 2;
   const fitting = Math.sqrt((MAX_COVER * mapPx) / game.players / Math.PI);
-  const usual = clamp(fitting, RADIUS_PX.least, RADIUS_PX.labelled);
+  const least = game.players > MAX_ALWAYS_LABELLED ? RADIUS_PX.least : RADIUS_PX.labelled;
+  const usual = clamp(fitting, least, RADIUS_PX.labelled);
   const missTicks = latestMisses(game, tick, side);
   // The one update between two sleeps would make the disc flicker.
   const sleeps = (id: number): boolean =>

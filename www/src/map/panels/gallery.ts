@@ -12,6 +12,7 @@ import { type Render, capitalised, listOf, showShare } from "./controls.js";
 
 /** A card stays with its model for this long after the latest bytes. */
 const LINGER_MS = 2000;
+const COUNT = new Intl.NumberFormat("en");
 
 type Model = Required<MapObject>;
 
@@ -38,7 +39,7 @@ export function galleryPanel(state: State): Render {
 export function fateInWords({ scene: { supply } }: State, object: MapObject): string {
   const { mesh, problem } = (object.asset && supply.download.arrivals.get(object.asset.path)) ?? {};
   if (problem) return `Failed: ${problem}`;
-  if (mesh) return `${(mesh.indices.length / 3).toLocaleString("en")} triangles`;
+  if (mesh) return `${COUNT.format(mesh.indices.length / 3)} triangles`;
   const reason = supply.whySkipped(object);
   if (reason) return `Skipped: ${SKIP_REASONS[reason]}`;
   if (supply.status(object) === "unseen") return "Not met yet";

@@ -1,6 +1,7 @@
 import { create, find, setData, setText } from "../../page/dom.js";
 import { drawStrip } from "../draw/links.js";
 import { contextOf } from "../draw/pen.js";
+import { MAX_TAG_LETTERS } from "../draw/players.js";
 import type { Game } from "../game.js";
 import { selectAndShow } from "../input/commands.js";
 import { SIDE_LETTERS } from "../policies.js";
@@ -46,7 +47,8 @@ export function timelinePanel(state: State): Render {
     list.replaceChildren(...rows.map(({ button }) => button));
     const spanMs = TIMELINE_TICKS * (game?.tickMs ?? 0);
     setText(find("#timeline-span", HTMLElement), `${Math.round(spanMs / 1000)} s before`);
-    find("#radio", HTMLElement).classList.toggle("named", game?.isRecording ?? false);
+    const isNamed = rows.some((_, id) => (game?.tagOf(id).length ?? 0) > MAX_TAG_LETTERS);
+    find("#radio", HTMLElement).classList.toggle("named", isNamed);
   };
   const showSelected: Render = () => {
     const { selected } = state.scene;

@@ -1,7 +1,6 @@
 import { find, setText } from "../../page/dom.js";
 import { drawOverview } from "../draw/links.js";
 import { contextOf } from "../draw/pen.js";
-import type { Game } from "../game.js";
 import { scrubTo, stepBy, togglePause } from "../input/commands.js";
 import type { State } from "../state.js";
 import { type Render, button, renderAll, whenChanged } from "./controls.js";
@@ -45,7 +44,8 @@ function scrubber(state: State): Render {
     () => {
       const { game, tick, isSeeking } = state.scene;
       if (!game) return;
-      Object.assign(input, { min: game.firstTick, max: endOf(game) });
+      const [min, max] = game.reach;
+      Object.assign(input, { min, max });
       if (!isSeeking) input.valueAsNumber = tick;
       const seconds = (tick * game.tickMs) / 1000;
       setText(clock, `${seconds.toFixed(2)} s`);
@@ -68,11 +68,8 @@ function overview(state: State): Render {
       context.clearRect(0, 0, width, height);
       game?.policies.forEach((_, side, { length }) => {
         const box = { x: 0, y: (side * height) / length, width, height: height / length };
-        drawOverview(context, palette, box, { game, endTick: endOf(game), side });
+        drawOverview(context, palette, box, { game, side });
       });
     },
   );
 }
-
-/** A recording can be scrubbed to its end, and bots as far as they have walked. */
-const endOf = (game: Game): number => (game.isRecording ? game.endTick : game.lastTick);
