@@ -28,7 +28,11 @@ class Layer {
       draw(this.#context);
       this.#inputs = inputs;
     }
-    target.drawImage(this.#context.canvas, 0, 0, camera.width, camera.height);
+    // Pixel for pixel: the least rounding in a scale would have every one of them filtered.
+    target.save();
+    target.resetTransform();
+    target.drawImage(this.#context.canvas, 0, 0);
+    target.restore();
   }
 }
 
