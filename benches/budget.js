@@ -1,13 +1,13 @@
 // The triangle budget beside equal shares, and the cost of passing a mesh on and of geomorphing.
-// Run `npm run build`, then `node benches/budget.js`.
 
 import { init, ProgressiveMesh, TriangleBudget } from "hexnap";
 
 import { bare, terrain, torus, uvSphere } from "../tests/support/mesh-shapes.js";
 import { seeded } from "../tests/support/random.js";
+import { duration, isQuick, percent, region, size, table, whole } from "./lib/report.js";
 import { median, medianMs, timeMs } from "./lib/timing.js";
 
-const FRAMES = 200;
+const FRAMES = isQuick ? 5 : 200;
 const FIELD = 200;
 /** Pixels that one unit covers from one unit away. */
 const FOCAL_PX = 1000;
@@ -54,16 +54,19 @@ function walk(count) {
   budget.free();
 
   const equalErrors = equalShares(room, kinds).map((share, id) => kinds[id].errorAt(share));
-  const typical = (read, digits = 2) => median(frames.map(read)).toFixed(digits);
+  const typical = (read) => median(frames.map(read));
+  const equalErrorPx = ({ pixelsPerUnit }) =>
+    Math.max(...equalErrors.map((error, id) => error * pixelsPerUnit[id]));
   return {
-    budget: room,
-    "worst px": typical((frame) => frame.errorPx),
-    "equal shares' worst px": typical(({ pixelsPerUnit }) =>
-      Math.max(...equalErrors.map((error, id) => error * pixelsPerUnit[id])),
+    Meshes: whole(count),
+    "Worst error": `${typical((frame) => frame.errorPx).toFixed(2)} px`,
+    "With equal shares": `${typical(equalErrorPx).toFixed(2)} px`,
+    Unspent: percent(Math.max(...frames.map(({ total }) => 1 - total / room)), 2),
+    "Budget moved in a frame": percent(
+      typical((frame) => frame.moved / room),
+      2,
     ),
-    "most unspent %": Math.max(...frames.map(({ total }) => 100 - (100 * total) / room)).toFixed(2),
-    "moved a frame %": typical((frame) => (100 * frame.moved) / room),
-    ms: typical((frame) => frame.ms, 3),
+    "`share`": duration(typical((frame) => frame.ms)),
   };
 }
 
@@ -79,26 +82,30 @@ function blendMs(mesh, change) {
     }
     mesh.setTriangles(mesh.maxTriangles);
   };
-  return (medianMs(blend) / steps).toFixed(3);
+  return medianMs(blend) / steps;
 }
 
 function passOn(shape) {
   let mesh;
   const buildMs = timeMs(() => (mesh = ProgressiveMesh.build(shape)));
   const buffer = mesh.toTransferable();
+  const timed = (work) => duration(medianMs(work, { warmUps: 2 }));
   return {
-    triangles: mesh.maxTriangles,
-    "build ms": buildMs.toFixed(0),
-    MB: (buffer.byteLength / 1e6).toFixed(1),
-    "to ms": medianMs(() => mesh.toTransferable()).toFixed(1),
-    "from ms": medianMs(() => ProgressiveMesh.fromTransferable(buffer).free()).toFixed(1),
-    "one copy ms": medianMs(() => buffer.slice()).toFixed(1),
-    "blend 1,000 ms": blendMs(mesh, 1000),
-    "blend 10,000 ms": blendMs(mesh, 10_000),
+    Triangles: whole(mesh.maxTriangles),
+    Build: duration(buildMs),
+    Buffer: size(buffer.byteLength),
+    "`toTransferable`": timed(() => mesh.toTransferable()),
+    "`fromTransferable`": timed(() => ProgressiveMesh.fromTransferable(buffer).free()),
+    "`buffer.slice()`": timed(() => buffer.slice()),
+    Geomorph: duration(blendMs(mesh, 1000)),
   };
 }
 
 // The engine compiles hot wasm again in the background; let that finish.
 walk(1000);
-console.table(Object.fromEntries([100, 1000, 10_000].map((count) => [count, walk(count)])));
-console.table([100, 450].map((rows) => passOn(bare(torus(2 * rows, rows, 0.3, 0.05)))));
+region("budget", table([100, 1000, 10_000].map(walk)));
+const rings = isQuick ? [100] : [100, 450];
+region(
+  "budget/transfer",
+  table(rings.map((rows) => passOn(bare(torus(2 * rows, rows, 0.3, 0.05))))),
+);

@@ -12,13 +12,15 @@ import { init } from "hexnap";
 import { openWorld, startGame } from "../tests/support/colyseus-game.js";
 import { Walker } from "../tests/support/colyseus-walker.js";
 import { seeded } from "../tests/support/random.js";
+import { isQuick, percent, region, rounded, table, whole } from "./lib/report.js";
 
-const [ROOMS, PLAYERS, SIDE, WARM_TICKS, TICKS] = [4, 50, 300, 200, 400];
+const [ROOMS, PLAYERS, SIDE, TICK_MS] = [4, 50, 300, 50];
+const [WARM_TICKS, TICKS] = isQuick ? [5, 10] : [100, 160];
 const CLIENTS = ROOMS * PLAYERS;
 const MODES = {
-  "Colyseus alone": { isPlain: true },
-  "views only": { options: { quiet: false } },
-  "views and windows": {},
+  "Colyseus alone, everybody in every view": { isPlain: true },
+  "The adapter, with `quiet: false`": { options: { quiet: false } },
+  "The adapter": {},
 };
 
 async function serve() {
@@ -82,12 +84,12 @@ async function run(mode) {
     for (const [index, walker] of walkers.entries()) {
       // Each runs round a circle, near top speed.
       const [dx, dy] = [Math.cos, Math.sin].map((wave) => 0.28 * wave(index + tick / 40));
-      if (walker.link) walker.step({ dx, dy }, 50 * tick);
+      if (walker.link) walker.step({ dx, dy }, TICK_MS * tick);
       else walker.room.send("move", { x: (walker.x += dx), y: (walker.y += dy), tick });
       if (tick === WARM_TICKS) walker.quietTicks = 0;
     }
     await sleep(2);
-    await ask("tick", 50 * tick);
+    await ask("tick", TICK_MS * tick);
     await sleep(2);
     if (tick === WARM_TICKS) start = await ask("measure");
   }
@@ -95,16 +97,31 @@ async function run(mode) {
   server.disconnect();
   const quietTicks = walkers.reduce((sum, walker) => sum + walker.quietTicks, 0);
   return {
-    "CPU µs a client-tick": +((end.cpuUs - start.cpuUs) / CLIENTS / TICKS).toFixed(1),
-    "kB a client": Math.round((full.bytes - empty.bytes) / CLIENTS / 1000),
-    "quiet %": Math.round((100 * quietTicks) / CLIENTS / TICKS),
+    cpuUs: (end.cpuUs - start.cpuUs) / CLIENTS / TICKS,
+    bytes: (full.bytes - empty.bytes) / CLIENTS,
+    quietShare: quietTicks / CLIENTS / TICKS,
   };
 }
 
-if (process.argv[2] === "serve") {
-  await serve();
-} else {
-  const rows = {};
-  for (const [name, mode] of Object.entries(MODES)) rows[name] = await run(mode);
-  console.table(rows);
+async function report() {
+  const runs = [];
+  for (const [name, mode] of Object.entries(MODES)) runs.push({ name, ...(await run(mode)) });
+  const { cpuUs, bytes } = runs.at(-1);
+  const clientsPerCore = (1000 * TICK_MS) / 2 / cpuUs;
+  region(
+    "colyseus",
+    table(
+      runs.map(({ name, cpuUs, bytes, quietShare }) => ({
+        Server: name,
+        "CPU for a client, each tick": `${whole(cpuUs)} µs`,
+        "Memory for a client": `${whole(bytes / 1000)} kB`,
+        "Quiet ticks": percent(quietShare, 0),
+      })),
+    ),
+    `Over ${TICKS} ticks after a warm-up. At ${1000 / TICK_MS} ticks a second, the last row is about
+    ${rounded(clientsPerCore, 2)} clients on a core that is kept half idle. A million would take about
+    ${rounded(1e6 / clientsPerCore, 2)} cores and ${rounded(bytes / 1000, 2)} GB.`,
+  );
 }
+
+await (process.argv[2] === "serve" ? serve() : report());

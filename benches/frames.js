@@ -1,13 +1,14 @@
 // The governor on real frames: Chromium's software renderer, with a load that steps up and down.
-//   node benches/frames.js [--only TEXT] [--seconds 3,22,10] [--plot FILE.png] [--trace FILE.json]
+//   node benches/frames.js [--only TEXT] [--seconds 1,14,7] [--trace FILE.json]
 
 import { writeFileSync } from "node:fs";
-import { cpus, loadavg } from "node:os";
 import { parseArgs } from "node:util";
 
 import { chartRow, lineChart } from "../pkg/dist/cli/report/chart.js";
-import { htmlPage } from "../pkg/dist/cli/report/page.js";
 import { openThreePage } from "../tests/support/three-page.js";
+import { savePlot } from "./lib/plot.js";
+import { isQuick, percent, region, table, verdict } from "./lib/report.js";
+import { mean } from "./lib/stats.js";
 
 /** A rate that a software renderer can reach: four refreshes of a 60 Hz display. */
 const TARGET_FPS = 15;
@@ -23,15 +24,14 @@ const CASES = [
 const { values: flags } = parseArgs({
   options: {
     only: { type: "string", default: "" },
-    seconds: { type: "string", default: "3,22,10" },
-    plot: { type: "string" },
+    seconds: { type: "string", default: isQuick ? "1,3,1" : "1,14,7" },
+    quick: { type: "boolean" },
     trace: { type: "string" },
   },
 });
 const seconds = flags.seconds.split(",").map(Number);
 const [stepMs, liftMs] = [seconds[0] * 1000, (seconds[0] + seconds[1]) * 1000];
 
-const mean = (values) => values.reduce((sum, value) => sum + value, 0) / values.length;
 const between = (frames, fromMs, toMs) =>
   frames.filter(({ atMs }) => atMs >= fromMs && atMs < toMs);
 const meanOf = (frames, key) => mean(frames.flatMap((frame) => frame[key] ?? []));
@@ -46,32 +46,29 @@ function settledAfterMs(frames) {
   return NaN;
 }
 
-function knobsOf(frames) {
-  const meanValue = (name) => mean(frames.map(({ knobs }) => knobs[name])).toFixed(2);
-  return Object.keys(frames[0].knobs)
-    .map((name) => `${name} ${meanValue(name)}`)
-    .join(", ");
-}
-
-function row({ title, timing, heavyMs, frames }) {
+function row({ title, heavyMs, frames }) {
   const held = between(frames, (stepMs + liftMs) / 2, liftMs);
-  const settledMs = settledAfterMs(frames);
-  return [
-    title,
-    timing,
-    heavyMs.toFixed(0),
-    Number.isNaN(settledMs) ? "never" : (settledMs / 1000).toFixed(1),
-    meanOf(held, "intervalMs").toFixed(1),
-    (100 * mean(held.map(({ intervalMs }) => Number(intervalMs > LATE_MS)))).toFixed(1),
-    knobsOf(held),
-    knobsOf(between(frames, frames.at(-1).atMs - 1000, Infinity)),
-  ];
+  const [settledMs, heldMs] = [settledAfterMs(frames), meanOf(held, "intervalMs")];
+  const knob = (name) =>
+    name in frames[0].knobs ? mean(held.map(({ knobs }) => knobs[name])).toFixed(2) : "";
+  return {
+    Scene: title,
+    Ungoverned: `${heavyMs.toFixed(0)} ms`,
+    "In budget after": Number.isNaN(settledMs) ? "never" : `${(settledMs / 1000).toFixed(1)} s`,
+    [`Held at; at most ${LATE_MS.toFixed(0)} ms`]: `${heldMs.toFixed(1)} ms, ${verdict(heldMs <= LATE_MS)}`,
+    Late: percent(mean(held.map(({ intervalMs }) => Number(intervalMs > LATE_MS)))),
+    Triangles: knob("triangles"),
+    "Pixel ratio": knob("pixelRatio"),
+    [`Lowest knob ${seconds[2]} s after the load`]: Math.min(
+      ...Object.values(frames.at(-1).knobs),
+    ).toFixed(2),
+  };
 }
 
 function charts({ title, frames }) {
   const endS = seconds[0] + seconds[1] + seconds[2];
   const label = `Seconds; heavy from ${stepMs / 1000} to ${liftMs / 1000}`;
-  const x = { label, ticks: [0, stepMs / 1000, liftMs / 1000, endS] };
+  const x = { label, ticks: [stepMs / 1000, liftMs / 1000, endS] };
   const halfSeconds = Array.from({ length: endS * 2 }, (_, index) => index / 2);
   const smoothed = (key) =>
     halfSeconds
@@ -92,46 +89,22 @@ function charts({ title, frames }) {
   ];
 }
 
-async function savePlot(page, runs, path) {
-  const pairs = runs.map(charts);
-  const blocks = [0, 1].map((index) => chartRow(...pairs.map((pair) => pair[index])));
-  await page.setViewportSize({ width: 340 * runs.length + 32, height: 400 });
-  const style = "main { max-width: none; padding-bottom: 4px } h1 { display: none }";
-  await page.setContent(htmlPage({ title: "Load steps", blocks, style }));
-  await page.locator("main").screenshot({ path });
-}
-
 const folders = { benches: import.meta.dirname };
 const { page, url, problems, close } = await openThreePage({ folders, webgpu: true });
 try {
-  const load = loadavg()[0].toFixed(1);
-  console.log(
-    `${cpus().length} cores, load ${load}; target ${TARGET_FPS} fps. Held: the heavy load's second half.\n`,
-  );
-  const header = [
-    "Scene",
-    "Timing",
-    "Ungoverned, ms",
-    "In budget after, s",
-    "Held, ms",
-    "Held, late %",
-    "Held knobs",
-    "Knobs at the end",
-  ];
-  const print = (cells) => console.log(`| ${cells.join(" | ")} |`);
-  print(header);
-  print(header.map(() => "---"));
   const runs = [];
   for (const { title, ...options } of CASES.filter(({ title }) => title.includes(flags.only))) {
     await page.goto(url);
-    const run = async (settings) => (await import("/benches/frames-page.js")).run(settings);
+    const run = async (settings) => (await import("/benches/lib/frames-page.js")).run(settings);
     const result = await page.evaluate(run, { ...options, targetFps: TARGET_FPS, seconds });
     runs.push({ title, ...result });
-    print(row(runs.at(-1)));
   }
   if (problems.length > 0) throw new Error(problems.join("\n"));
   if (flags.trace) writeFileSync(flags.trace, JSON.stringify(runs));
-  if (flags.plot) await savePlot(page, runs, flags.plot);
+  const pairs = runs.map(charts);
+  const blocks = [0, 1].map((index) => chartRow(...pairs.map((pair) => pair[index])));
+  await savePlot(page, { name: "frames", blocks, columns: runs.length });
+  region("frames", table(runs.map(row)), `The heavy load lasts ${seconds[1]} s.`);
 } finally {
   await close();
 }

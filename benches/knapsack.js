@@ -1,5 +1,4 @@
 // The solver beside a plain JavaScript greedy, and on the published instances.
-// Run `npm run build`, then `node benches/knapsack.js`.
 
 import { readdirSync, readFileSync } from "node:fs";
 
@@ -8,9 +7,23 @@ import loadHighs from "highs";
 
 import { dataPath, needsData } from "../tests/support/data.js";
 import { seeded } from "../tests/support/random.js";
+import {
+  atMost,
+  duration,
+  isQuick,
+  region,
+  rounded,
+  skipWithout,
+  table,
+  target,
+  whole,
+} from "./lib/report.js";
 import { medianMs, timeMs } from "./lib/timing.js";
 
-const HIGHS_LIMIT_SECONDS = 3;
+skipWithout(needsData);
+
+const HIGHS_LIMIT_SECONDS = isQuick ? 0.1 : 2;
+const SEEDS = isQuick ? [1] : [1, 2, 3, 4, 5];
 
 /** One run of HiGHS, asked for a proof. Writing its input is not timed; reading it is. */
 async function highs({ values, sizes, capacity }) {
@@ -28,8 +41,8 @@ async function highs({ values, sizes, capacity }) {
       0,
     );
   // Its tolerances can let an answer through that is over the capacity.
-  const status = total(sizes) > capacity ? "over capacity" : solution.Status;
-  return { value: total(values), columns: { "HiGHS ms": ms.toFixed(0), "HiGHS status": status } };
+  const fits = total(sizes) <= capacity;
+  return { ms, value: fits ? total(values) : 0, optimal: fits && solution.Status === "Optimal" };
 }
 
 function greedy({ values, sizes, capacity }) {
@@ -52,59 +65,102 @@ function assets(count, valueOf, seed) {
   return { values: sizes.map((size) => valueOf(size, random)), sizes, capacity };
 }
 
-const gap = (value, best) => (1 - value / best).toExponential(1);
+const shortfall = (value, best) => Math.max(0, 1 - value / best);
+const smallPercent = (share) => `${rounded(100 * share, 2)}%`;
+const worst = (results, read) => Math.max(0, ...results.map(read));
+const provedCount = (results) => results.filter(({ optimal }) => optimal).length;
+const solve = (problem) => ({
+  ...knapsack(problem),
+  ms: medianMs(() => knapsack(problem), { runs: 5, warmUps: 1 }),
+});
 
 await init();
 const uncorrelated = (_, random) => random();
-const families = {
-  "10,000, random values": [10_000, uncorrelated],
-  "1,000, value = size": [1000, (size) => size],
-  "1,000, value = size + 100 kB": [1000, (size) => size + 1e5],
-  "1,000, value = size / 1 MB + 0.1": [1000, (size) => size / 1e6 + 0.1],
-  "1,000, value = size within 1%": [1000, (size, random) => size * (0.99 + 0.02 * random())],
-  "1,000, value = size + 100 kB within 1 kB": [1000, (size, random) => size + 1e5 + 1e3 * random()],
-  "1,000, value = sqrt(size)": [1000, Math.sqrt],
-};
+const FAMILIES = [
+  [10_000, "Random", uncorrelated],
+  [1000, "Size", (size) => size],
+  [1000, "Size + 100 kB", (size) => size + 1e5],
+  [1000, "Size, within 1%", (size, random) => size * (0.99 + 0.02 * random())],
+  [1000, "Square root of size", Math.sqrt],
+  [1000, "Size + 100 kB, within 1 kB", (size, random) => size + 1e5 + 1e3 * random()],
+];
 // The engine compiles hot wasm again in the background; let that finish.
 const warmUp = assets(10_000, uncorrelated, 0);
 for (let run = 0; run < 200; run++) knapsack(warmUp);
+const yardsticksMs = SEEDS.map((seed) => {
+  const problem = assets(10_000, uncorrelated, seed);
+  return medianMs(() => greedy(problem));
+});
 
-const rows = {};
-for (const [name, [count, valueOf]] of Object.entries(families)) {
-  const runs = [1, 2, 3, 4, 5].map((seed) => {
-    const [problem, yardstick] = [assets(count, valueOf, seed), assets(10_000, uncorrelated, seed)];
-    const ms = medianMs(() => knapsack(problem));
-    return { ...knapsack(problem), ms, ratio: ms / medianMs(() => greedy(yardstick)) };
+const families = [];
+for (const [items, name, valueOf] of FAMILIES) {
+  const problems = SEEDS.map((seed) => assets(items, valueOf, seed));
+  const runs = problems.map(solve);
+  const ratio = worst(runs, ({ ms }, seed) => ms / yardsticksMs[seed]);
+  const gap = worst(runs, ({ value, bound }) => shortfall(value, bound));
+  families.push({ items, name, runs, ratio, gap, peer: await highs(problems[0]) });
+}
+
+function peerCell({ peer, runs }) {
+  if (peer.optimal) return `Proved in ${duration(peer.ms)}`;
+  if (peer.value === 0) return "No answer that fits";
+  return `Not proved; ${smallPercent(shortfall(peer.value, runs[0].value))} short of ours`;
+}
+
+const instancesIn = (set) =>
+  readdirSync(dataPath("knapsack", set)).map((file) => {
+    const instance = JSON.parse(readFileSync(dataPath("knapsack", set, file), "utf8"));
+    return { ...instance, sizes: instance.weights };
   });
-  const peer = await highs(assets(count, valueOf, 1));
-  rows[name] = {
-    "worst ms": Math.max(...runs.map((run) => run.ms)).toFixed(2),
-    "worst time / greedy's on 10,000": Math.max(...runs.map((run) => run.ratio)).toFixed(2),
-    "proved of 5": runs.filter((run) => run.optimal).length,
-    "worst gap to bound": gap(Math.min(...runs.map((run) => run.value / run.bound)), 1),
-    ...peer.columns,
-    "HiGHS short of ours by": gap(peer.value, runs[0].value),
+
+async function publishedRow(name, set, solver) {
+  const results = [];
+  for (const instance of instancesIn(set)) {
+    const result = await solver(instance);
+    results.push({ ...result, gap: shortfall(result.value, instance.optimum) });
+  }
+  return {
+    Instances: name,
+    Proved: `${provedCount(results)} of ${results.length}`,
+    "Short of the published optimum by at most": smallPercent(worst(results, ({ gap }) => gap)),
+    Slowest: duration(worst(results, ({ ms }) => ms)),
   };
 }
-console.table(rows);
 
-if (needsData.skip) console.log(needsData.skip);
-for (const set of needsData.skip ? [] : ["pisinger", "jooken"]) {
-  const results = [];
-  for (const file of readdirSync(dataPath("knapsack", set))) {
-    const instance = JSON.parse(readFileSync(dataPath("knapsack", set, file), "utf8"));
-    const problem = { ...instance, sizes: instance.weights };
-    const { value, bound, optimal } = knapsack(problem);
-    const peer = set === "jooken" ? await highs(problem) : undefined;
-    results.push({
-      name: instance.name,
-      ms: medianMs(() => knapsack(problem)).toFixed(2),
-      optimal,
-      "short by": gap(value, instance.optimum),
-      "bound over by": gap(instance.optimum, bound),
-      "greedy short by": gap(greedy(problem), instance.optimum),
-      ...(peer && { ...peer.columns, "HiGHS short by": gap(peer.value, instance.optimum) }),
-    });
-  }
-  console.table(results);
-}
+const [random, ...correlated] = families;
+region(
+  "knapsack",
+  table(
+    families.map((family) => ({
+      Items: whole(family.items),
+      Values: family.name,
+      Time: duration(worst(family.runs, ({ ms }) => ms)),
+      Ratio: rounded(family.ratio, 2),
+      Proved: `${provedCount(family.runs)} of ${SEEDS.length}`,
+      [`HiGHS, given ${HIGHS_LIMIT_SECONDS} s`]: peerCell(family),
+    })),
+  ),
+  table([
+    await publishedRow("Pisinger", "pisinger", solve),
+    await publishedRow("Ortega", "low-dimensional", solve),
+    await publishedRow("Jooken", "jooken", solve),
+    await publishedRow("Jooken, by HiGHS", "jooken", highs),
+  ]),
+  table([
+    target(
+      "10,000 random values proved, at a ratio of at most 0.5",
+      rounded(random.ratio, 2),
+      random.ratio <= 0.5 && provedCount(random.runs) === SEEDS.length,
+    ),
+    atMost(
+      "1,000 values that follow size, short of the bound, %",
+      100 * worst(correlated, ({ gap }) => gap),
+      0.1,
+    ),
+    atMost(
+      "Their ratio",
+      worst(correlated, ({ ratio }) => ratio),
+      20,
+    ),
+  ]),
+);

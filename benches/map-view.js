@@ -1,25 +1,25 @@
 // The playground's time for each frame, with a crowd on a real map. Needs a built demo.
-//   node benches/map-view.js [--map FILE] [--players 200] [--frames 600] [--profile]
+//   node benches/map-view.js [--map FILE] [--players 200] [--frames 240] [--profile]
 
 import { readFileSync } from "node:fs";
-import { cpus, loadavg } from "node:os";
 import { basename } from "node:path";
 import { parseArgs } from "node:util";
 
-import { dataPath } from "../tests/support/data.js";
+import { dataPath, needsData } from "../tests/support/data.js";
 import { NO_GPU, RENDERER_WASM, dropFile, settled, startDemo } from "../tests/support/demo.js";
+import { isQuick, region, skipWithout, table, verdict } from "./lib/report.js";
 
 const TARGET_MS = 8;
 const CASES = [
-  { title: "whole map", prepare() {} },
+  { title: "Whole map", prepare() {} },
   {
-    title: "zoomed in",
+    title: "Zoomed in",
     async prepare(page) {
       for (let step = 0; step < 3; step++) await page.locator("#zoom-in").click();
     },
   },
   {
-    title: "two policies",
+    title: "Two policies",
     async prepare(page) {
       await page.locator("#zoom-fit").click();
       await page.getByLabel("Compare with").selectOption("Guaranteed");
@@ -31,10 +31,12 @@ const { values: flags } = parseArgs({
   options: {
     map: { type: "string" },
     players: { type: "string", default: "200" },
-    frames: { type: "string", default: "600" },
+    frames: { type: "string", default: isQuick ? "10" : "240" },
+    quick: { type: "boolean" },
     profile: { type: "boolean", default: false },
   },
 });
+if (!flags.map) skipWithout(needsData);
 const mapPath = flags.map ?? dataPath("maps", "movingai", "den520d.map");
 
 /**
@@ -87,12 +89,12 @@ async function measure(page, session) {
     cpuMs(session),
   ]);
   times.sort((a, b) => a - b);
-  const rounded = (value) => Number(value.toFixed(2));
+  const scriptMs = (end.script - start.script) / times.length;
+  const byClock = [0.5, 0.95].map((share) => times[Math.floor(times.length * share)].toFixed(1));
   return {
-    "script CPU": rounded((end.script - start.script) / times.length),
-    "with layout and pixels": rounded((end.all - start.all) / times.length),
-    "script by the clock, median": rounded(times[Math.floor(times.length / 2)]),
-    "95th": rounded(times[Math.floor(times.length * 0.95)]),
+    [`Script; under ${TARGET_MS} ms`]: `${scriptMs.toFixed(1)} ms, ${verdict(scriptMs < TARGET_MS)}`,
+    "With layout and pixels": `${((end.all - start.all) / times.length).toFixed(1)} ms`,
+    "Script by the clock: median, 95th percentile": `${byClock.join(", ")} ms`,
   };
 }
 
@@ -127,21 +129,19 @@ try {
   await session.send("Performance.enable", { timeDomain: "threadTicks" });
   await session.send("Profiler.enable");
 
-  const rows = {};
+  const rows = [];
   for (const { title, prepare } of CASES) {
     await prepare(page);
     await page.locator("canvas#map").scrollIntoViewIfNeeded();
     await settled(page);
     if (flags.profile) await session.send("Profiler.start");
-    rows[title] = await measure(page, session);
+    rows.push({ View: title, ...(await measure(page, session)) });
     if (!flags.profile) continue;
     console.log(title);
     printProfile((await session.send("Profiler.stop")).profile);
   }
   if (errors.length > 0) throw new Error(errors.join("\n"));
-  console.log(`${basename(mapPath)}, ${flags.players} players; ms a frame, target ${TARGET_MS}`);
-  console.log(`${cpus().length} × ${cpus()[0].model}, load ${loadavg()[0].toFixed(1)}`);
-  console.table(rows);
+  region("map-view", table(rows));
 } finally {
   await demo.close();
 }

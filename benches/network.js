@@ -1,5 +1,5 @@
 // The paper's experiment, for the four policies on four recorded cellular links.
-// Run `npm run build`, then `node benches/network.js [SEEDS]`. It writes `out/network.html`.
+// Besides its table and plot it writes `out/network.html`, with charts for every budget.
 
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
@@ -8,14 +8,16 @@ import { init } from "hexnap";
 import { init as initSim } from "hexnap/sim";
 
 import { chartRow, lineChart } from "../pkg/dist/cli/report/chart.js";
-import { percent } from "../pkg/dist/cli/report/format.js";
 import { htmlPage } from "../pkg/dist/cli/report/page.js";
-import { terminalText } from "../pkg/dist/cli/report/terminal.js";
 import { root } from "../scripts/lib/shell.js";
+import { launchBrowser } from "../tests/support/browser.js";
 import { dataPath, needsData } from "../tests/support/data.js";
 import { readRates } from "./lib/link.js";
-import { GUARD_RADIUS, PATIENCE_MS, ROUND_TRIP_MS, makeMission, play } from "./lib/mission.js";
-import { POLICIES } from "./stream.js";
+import { makeMission, play } from "./lib/mission.js";
+import { savePlot } from "./lib/plot.js";
+import { isQuick, percent, region, skipWithout, span, table } from "./lib/report.js";
+import { mean, sum } from "./lib/stats.js";
+import { POLICIES } from "./lib/tours.js";
 
 const TRACES = {
   "Norway 3G": "norway-3g-2010-09-21-1001.csv",
@@ -27,13 +29,12 @@ const CREDIT =
   "Traces: Norway, by Riiser, Vigmostad, Griwodz and Halvorsen; T-Mobile, by Winstein, Sivaraman " +
   "and Balakrishnan, from Mahimahi; Belgium, by van der Hooft and others at Ghent University.";
 const SETUPS = {
-  "A budget of 30%": { budget: 0.3 },
-  "A budget of 30%, with needs marked required": { budget: 0.3, marksNeeds: true },
-  "No budget": { budget: Infinity },
+  "30%": { budget: 0.3 },
+  "30%, needs `required`": { budget: 0.3, marksNeeds: true },
+  None: { budget: Infinity },
 };
+const SEEDS = isQuick ? 1 : 8;
 
-const sum = (values) => values.reduce((total, value) => total + value, 0);
-const mean = (values) => sum(values) / values.length;
 const meanWaitSeconds = ({ visits }) => mean(visits.map(({ waitMs }) => waitMs)) / 1000;
 
 /** Each policy's runs, one for each mission. Each mission starts at its own place in the trace. */
@@ -51,35 +52,27 @@ async function runAll(missions, rates, setup) {
   return results;
 }
 
-function table(byTrace) {
-  const rows = byTrace.flatMap(({ trace, results }) =>
-    results.map(({ policy, runs }) => {
-      const visits = runs.flatMap((run) => run.visits);
-      const waits = runs.map(meanWaitSeconds);
-      const isLeast = (wait, seed) => results.every((it) => wait <= meanWaitSeconds(it.runs[seed]));
-      return [
-        `${trace}, ${policy}`,
-        (mean(runs.map((run) => run.receivedBytes)) / 1e6).toFixed(1),
-        mean(waits).toFixed(1),
-        `${Math.min(...waits).toFixed(1)}-${Math.max(...waits).toFixed(1)}`,
-        `${waits.filter(isLeast).length}`,
-        `${visits.filter(({ isHit }) => !isHit).length}`,
-        `${visits.filter(({ isNever }) => isNever).length}`,
-        percent(mean(runs.map((run) => run.presentShare)), 0),
-      ];
-    }),
+function cell({ runs }) {
+  const visits = runs.flatMap((run) => run.visits);
+  const missed = visits.filter(({ isHit }) => !isHit).length;
+  const never = visits.filter(({ isNever }) => isNever).length;
+  return `${mean(runs.map(meanWaitSeconds)).toFixed(1)} s, ${missed}, ${never}`;
+}
+
+/** How `optimal`, which is the first policy, fares beside the rest at one budget. */
+function comparison(byTrace) {
+  const present = ({ runs }) => mean(runs.map((run) => run.presentShare));
+  const shares = (pick) => span(byTrace.map(pick), (share) => percent(share, 0));
+  const lostSeeds = byTrace.map(
+    ({ results: [ours, ...rivals] }) =>
+      ours.runs.filter((run, seed) =>
+        rivals.some(({ runs }) => meanWaitSeconds(runs[seed]) < meanWaitSeconds(run)),
+      ).length,
   );
-  const header = [
-    "Link and policy",
-    "MB",
-    "Wait, s",
-    "By seed",
-    "Won",
-    "Missed",
-    "Never",
-    "Present",
-  ];
-  return { table: { header, rows } };
+  return `the share of the importance in view that has come is
+    ${shares(({ results }) => present(results[0]))} with \`optimal\`, and
+    ${shares(({ results }) => Math.max(...results.slice(1).map(present)))} with the best of the others.
+    Link by link, another policy waits less on ${lostSeeds.join(", ")} of the ${SEEDS} seeds.`;
 }
 
 /** A run that has ended stays at its total. */
@@ -107,48 +100,58 @@ function hitChart({ trace, results }) {
   return lineChart({ title: `${trace}: waiting at targets`, x, y, series });
 }
 
-const seeds = Number(process.argv[2] ?? 8);
-if (!Number.isInteger(seeds) || seeds < 1) throw new Error("SEEDS must be a whole number above 0");
-if (needsData.skip) throw new Error(needsData.skip);
+skipWithout(needsData);
 await Promise.all([init(), initSim()]);
 
-const missions = Array.from({ length: seeds }, (_, index) => makeMission(index + 1));
-const targets = missions.flatMap((mission) => mission.targets);
-const neededBytes = ({ targets, objects }) =>
-  sum(targets.flatMap(({ needs }) => needs).map((id) => objects[id].bytes));
-const megabytes = (measure) => (mean(missions.map(measure)) / 1e6).toFixed(1);
-const blocks = [
-  {
-    text:
-      `${seeds} seeded levels of ${megabytes((it) => it.levelBytes)} MB on average, with ` +
-      `${targets.length} targets in all. A target needs itself and the enemies within ` +
-      `${GUARD_RADIUS} units: ${mean(targets.map(({ needs }) => needs.length)).toFixed(1)} objects ` +
-      `each, and ${megabytes(neededBytes)} MB a level. A round trip takes ${ROUND_TRIP_MS} ms.`,
-  },
-  {
-    facts: [
-      ["Wait", `The mean at a target. The player gives up after ${PATIENCE_MS / 1000} s`],
-      ["Won", "The seeds on which no other policy waited less"],
-      ["Missed", "Targets that the player gave up on. Each counts as the full wait"],
-      ["Never", "Those of them whose needs had still not come when the mission ended"],
-      ["Present", "The share of the importance in view that had come, along the walk"],
-    ],
-  },
-];
-for (const [heading, setup] of Object.entries(SETUPS)) {
+const missions = Array.from({ length: SEEDS }, (_, index) => makeMission(index + 1));
+const experiments = [];
+for (const [budget, setup] of Object.entries(SETUPS)) {
   const byTrace = [];
   for (const [trace, file] of Object.entries(TRACES)) {
     const rates = readRates(readFileSync(dataPath("network", file), "utf8"));
-    byTrace.push({ trace, results: await runAll(missions, rates, setup) });
+    byTrace.push({ trace, rates, results: await runAll(missions, rates, setup) });
   }
   const charts = [bytesChart, hitChart].map((chart) => chartRow(...byTrace.map(chart)));
-  blocks.push({ heading }, table(byTrace), ...charts);
+  experiments.push({ budget, byTrace, charts });
 }
-blocks.push({ text: CREDIT, tone: "note" });
 
+const blocks = experiments.flatMap(({ budget, charts }) => [
+  { heading: `Budget: ${budget.replaceAll("`", "")}` },
+  ...charts,
+]);
 const style = `main { max-width: 1400px; }
 @media (max-width: 1280px) and (min-width: 700px) { .charts { grid-template-columns: 1fr 1fr; } }`;
-const report = { title: "Streaming a level over cellular links", blocks, style };
+const title = "Streaming a level over cellular links";
 mkdirSync(join(root, "out"), { recursive: true });
-writeFileSync(join(root, "out/network.html"), htmlPage(report));
-console.log(`${terminalText(report)}\n\nWrote out/network.html`);
+writeFileSync(
+  join(root, "out/network.html"),
+  htmlPage({ title, blocks: [...blocks, { text: CREDIT, tone: "note" }], style }),
+);
+
+const [first] = experiments;
+const browser = await launchBrowser({ webgpu: false });
+try {
+  const plot = { name: "network", blocks: first.charts, columns: first.byTrace.length };
+  await savePlot(await browser.newPage(), plot);
+} finally {
+  await browser.close();
+}
+
+const targets = missions.flatMap((mission) => mission.targets);
+const megabits = first.byTrace.map(({ rates }) => (mean(rates) / 1000).toFixed(1));
+region(
+  "network",
+  table(
+    experiments.flatMap(({ budget, byTrace }) =>
+      byTrace.map(({ trace, results }, index) => ({
+        Budget: index === 0 ? budget : "",
+        Link: trace,
+        ...Object.fromEntries(results.map((result) => [`\`${result.policy}\``, cell(result)])),
+      })),
+    ),
+  ),
+  `On average the links carry ${megabits.join(", ")} Mbit/s, a level is
+  ${(mean(missions.map(({ levelBytes }) => levelBytes)) / 1e6).toFixed(0)} MB, and a target needs
+  ${mean(targets.map(({ needs }) => needs.length)).toFixed(1)} objects.
+  At ${first.budget}, ${comparison(first.byTrace)}`,
+);

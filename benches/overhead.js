@@ -4,14 +4,18 @@ import { join } from "node:path";
 
 import { root } from "../scripts/lib/shell.js";
 import { openThreePage } from "../tests/support/three-page.js";
+import { isQuick, region, table, verdict } from "./lib/report.js";
 import { median } from "./lib/timing.js";
 
 const PAPER_FPS = 121;
 const FRAME_US = 1e6 / 60;
+const [RATE_ROUNDS, RATE_FRAMES, COST_ROUNDS, COST_FRAMES] = isQuick
+  ? [2, 2, 2, 3]
+  : [41, 8, 9, 30];
 
 const folders = { benches: join(root, "benches"), pkg: join(root, "pkg") };
-const { page, browser, close } = await openThreePage({ folders });
-const run = async ([name, args]) => (await import("/benches/overhead-page.js"))[name](...args);
+const { page, close } = await openThreePage({ folders });
+const run = async ([name, args]) => (await import("/benches/lib/overhead-page.js"))[name](...args);
 const call = (name, ...args) => page.evaluate(run, [name, args]);
 
 /** Measures each in turn, starting one further along in each round. Gives results by round. */
@@ -37,39 +41,41 @@ function summarise(values, digits) {
 try {
   const names = await call("start");
   await call("calibrate", 1000 / PAPER_FPS);
-  const rates = await interleave(names, 101, (name) => call("framesPerSecond", name, 10));
+  const rates = await interleave(names, RATE_ROUNDS, (name) =>
+    call("framesPerSecond", name, RATE_FRAMES),
+  );
 
   const devTools = await page.context().newCDPSession(page);
   await devTools.send("Performance.enable");
   const cpuUs = async () => {
     const { metrics } = await devTools.send("Performance.getMetrics");
-    const read = (wanted) => 1e6 * metrics.find(({ name }) => name === wanted).value;
-    return { thread: read("ThreadTime"), process: read("ProcessTime") };
+    return 1e6 * metrics.find(({ name }) => name === "ThreadTime").value;
   };
-  const frames = 60;
-  const costs = await interleave(names, 13, async (name) => {
-    const before = await cpuUs();
-    await call("refresh", name, frames);
-    const after = await cpuUs();
-    return { thread: after.thread - before.thread, process: after.process - before.process };
+  const costs = await interleave(names, COST_ROUNDS, async (name) => {
+    const beforeUs = await cpuUs();
+    await call("refresh", name, COST_FRAMES);
+    return ((await cpuUs()) - beforeUs) / COST_FRAMES;
   });
   if (!(await call("areAlive"))) throw new Error("a Worker died, so its figures mean nothing");
 
-  const table = {};
-  for (const name of names) {
+  const rowOf = (name) => {
     const lost = rates.map((rate) => 100 * (1 - rate[name] / rate.none));
-    const added = (part) => costs.map((cost) => (cost[name][part] - cost.none[part]) / frames);
-    table[name] = {
-      fps: median(rates.map((rate) => rate[name])).toFixed(1),
-      "fps lost, %": summarise(lost, 1),
-      "game's thread, µs": summarise(added("thread"), 0),
-      "% of a frame": ((100 * median(added("thread"))) / FRAME_US).toFixed(2),
-      // The process's clock ticks every 10 ms, so only a mean says anything.
-      "all threads, mean µs": Math.round(added("process").reduce((a, b) => a + b) / costs.length),
+    const addedUs = costs.map((cost) => cost[name] - cost.none);
+    const framePercent = (100 * median(addedUs)) / FRAME_US;
+    return {
+      Controller: name,
+      "Frame rate lost, %": summarise(lost, 1),
+      "CPU a frame, µs": summarise(addedUs, 0),
+      "Of a 60 fps frame; under 1%": `${framePercent.toFixed(2)}%, ${verdict(framePercent < 1)}`,
     };
-  }
-  console.log(`Chromium ${browser.version()}: medians, with 95% intervals`);
-  console.table(table);
+  };
+  region(
+    "overhead",
+    table(names.filter((name) => name !== "none").map(rowOf)),
+    `The governors have three knobs. There were ${RATE_ROUNDS} rounds of ${RATE_FRAMES} frames, and
+    ${COST_ROUNDS} of ${COST_FRAMES}. The unmanaged game ran at
+    ${median(rates.map((rate) => rate.none)).toFixed(1)} fps.`,
+  );
 } finally {
   await close();
 }

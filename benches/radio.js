@@ -1,5 +1,4 @@
 // How quiet each policy keeps the links, as a share of the oracle's, on grids and recorded matches.
-// Run `npm run build`, then `node benches/radio.js`.
 
 import { readFileSync } from "node:fs";
 
@@ -7,20 +6,23 @@ import { World, init } from "hexnap";
 import { init as initImport, readAreas, readTrace } from "hexnap/import";
 import { init as initSim, simulate } from "hexnap/sim";
 
-import { dataPath } from "../tests/support/data.js";
+import { dataPath, needsData } from "../tests/support/data.js";
 import { EYE_HEIGHT, recordingNames } from "../tests/support/recordings.js";
 import { pooled } from "../tests/support/referee.js";
 import { readMap } from "./lib/maps.js";
+import { isQuick, percent, region, skipWithout, table, verdict } from "./lib/report.js";
 
+skipWithout(needsData);
 await Promise.all([init(), initImport(), initSim()]);
 
 const GRID_MAPS = ["den312d", "den520d", "brc202d", "Berlin_0_256", "battleground"];
 const gridWorlds = GRID_MAPS.map((name) =>
   World.fromGrid(readMap(name), { visionRadius: 30, tileRadius: 1 }).toBytes(),
 );
+const durationMs = isQuick ? 20_000 : 180_000;
 const botMatches = (movement) =>
   gridWorlds.flatMap((world, seed) =>
-    [8, 16].map((players) => ({ world, bots: { players, movement, seed, durationMs: 180_000 } })),
+    [8, 16].map((players) => ({ world, bots: { players, movement, seed, durationMs } })),
   );
 
 function recordings(pattern) {
@@ -35,44 +37,79 @@ function recordings(pattern) {
 }
 
 const SETS = {
-  walkers: botMatches("walkers"),
-  erratic: botMatches("erratic"),
+  Walkers: botMatches("walkers"),
+  Erratic: botMatches("erratic"),
   "OpenArena bots": recordings(/^(oa_dm1|czest3ctf)/),
-  people: recordings(/humans/),
+  People: recordings(/humans/),
 };
 
-// With no `maxSpeed`, a recording is played at its true top speed.
-const SETTINGS = [
-  ["guaranteed", "guaranteed", {}],
-  ["guaranteed, solidWalls false", "guaranteed", { solidWalls: false }],
-  ["guaranteed, no wake calls", "guaranteed", { wakeLatencyMs: Infinity }],
-  ["guaranteed, 100 ms round trip", "guaranteed", { roundTripMs: 100 }],
-  ["balanced", "balanced", { maxSpeed: 400 }],
-  ["paper-fps", "paper-fps", { maxSpeed: 400 }],
-  ["paper-mmorpg", "paper-mmorpg", { maxSpeed: 400 }],
-];
+/** Quiet and doze, for each set. */
+const TARGETS = {
+  guaranteed: ["80 / 72", "80 / 72", "70 / 55", "50 / 40"],
+  balanced: ["96 / 88", "96 / 88", "90 / 78", "90 / 77"],
+};
+const NO_WAKE_SHARE = 0.85;
 
-function measure(matches, policy, options) {
-  const results = matches.map((match) => {
-    const scheduler = { ...options, ...(match.bots && { maxSpeed: 6 }) };
-    const [, ours, oracle] = simulate({ ...match, scheduler, policies: [policy] }).outcomes;
-    return { ours: ours.score, oracle: oracle.score };
+/** For each set. With no `maxSpeed`, a recording is played at its true top speed. */
+function measure(policy, options) {
+  return Object.values(SETS).map((matches) => {
+    const results = matches.map((match) => {
+      const scheduler = { ...options, ...(match.bots && { maxSpeed: 6 }) };
+      const [, ours, oracle] = simulate({ ...match, scheduler, policies: [policy] }).outcomes;
+      return { ours: ours.score, oracle: oracle.score };
+    });
+    const worst = (key) => Math.max(...results.map(({ ours }) => ours[key]));
+    return {
+      quiet: 100 * pooled(results, "quietShare"),
+      doze: 100 * pooled(results, "dozeShare"),
+      missedShare: worst("missedShare"),
+      delayMs: worst("worstDelayMs"),
+      unexcused: worst("unexcusedMisses"),
+    };
   });
-  const worst = (key) => Math.max(...results.map(({ ours }) => ours[key]));
-  const percent = (share, digits) => Number((100 * share).toFixed(digits));
-  return {
-    quiet: percent(pooled(results, "quietShare"), 1),
-    doze: percent(pooled(results, "dozeShare"), 1),
-    worstMissed: percent(worst("missedShare"), 2),
-    worstDelayMs: worst("worstDelayMs"),
-    unexcused: worst("unexcusedMisses"),
-  };
 }
 
-for (const [name, matches] of Object.entries(SETS)) {
-  console.log(
-    `${name}: quiet and doze in % of the oracle's, pooled over ${matches.length} matches`,
-  );
-  const rows = SETTINGS.map(([label, ...rest]) => [label, measure(matches, ...rest)]);
-  console.table(Object.fromEntries(rows));
-}
+const row = (label, results, show) => ({
+  Policy: label,
+  ...Object.fromEntries(Object.keys(SETS).map((name, set) => [name, show(results[set], set)])),
+});
+const shares = ({ quiet, doze }) => `${quiet.toFixed(1)} / ${doze.toFixed(1)}`;
+const worstMatch = ({ missedShare, delayMs }) => `${percent(missedShare, 2)}, ${delayMs} ms`;
+const goalOf = (policy, set) => TARGETS[policy][set].split(" / ").map(Number);
+const againstTarget = (policy) => (result, set) => {
+  const [quiet, doze] = goalOf(policy, set);
+  return `${TARGETS[policy][set]}, ${verdict(result.quiet >= quiet && result.doze >= doze)}`;
+};
+
+const safe = [{}, { solidWalls: false }, { wakeLatencyMs: Infinity }, { roundTripMs: 100 }].map(
+  (options) => measure("guaranteed", options),
+);
+const [guaranteed, throughWalls, noWake, delayed] = safe;
+const balanced = measure("balanced", { maxSpeed: 400 });
+const unexcused = Math.max(...safe.flat().map((result) => result.unexcused));
+
+region(
+  "radio",
+  table([
+    row("`guaranteed`", guaranteed, shares),
+    row("its target", guaranteed, againstTarget("guaranteed")),
+    row("with `solidWalls: false`", throughWalls, shares),
+    row("with no wake calls", noWake, shares),
+    row("its target, for quiet", noWake, ({ quiet }, set) => {
+      const least = NO_WAKE_SHARE * goalOf("guaranteed", set)[0];
+      return `${least.toFixed(1)}, ${verdict(quiet >= least)}`;
+    }),
+    row("with a 100 ms round trip", delayed, shares),
+    row("`balanced`", balanced, shares),
+    row("its target", balanced, againstTarget("balanced")),
+    row("its worst match; at most 1%, 300 ms", balanced, (result) => {
+      const isMet = result.missedShare <= 0.01 && result.delayMs <= 300;
+      return `${worstMatch(result)}, ${verdict(isMet)}`;
+    }),
+    ...["paper-fps", "paper-mmorpg"].flatMap((policy) => {
+      const results = measure(policy, { maxSpeed: 400 });
+      return [row(`\`${policy}\``, results, shares), row("its worst match", results, worstMatch)];
+    }),
+  ]),
+  `The most unexcused misses in any match of \`guaranteed\`: ${unexcused}, ${verdict(unexcused === 0)}.`,
+);

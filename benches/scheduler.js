@@ -1,17 +1,21 @@
 // The cost of a tick, beside two ways of finding neighbours alone.
-// Run `npm run build`, then `node benches/scheduler.js`.
 
 import { Scheduler, World, init } from "hexnap";
 import { init as initImport } from "hexnap/import";
 import KDBush from "kdbush";
 
+import { needsData } from "../tests/support/data.js";
 import { seeded } from "../tests/support/random.js";
 import { readMap, tiled } from "./lib/maps.js";
+import { atMost, duration, isQuick, region, rounded, skipWithout, table } from "./lib/report.js";
 import { median, timeMs } from "./lib/timing.js";
 
+skipWithout(needsData);
 await Promise.all([init(), initImport()]);
 
 const [VISION, SPEED, TICK_MS] = [12, 6, 50];
+/** The warm-up outlasts the longest window. */
+const [WARM_TICKS, TICKS] = isQuick ? [1, 3] : [20, 41];
 
 /** Players who run straight at top speed and turn at walls, inside a square of the map. */
 function runners(grid, count, [left, top, side] = [0, 0, grid.width]) {
@@ -84,61 +88,67 @@ function typedGrid(side, count) {
   };
 }
 
-/** Medians over 60 ticks, after 20 to warm up. Every client reports in every tick. */
+/** Every client reports in every tick. */
 function measure(name, [grid, world], count, options, square) {
   const { xy, advance } = runners(grid, count, square);
   const ids = Uint32Array.from({ length: count }, (_, id) => id);
   const scheduler = new Scheduler(world, { maxSpeed: SPEED, ...options });
   ids.forEach((id) => scheduler.add(id));
   const gridNeighbours = typedGrid(grid.width, count);
-  let [nowMs, members] = [0, 0];
+  let nowMs = 0;
   const jobs = {
     tickMs() {
       scheduler.updateMany(ids, xy, nowMs);
       scheduler.tick(nowMs);
     },
     readMs() {
-      members = 0;
+      let members = 0;
       for (let id = 0; id < count; id++) members += scheduler.relevant(id).length;
+      return members;
     },
     kdbushMs: () => kdbushNeighbours(xy),
     gridMs: () => gridNeighbours(xy),
   };
-  const times = Array.from({ length: 80 }, () => {
+  const times = Array.from({ length: WARM_TICKS + TICKS }, (_, tick) => {
     advance();
     nowMs += TICK_MS;
-    return Object.values(jobs).map(timeMs);
-  }).slice(20);
+    // The first case has warmed the peers up.
+    const isAlone = tick < WARM_TICKS && rows.length > 0;
+    return isAlone ? jobs.tickMs() : Object.values(jobs).map(timeMs);
+  }).slice(WARM_TICKS);
   scheduler.free();
-  const [tickMs, readMs, kdbushMs, gridMs] = [0, 1, 2, 3].map((job) =>
-    median(times.map((row) => row[job])),
-  );
-  const ratios = {
-    tickToKdbush: tickMs / kdbushMs,
-    readToKdbush: readMs / kdbushMs,
-    tickToGrid: tickMs / gridMs,
-  };
-  const figures = { setSize: members / count, tickMs, readMs, kdbushMs, ...ratios };
-  const rounded = Object.entries(figures).map(([key, value]) => [
-    key,
-    Number(value.toPrecision(3)),
-  ]);
-  return { name, ...Object.fromEntries(rounded) };
+  const medians = Object.keys(jobs).map((key, job) => [key, median(times.map((row) => row[job]))]);
+  rows.push({ name, ...Object.fromEntries(medians) });
+  return rows.at(-1);
 }
 
+const rows = [];
 const withWorld = (grid) => [grid, World.fromGrid(grid, { visionRadius: VISION, tileRadius: 2 })];
 const berlin = withWorld(readMap("Berlin_0_1024"));
 const hall = withWorld({ width: 64, height: 64, blocked: new Uint8Array(64 * 64) });
-const rows = [
-  measure("10,000 guaranteed", berlin, 10_000),
-  measure("10,000 balanced", berlin, 10_000, { policy: "balanced" }),
-  measure("10,000 paper-fps", berlin, 10_000, { policy: "paper-fps" }),
-  measure("1,000, mostly alone", berlin, 1000),
-  measure("2,000 in one room", hall, 2000, {}, [20, 20, 16]),
-  measure("the same, maxRelevant 64", hall, 2000, { maxRelevant: 64 }, [20, 20, 16]),
-  measure("90,000 on 3 x 3", withWorld(tiled(berlin[0], 3)), 90_000),
-];
-console.table(rows);
-console.log(
-  `90,000 cost ${(rows.at(-1).tickMs / rows[0].tickMs).toFixed(1)} times as much as 10,000`,
+const usual = measure("10,000, `guaranteed`", berlin, 10_000);
+measure("10,000, `balanced`", berlin, 10_000, { policy: "balanced" });
+measure("10,000, `paper-fps`", berlin, 10_000, { policy: "paper-fps" });
+measure("1,000, mostly alone", berlin, 1000);
+measure("2,000 in one room", hall, 2000, {}, [20, 20, 16]);
+measure("The same, with `maxRelevant: 64`", hall, 2000, { maxRelevant: 64 }, [20, 20, 16]);
+const vast = withWorld(tiled(berlin[0], isQuick ? 1 : 3));
+const ninefold = measure("90,000 on the map tiled 3 x 3", vast, isQuick ? 10_000 : 90_000);
+
+region(
+  "scheduler",
+  table(
+    rows.map(({ name, tickMs, readMs, kdbushMs, gridMs }) => ({
+      Clients: name,
+      [`Tick, median of ${TICKS}`]: duration(tickMs),
+      "To kdbush": rounded(tickMs / kdbushMs, 2),
+      "To a tuned typed-array grid": rounded(tickMs / gridMs, 2),
+      "Reading every set, to kdbush": rounded(readMs / kdbushMs, 2),
+    })),
+  ),
+  table([
+    atMost("A tick for 10,000, to kdbush", usual.tickMs / usual.kdbushMs, 1),
+    atMost("Reading their sets, to kdbush", usual.readMs / usual.kdbushMs, 1),
+    atMost("A tick for 90,000, to one for 10,000", ninefold.tickMs / usual.tickMs, 11),
+  ]),
 );

@@ -1,75 +1,102 @@
-// Building and loading worlds, beside one simplification of an 871k-triangle mesh by meshoptimizer.
-// Run `npm run build`, then `node benches/world.js [dragon_vrip.ply.gz]`. With no file, the mesh is
-// a generated one of the same size.
-
-import { readFileSync } from "node:fs";
-import { gunzipSync } from "node:zlib";
+// Building and loading worlds, beside one simplification of the 871k dragon by meshoptimizer.
 
 import { World, init } from "hexnap";
-import * as readers from "hexnap/import";
-import * as sim from "hexnap/sim";
+import { init as initImport, readPly } from "hexnap/import";
+import { generateDungeon, init as initSim } from "hexnap/sim";
 import { MeshoptSimplifier } from "meshoptimizer";
 
 import instantiate from "../pkg/dist/wasm/core.js";
+import { needsData } from "../tests/support/data.js";
+import { dragonBytes, needsDragons } from "../tests/support/mesh-dragons.js";
 import { readMap, tiled } from "./lib/maps.js";
-import { medianMs } from "./lib/timing.js";
+import {
+  atLeast,
+  atMost,
+  duration,
+  isQuick,
+  region,
+  size,
+  skipWithout,
+  table,
+  whole,
+} from "./lib/report.js";
+import { median, medianMs, timeMs } from "./lib/timing.js";
 
-await Promise.all([init(), readers.init(), sim.init(), MeshoptSimplifier.ready]);
+skipWithout(needsData);
+skipWithout(needsDragons());
+await Promise.all([init(), initImport(), initSim(), MeshoptSimplifier.ready]);
 // The instance that `init` made.
 const { memory } = await instantiate();
 
-const medianCpuMs = (work) => medianMs(work, { runs: 5, warmUps: 1 });
+const RUNS = isQuick ? 1 : 3;
 
-function measure(name, grid, visionRadius, tileRadius) {
-  const build = () => World.fromGrid(grid, { visionRadius, tileRadius });
-  const world = build();
+function measure(name, grid, { runs = RUNS, ...options }) {
+  let world;
+  const buildTimesMs = Array.from({ length: runs }, () => {
+    world?.free();
+    return timeMs(() => (world = World.fromGrid(grid, options)));
+  });
   // Wasm memory never shrinks, and the maps come smallest first, so this is the build's peak.
-  const memoryMB = memory.buffer.byteLength / 1e6;
+  const memoryBytes = memory.buffer.byteLength;
   const [tiles, baked] = [world.areaCount, world.toBytes()];
   world.free();
-  const buildMs = medianCpuMs(() => build().free());
-  const loadMs = medianCpuMs(() => World.fromBytes(baked).free());
-  return { name, tiles, buildMs, loadMs, bakedKB: baked.length / 1e3, memoryMB };
+  const loadMs = medianMs(() => World.fromBytes(baked).free());
+  return { name, ...options, tiles, buildMs: median(buildTimesMs), loadMs, baked, memoryBytes };
 }
 
-function simplifyMs(path) {
-  const { positions, indices } = path
-    ? readers.readPly(gunzipSync(readFileSync(path)))
-    : sim.generateShape({ triangles: 871_414 });
+function yardstickMs() {
+  const { positions, indices } = readPly(dragonBytes(isQuick ? "48k" : "871k"));
   const half = 3 * Math.floor(indices.length / 6);
-  const none = new Float32Array();
-  return medianCpuMs(() =>
+  const noAttributes = [new Float32Array(), 0, [], null];
+  const halve = () =>
     MeshoptSimplifier.simplifyWithUpdate(
       indices.slice(),
       positions.slice(),
       3,
-      none,
-      0,
-      [],
-      null,
+      ...noAttributes,
       half,
       1,
-    ),
-  );
+    );
+  return medianMs(halve, { runs: RUNS, warmUps: 1 });
 }
 
+const [fine, coarse] = [
+  { visionRadius: 30, tileRadius: 1.5 },
+  { visionRadius: 12, tileRadius: 2 },
+];
+const dungeon = generateDungeon({ width: 128, height: 96, seed: 1 });
+// The engine compiles hot wasm again in the background; let that finish.
+measure("", dungeon, fine);
 const berlin = readMap("Berlin_0_1024");
 const rows = [
-  measure("dungeon 128 x 96", sim.generateDungeon({ width: 128, height: 96, seed: 1 }), 30, 1.5),
-  measure("den520d", readMap("den520d"), 30, 1.5),
-  measure("Berlin_0_1024", berlin, 12, 2),
-  measure("Berlin_0_1024, 3 x 3", tiled(berlin, 3), 12, 2),
+  measure("Dungeon, 128 x 96", dungeon, fine),
+  measure("`den520d`", readMap("den520d"), fine),
+  measure("`Berlin_0_1024`", berlin, coarse),
+  measure("The same, tiled 3 x 3", tiled(berlin, isQuick ? 1 : 3), { ...coarse, runs: 1 }),
 ];
-const peerMs = simplifyMs(process.argv[2]);
-console.log(`meshoptimizer halves the mesh in ${peerMs.toFixed(0)} ms`);
-console.table(
-  rows.map(({ name, tiles, ...figures }) => {
-    const all = {
-      ...figures,
-      toPeer: figures.buildMs / peerMs,
-      buildToLoad: figures.buildMs / figures.loadMs,
-    };
-    const rounded = Object.entries(all).map(([key, value]) => [key, Number(value.toPrecision(3))]);
-    return { name, tiles, ...Object.fromEntries(rounded) };
-  }),
+const [city, peerMs] = [rows[2], yardstickMs()];
+
+region(
+  "world",
+  table(
+    rows.map((row) => ({
+      Map: row.name,
+      "Vision, tile radius": `${row.visionRadius}, ${row.tileRadius}`,
+      Tiles: whole(row.tiles),
+      Build: duration(row.buildMs),
+      Load: duration(row.loadMs),
+      Baked: size(row.baked.length),
+      "Wasm memory": size(row.memoryBytes),
+    })),
+  ),
+  `Builds are medians of ${RUNS}, but for one run of the last. The yardstick took ${duration(peerMs)}.`,
+  table([
+    atMost("Building `Berlin_0_1024`, to the yardstick", city.buildMs / peerMs, 3),
+    atMost("Its wasm memory, MB", city.memoryBytes / 1e6, 256),
+    atLeast(
+      "Building to loading, on any map",
+      Math.min(...rows.map((row) => row.buildMs / row.loadMs)),
+      20,
+    ),
+  ]),
 );

@@ -26,8 +26,8 @@ export function prepareToolchain() {
     run("npm", ["ci", "--ignore-scripts", "--include=dev"], { toStderr: true });
 }
 
-/** @returns {string} The browser for tests: `$HEXNAP_CHROMIUM`, or the first one found. */
-export function findChromium() {
+/** @returns {string | undefined} `$HEXNAP_CHROMIUM`, or the first browser found. */
+export function locateChromium() {
   const names = ["chromium", "chromium-browser", "google-chrome", "chrome.exe"];
   const folders = (process.env.PATH ?? "").split(delimiter);
   const candidates = process.env.HEXNAP_CHROMIUM
@@ -36,8 +36,13 @@ export function findChromium() {
         ...names.flatMap((name) => folders.map((folder) => join(folder, name))),
         "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
       ];
+  return candidates.find((path) => existsSync(path));
+}
+
+/** @returns {string} The browser for tests. */
+export function findChromium() {
   return (
-    candidates.find((path) => existsSync(path)) ??
+    locateChromium() ??
     fail(
       'the browser tests need Chromium: install it ("apt-get install chromium") or set HEXNAP_CHROMIUM to its path',
     )

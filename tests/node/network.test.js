@@ -8,7 +8,7 @@ import { init as initSim } from "hexnap/sim";
 
 import { Link, readRates } from "../../benches/lib/link.js";
 import { PATIENCE_MS, ROUND_TRIP_MS, makeMission, play } from "../../benches/lib/mission.js";
-import { POLICIES } from "../../benches/stream.js";
+import { POLICIES } from "../../benches/lib/tours.js";
 
 await Promise.all([init(), initSim()]);
 

@@ -1,4 +1,4 @@
-// A small copy of the load in `benches/sockets.js`. It checks counts, and no timing.
+// A small copy of the load in `benches/load.js`. It checks counts, and no timing.
 
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";

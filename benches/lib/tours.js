@@ -1,16 +1,12 @@
-// The four policies on seeded tours against hindsight, and the cost of a round.
-// Run `npm run build`, then `node benches/stream.js`. Names of levels after that limit the tours.
+// Seeded levels and tours through them, scored against hindsight.
 
-import { fileURLToPath } from "node:url";
+import { knapsack, StreamPlanner } from "hexnap";
+import { generateScenery } from "hexnap/sim";
 
-import { init, knapsack, StreamPlanner } from "hexnap";
-import { generateScenery, init as initSim } from "hexnap/sim";
-
-import { seeded } from "../tests/support/random.js";
-import { median, medianMs, timeMs } from "./lib/timing.js";
+import { seeded } from "../../tests/support/random.js";
 
 export const POLICIES = ["optimal", "paper", "threshold", "distance"];
-const VISION = 12;
+export const VISION = 12;
 
 /** Levels on an open square. */
 export const LEVELS = {
@@ -61,7 +57,7 @@ function coarser(bytes, count, random) {
 
 const filesOf = ({ objects, shared = [] }) => [...objects, ...shared];
 const levelsOf = ({ bytes, levels = [] }) => [...levels, { bytes, quality: 1 }];
-const bytesOf = (level) => filesOf(level).reduce((sum, file) => sum + file.bytes, 0);
+export const bytesOf = (level) => filesOf(level).reduce((sum, file) => sum + file.bytes, 0);
 
 function scatter(side, count, seed, leastBytes, spread) {
   const random = seeded(seed);
@@ -194,103 +190,3 @@ export const TOURS = {
   "half the level": { share: 0.5, changing: false },
   "half, changing": { share: 0.5, changing: true },
 };
-
-function reportTours(only) {
-  const percent = (share) => (100 * share).toFixed(1);
-  const rows = {};
-  for (const [levelName, makeLevel] of Object.entries(LEVELS)) {
-    if (only.length > 0 && !only.includes(levelName)) continue;
-    for (const [tourName, tour] of Object.entries(TOURS)) {
-      for (const budget of [0.1, 0.3]) {
-        const play = (_, seed) => playTour(makeLevel, { ...tour, budget, seed });
-        const runs = Array.from({ length: 12 }, play);
-        const mean = (policy) => runs.reduce((sum, run) => sum + run[policy], 0) / runs.length;
-        const isAhead = (run) => POLICIES.every((policy) => run.optimal >= run[policy]);
-        rows[`${levelName}, ${tourName}, ${100 * budget}%`] = {
-          ...Object.fromEntries(Object.keys(runs[0]).map((key) => [key, percent(mean(key))])),
-          "optimal's worst": percent(Math.min(...runs.map((run) => run.optimal))),
-          "ahead, of 12": runs.filter(isAhead).length,
-        };
-      }
-    }
-  }
-  console.table(rows);
-}
-
-/** Both levels are equally dense, and each timed run walks 200 steps on a fresh planner. */
-function reportRounds(name) {
-  const rows = [10_000, 100_000].map((count) => {
-    const level = LEVELS[name](Math.sqrt(count) * 4, count, 1);
-    const options = { ...level, totalBytes: 0.1 * bytesOf(level), visionRadius: VISION };
-    const walk = (_, row) => {
-      const [planner, y] = [new StreamPlanner(options), (2 * row + 1) * VISION];
-      const ms = timeMs(() => {
-        for (let x = 0; x < 400; x += 2) planner.plan({ x, y, activity: "one" });
-      });
-      planner.free();
-      return ms;
-    };
-    const rowMs = median(Array.from({ length: 14 }, walk).slice(5));
-    const setUpMs = medianMs(() => new StreamPlanner(options).free());
-    return { name, count, "round, µs": (5 * rowMs).toFixed(1), "set-up, ms": setUpMs.toFixed(1) };
-  });
-  console.table(rows);
-}
-
-/** The slowest of ten first rounds with a whole level in view, built to exhaust the work limit. */
-function reportWorstRounds() {
-  const cases = {
-    "value follows size": (object) => object(),
-    "16 levels each": (object) => object(16),
-    "8 of 100 shared files, 16 levels each": (object, random) => ({
-      ...object(16),
-      needs: Array.from({ length: 8 }, () => 1e6 + Math.floor(100 * random())),
-    }),
-  };
-  const rows = {};
-  for (const [name, make] of Object.entries(cases)) {
-    rows[name] = {};
-    for (const count of [30, 100, 1000, 5000]) {
-      const times = Array.from({ length: 10 }, (_, seed) => {
-        const [random, weights] = [seeded(seed), {}];
-        const file = (id, levelCount = 0) => {
-          const bytes = Math.round(1e4 * 500 ** random());
-          weights[id] = bytes + 1e5;
-          const levels = Array.from({ length: levelCount }, (_, at) => {
-            const share = (at + 1) / (levelCount + 1);
-            return { bytes: Math.round(bytes * share), quality: share };
-          });
-          return { id, kind: String(id), bytes, levels, x: 0, y: 0 };
-        };
-        const objects = Array.from({ length: count }, (_, id) =>
-          make((levels) => file(id, levels), random),
-        );
-        const shared = Array.from({ length: 100 }, (_, at) => file(1e6 + at, 16));
-        const totalBytes = Math.floor(0.3 * bytesOf({ objects }));
-        const options = {
-          objects,
-          shared,
-          importance: { one: weights },
-          totalBytes,
-          visionRadius: 1,
-        };
-        const once = () => {
-          const planner = new StreamPlanner(options);
-          const ms = timeMs(() => planner.plan({ x: 0, y: 0, activity: "one" }));
-          planner.free();
-          return ms;
-        };
-        return median([once(), once(), once()]);
-      });
-      rows[name][`${count} in view, ms`] = Math.max(...times).toFixed(1);
-    }
-  }
-  console.table(rows);
-}
-
-if (process.argv[1] === fileURLToPath(import.meta.url)) {
-  await Promise.all([init(), initSim()]);
-  reportTours(process.argv.slice(2));
-  for (const name of ["scattered", "shared"]) reportRounds(name);
-  reportWorstRounds();
-}

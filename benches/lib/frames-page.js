@@ -1,4 +1,4 @@
-// The part of frames.js that runs in Chromium: scenes whose load can be stepped, and their loop.
+// The part of benches/frames.js that runs in Chromium: scenes whose load can be stepped, and their loop.
 
 import { Governor, init, ProgressiveMesh } from "hexnap";
 import { Renderer } from "hexnap/render";
@@ -139,7 +139,7 @@ async function ungovernedMs(scene, load, seconds) {
 /** A load under which frames take about `wantedMs` on this machine, and what they do take. */
 async function findHeavy(scene, load, wantedMs) {
   for (let round = 0; ; round++) {
-    const heavyMs = await ungovernedMs(scene, load, 2.5);
+    const heavyMs = await ungovernedMs(scene, load, 1.5);
     if (round === 3 || Math.abs(heavyMs / wantedMs - 1) < 0.15) return { heavy: load, heavyMs };
     load = Math.min(MOST_LOAD, Math.ceil((load * wantedMs) / heavyMs));
   }
@@ -151,7 +151,7 @@ export async function run({ scene: name, light, seconds, ...options }) {
   const { governor } = scene;
   await ungovernedMs(scene, light, 1);
   const { heavy, heavyMs } = await findHeavy(scene, 40, 2000 / options.targetFps);
-  await ungovernedMs(scene, light, 1.5);
+  await ungovernedMs(scene, light, 1);
 
   const [stepMs, liftMs] = [seconds[0] * 1000, (seconds[0] + seconds[1]) * 1000];
   const frames = [];

@@ -1,0 +1,64 @@
+// The four policies on seeded tours, against hindsight.
+
+import { init } from "hexnap";
+import { init as initSim } from "hexnap/sim";
+
+import { atLeast, isQuick, region, table, target } from "./lib/report.js";
+import { mean } from "./lib/stats.js";
+import { LEVELS, POLICIES, TOURS, playTour } from "./lib/tours.js";
+
+await Promise.all([init(), initSim()]);
+
+const SEEDS = isQuick ? 1 : 12;
+const BUDGETS = [0.1, 0.3];
+const COLUMNS = {
+  ...Object.fromEntries(POLICIES.map((policy) => [`\`${policy}\``, policy])),
+  "Best threshold": "best threshold",
+};
+
+const capitalised = (text) => text[0].toUpperCase() + text.slice(1);
+const meanPercent = (runs, policy) => 100 * mean(runs.map((run) => run[policy]));
+
+const cases = Object.entries(LEVELS).flatMap(([level, makeLevel]) =>
+  Object.entries(TOURS).map(([tour, options]) => ({
+    level,
+    tour,
+    byBudget: BUDGETS.map((budget) =>
+      Array.from({ length: SEEDS }, (_, seed) => playTour(makeLevel, { ...options, budget, seed })),
+    ),
+  })),
+);
+
+const steady = cases.filter(({ tour }) => tour === "one activity").flatMap((it) => it.byBudget);
+const all = cases.flatMap(({ byBudget }) => byBudget);
+const led = all.filter((runs) =>
+  POLICIES.slice(1).every((rival) => meanPercent(runs, "optimal") > meanPercent(runs, rival)),
+);
+
+region(
+  "tours",
+  table(
+    cases.map(({ level, tour, byBudget }, index) => ({
+      Level: level === cases[index - 1]?.level ? "" : capitalised(level),
+      Tour: capitalised(tour),
+      ...Object.fromEntries(
+        Object.entries(COLUMNS).map(([heading, policy]) => [
+          heading,
+          byBudget.map((runs) => meanPercent(runs, policy).toFixed(0)).join(" / "),
+        ]),
+      ),
+    })),
+  ),
+  table([
+    atLeast(
+      "The worst single tour with one activity",
+      100 * Math.min(...steady.flat().map((run) => run.optimal)),
+      95,
+    ),
+    target(
+      "`optimal` leads the other three policies in every mean",
+      `${led.length} of ${all.length}`,
+      led.length === all.length,
+    ),
+  ]),
+);

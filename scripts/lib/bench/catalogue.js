@@ -1,0 +1,53 @@
+/**
+ * @typedef {object} Benchmark `benches/NAME.js`, which prints the regions `NAME` and `NAME/PART`.
+ * @property {boolean} [isTimed] It runs alone. The others are seeded, and may share the machine.
+ * @property {boolean} [hasPlot] It writes `NAME.png` in `PLOT_FOLDER`, for `docs/images`.
+ * @property {boolean} [needsDemo]
+ */
+
+export const PLOT_FOLDER = "out/plots";
+/** The exit status of a benchmark that lacks its data. */
+export const SKIPPED_STATUS = 77;
+
+/**
+ * In running order. Of the untimed ones the longest come first, so that they end together.
+ * @type {Record<string, Benchmark>}
+ */
+export const BENCHMARKS = {
+  scheduler: { isTimed: true },
+  world: { isTimed: true },
+  rounds: { isTimed: true },
+  knapsack: { isTimed: true },
+  "mesh-speed": { isTimed: true },
+  budget: { isTimed: true },
+  "map-view": { isTimed: true, needsDemo: true },
+  wire: { isTimed: true },
+  load: { isTimed: true },
+  colyseus: { isTimed: true },
+  overhead: { isTimed: true },
+  frames: { isTimed: true, hasPlot: true },
+  network: { hasPlot: true },
+  govern: {},
+  tours: {},
+  radio: {},
+  mesh: {},
+  lag: {},
+  bake: {},
+};
+
+/**
+ * @param {string[]} words Names, `timed` or `untimed`. None means all.
+ * @returns {string[]}
+ */
+export function select(words) {
+  const names = Object.keys(BENCHMARKS);
+  const choices = [...names, "timed", "untimed"];
+  const unknown = words.find((word) => !choices.includes(word));
+  if (unknown !== undefined)
+    throw new Error(`no benchmark is called "${unknown}"; choose from ${choices.join(", ")}`);
+  if (words.length === 0) return names;
+  return names.filter(
+    (name) =>
+      words.includes(name) || words.includes(BENCHMARKS[name].isTimed ? "timed" : "untimed"),
+  );
+}
