@@ -355,6 +355,13 @@ test("each tool's edit is one step, which can be undone and redone", async (t) =
   await page.getByRole("alert").getByText("Building the map failed").waitFor();
   assert.deepEqual(await look(), looks.at(-1));
   assert.equal(await page.getByLabel("Tile radius").inputValue(), "1");
+
+  // So is one whose build is cancelled. This build never ends, as its worker never starts.
+  await page.route(/bake\.worker/, () => {});
+  await pickTool(page, "Wall");
+  await dragOnMap(page, { x: 7, y: 0.5 }, { x: 7, y: 12 });
+  await page.getByRole("button", { name: "Cancel: Building the map" }).click();
+  assert.deepEqual(await look(), looks.at(-1));
   assert.deepEqual(errors, []);
 });
 

@@ -94,15 +94,22 @@ export function stroke(
   context.globalAlpha = 1;
 }
 
+/** How much larger marks and labels are on a wide canvas, which may be seen from across a room. */
+export const markScale = ({ width }: Camera): number => Math.min(Math.max(width / 920, 1), 1.5);
+
 /** Centred bold text; `halo` keeps it readable over anything. */
 export function label(
   context: Context,
   text: string,
   { x, y }: Point,
   color: string,
-  halo?: string,
+  { halo = "", scale = 1 } = {},
 ): void {
-  Object.assign(context, { font: `700 11px ${FONT}`, textAlign: "center", textBaseline: "middle" });
+  Object.assign(context, {
+    font: `700 ${Math.round(11 * scale)}px ${FONT}`,
+    textAlign: "center",
+    textBaseline: "middle",
+  });
   if (halo) {
     Object.assign(context, { strokeStyle: halo, lineWidth: 3, lineJoin: "round" });
     context.strokeText(text, x, y);

@@ -2,7 +2,7 @@ import { type Game, LINKS } from "../game.js";
 import { clamp } from "../level.js";
 import type { Palette } from "../palette.js";
 import type { State } from "../state.js";
-import { type Context, circle, label, stroke } from "./pen.js";
+import { type Context, circle, label, markScale, stroke } from "./pen.js";
 
 /** A miss may last one tick; it stays marked for this many so that the eye can catch it. */
 const MISS_MARK_TICKS = 16;
@@ -22,6 +22,8 @@ export function drawPlayers(context: Context, state: State, palette: Palette, si
   const fitting = Math.sqrt((MAX_COVER * mapPx) / game.players / Math.PI);
   const least = game.players > MAX_ALWAYS_LABELLED ? RADIUS_PX.least : RADIUS_PX.labelled;
   const usual = clamp(fitting, least, RADIUS_PX.labelled);
+  const scale = markScale(camera);
+  const outside = { halo: palette.floor, scale };
   const missTicks = latestMisses(game, tick, side);
   // The one update between two sleeps would make the disc flicker.
   const sleeps = (id: number): boolean =>
@@ -32,11 +34,11 @@ export function drawPlayers(context: Context, state: State, palette: Palette, si
     const id = (selected + turn) % game.players;
     const pose = game.pose(id, time);
     const { x, y } = camera.toScreen(pose);
-    const radius = id === selected ? RADIUS_PX.selected : usual;
+    const isLabelled = id === selected || usual === RADIUS_PX.labelled;
+    const radius = (id === selected ? RADIUS_PX.selected : usual) * (isLabelled ? scale : 1);
     if (Math.min(x, y, camera.width - x, camera.height - y) < -3 * radius) continue;
     const [missTick, asleep] = [missTicks.get(id), sleeps(id)];
     const color = missTick !== undefined ? palette.warn : asleep ? palette.accent : palette.ink;
-    const isLabelled = radius >= RADIUS_PX.labelled;
 
     // A drop whose point shows the heading. With no room for a badge, a sleeper is hollow.
     const isHollow = asleep && !isLabelled;
@@ -58,10 +60,11 @@ export function drawPlayers(context: Context, state: State, palette: Palette, si
     }
     if (!isLabelled) continue;
     const tag = game.tagOf(id);
-    if (tag.length <= MAX_TAG_LETTERS) label(context, tag, { x, y: y + 0.5 }, palette.panel);
-    else label(context, tag, { x, y: y + radius + 9 }, palette.ink, palette.floor);
+    if (tag.length <= MAX_TAG_LETTERS)
+      label(context, tag, { x, y: y + 0.5 }, palette.panel, { scale });
+    else label(context, tag, { x, y: y + radius + 9 * scale }, palette.ink, outside);
     const badge = missTick !== undefined ? "missed!" : asleep && "z z";
-    if (badge) label(context, badge, { x, y: y - radius - 8 }, color, palette.floor);
+    if (badge) label(context, badge, { x, y: y - radius - 8 * scale }, color, outside);
   }
 }
 

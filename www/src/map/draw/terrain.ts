@@ -6,7 +6,17 @@ import type { Zone } from "../../scenario/scenario.js";
 import type { Camera } from "../camera.js";
 import { type Level, isOpen } from "../level.js";
 import type { Palette } from "../palette.js";
-import { type Context, boxes, circle, contextOf, fill, hexagons, label, stroke } from "./pen.js";
+import {
+  type Context,
+  boxes,
+  circle,
+  contextOf,
+  fill,
+  hexagons,
+  label,
+  markScale,
+  stroke,
+} from "./pen.js";
 
 /** Below this size, outlines would hide what they outline. */
 const MIN_OUTLINED_PX = 3;
@@ -74,7 +84,10 @@ export function drawZoneRims(
     stroke(context, circle(center, radius), palette[zone.kind], { alpha: 0.7, dash: [2, 4] });
     const [name, meaning] = ZONE_WORDS[zone.kind];
     const text = radius < MIN_EXPLAINED_ZONE_PX ? name : `${name}: ${meaning}`;
-    label(context, text, { x: center.x, y: center.y + radius }, palette[zone.kind], palette.floor);
+    label(context, text, { x: center.x, y: center.y + radius }, palette[zone.kind], {
+      halo: palette.floor,
+      scale: markScale(camera),
+    });
   }
 }
 
