@@ -132,13 +132,11 @@ test("builds run in one Worker, which undo ends", async () => {
 
 test("worker: false builds on the calling thread", () => checkBuilds({ worker: false }, 3));
 
-for (const file of ["build.worker.js", "core_bg.wasm"]) {
-  test(`builds fall back to the calling thread if the Worker cannot load ${file}`, async () => {
-    blocked = file;
-    await checkBuilds({}, 3).finally(() => (blocked = undefined));
-    problems.splice(0, Infinity, ...problems.filter((text) => !text.includes("500")));
-  });
-}
+test("builds fall back to the calling thread if the Worker cannot load", async () => {
+  blocked = "build.worker.js";
+  await checkBuilds({}, 3).finally(() => (blocked = undefined));
+  problems.splice(0, Infinity, ...problems.filter((text) => !text.includes("500")));
+});
 
 test("a signal ends a build under way", async () => {
   assert.equal(await inPage("abortBuild"), "TimeoutError true");

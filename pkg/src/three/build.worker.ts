@@ -7,6 +7,8 @@ import { type MeshBuildOptions, type MeshData, ProgressiveMesh } from "../mesh/i
 export interface BuildRequest {
   data: MeshData;
   options: MeshBuildOptions;
+  /** The page's own, so that it is fetched and compiled once, from wherever `init` was told. */
+  wasm: WebAssembly.Module | undefined;
 }
 
 export type BuildReply =
@@ -15,9 +17,9 @@ export type BuildReply =
   | { kind: "failed"; code?: string; message: string }
   | { kind: "not-started" };
 
-async function answer({ data, options }: BuildRequest): Promise<BuildReply> {
+async function answer({ data, options, wasm }: BuildRequest): Promise<BuildReply> {
   try {
-    await loader.load();
+    await loader.load({ wasm });
   } catch {
     return { kind: "not-started" };
   }
@@ -39,3 +41,4 @@ self.onmessage = async ({ data }: MessageEvent<BuildRequest>) => {
   const reply = await answer(data);
   self.postMessage(reply, { transfer: reply.kind === "built" ? [reply.buffer] : [] });
 };
+self.onmessageerror = () => self.postMessage({ kind: "not-started" } satisfies BuildReply);

@@ -2,7 +2,9 @@
 
 import { HexnapError } from "../errors.js";
 import { loader } from "../load.js";
+import { moduleOf } from "../loader.js";
 import { type MeshBuildOptions, type MeshData, ProgressiveMesh } from "../mesh/index.js";
+import { workerLeftBehind } from "../vite-cache.js";
 import type { BuildReply, BuildRequest } from "./build.worker.js";
 
 /** A wasm's memory never shrinks, so an idle Worker is ended. */
@@ -44,6 +46,7 @@ export class Builder {
 
   async #run(read: () => MeshData | undefined): Promise<ProgressiveMesh | undefined> {
     await loader.load();
+    const wasm = await moduleOf("hexnap");
     if (!this.#usesWorker && performance.now() - this.#yieldedAtMs > SLICE_MS) {
       await new Promise((resolve) => setTimeout(resolve));
       this.#yieldedAtMs = performance.now();
@@ -53,7 +56,7 @@ export class Builder {
     const options = this.#optionsFor(data);
     if (!this.#usesWorker) return ProgressiveMesh.build(data, options);
 
-    const reply = await this.#ask({ data, options });
+    const reply = await this.#ask({ data, options, wasm });
     if (reply.kind === "built") return ProgressiveMesh.fromTransferable(reply.buffer);
     if (reply.kind === "failed") {
       if (!reply.code) this.stop();
@@ -78,10 +81,10 @@ export class Builder {
     const transfer = arrays.flatMap((array) => (ArrayBuffer.isView(array) ? [array.buffer] : []));
     const reply = await new Promise<BuildReply>((resolve) => {
       this.#settle = resolve;
-      // Bundlers find the Worker by this very form.
-      this.#worker ??= new Worker(new URL("./build.worker.js", import.meta.url), {
-        type: "module",
-      });
+      this.#worker ??=
+        workerLeftBehind("three/build.worker.js") ??
+        // Bundlers find the Worker by this very form.
+        new Worker(new URL("./build.worker.js", import.meta.url), { type: "module" });
       this.#worker.onmessage = ({ data }: MessageEvent<BuildReply>) => resolve(data);
       this.#worker.onerror = this.#worker.onmessageerror = (event: Event) => {
         event.preventDefault();

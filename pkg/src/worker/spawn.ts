@@ -1,3 +1,5 @@
+import { moduleOf } from "../loader.js";
+import { workerLeftBehind } from "../vite-cache.js";
 import type { Port } from "./port.js";
 
 export interface OwnWorker extends Port {
@@ -8,6 +10,18 @@ export interface OwnWorker extends Port {
 
 /** Starts the package's own Worker. It throws where there are none, or they are forbidden. */
 export function spawnGovernor(): OwnWorker {
+  const worker = newWorker();
+  // It serves once it knows which wasm to use: this thread's, or else the package's file.
+  const begin = (wasm?: WebAssembly.Module): void =>
+    worker.postMessage({ hexnap: "governor", kind: "begin", wasm });
+  // Some browsers cannot post a module.
+  void moduleOf("hexnap")
+    .then(begin)
+    .catch(() => begin());
+  return worker;
+}
+
+function newWorker(): OwnWorker {
   const threads = globalThis.process?.getBuiltinModule?.("node:worker_threads");
   if (threads) {
     // Through a variable, so that bundlers do not copy the file as an asset too.
@@ -15,6 +29,9 @@ export function spawnGovernor(): OwnWorker {
     // Flags such as --input-type would be inherited, and stop it.
     return new threads.Worker(new URL("./governor.worker.js", here), { execArgv: [] });
   }
-  // Bundlers find the Worker by this very form.
-  return new Worker(new URL("./governor.worker.js", import.meta.url), { type: "module" });
+  return (
+    workerLeftBehind("worker/governor.worker.js") ??
+    // Bundlers find the Worker by this very form.
+    new Worker(new URL("./governor.worker.js", import.meta.url), { type: "module" })
+  );
 }
