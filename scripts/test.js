@@ -13,12 +13,13 @@ findChromium();
 buildPackage();
 buildDemo();
 
+// This also builds the Rust example, which the packaging tests run.
 run("cargo", ["test", "--features", "sim,import"]);
 for (const suite of ["node", "browser", "package"]) {
   const folder = join(root, "tests", suite);
   const files = readdirSync(folder).filter((name) => name.endsWith(".test.js"));
-  // One at a time where a test needs the whole machine: software rendering, or a build.
-  const concurrency = `--test-concurrency=${suite === "node" ? availableParallelism() : 1}`;
+  // One at a time where a test needs the whole machine, for software rendering.
+  const concurrency = `--test-concurrency=${suite === "browser" ? 1 : availableParallelism()}`;
   const paths = files.map((name) => join(folder, name));
   run(process.execPath, ["--test", "--test-reporter=spec", concurrency, ...paths]);
 }

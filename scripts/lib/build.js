@@ -1,6 +1,7 @@
 import { chmodSync, cpSync, rmSync } from "node:fs";
 import { join } from "node:path";
 
+import { pruneDeclarations, writeCommonJs } from "./entry-points.js";
 import { root, run, runTool } from "./shell.js";
 import { ENTRIES, WASM_FOLDER, buildWasm } from "./wasm.js";
 
@@ -18,6 +19,10 @@ export function buildPackage(entries = Object.keys(ENTRIES)) {
     recursive: true,
     filter: (path) => !/\.(stamp|d\.ts)$/.test(path),
   });
+  pruneDeclarations(dist);
+  writeCommonJs();
+  runTool("rolldown/bin/cli.mjs", ["-c", "pkg/global.config.js", "--logLevel", "warn"]);
+  rmSync(join(dist, "global.js"));
 }
 
 /** Writes the demo to `www/dist`, with the models that it streams and their manifest. */

@@ -2,6 +2,7 @@
 
 import type { DataType, Decoder, DecoderModule, Mesh } from "draco3dgltf";
 
+import { HexnapError } from "../../../errors.js";
 import { addView, badData, cut, formatOf, lookUp } from "./accessors.js";
 import type { Accessor, Attributes, BufferView, Extensible, Gltf, Model } from "./types.js";
 
@@ -18,6 +19,22 @@ interface DracoPrimitive {
   bufferView: number;
   attributes: Attributes;
 }
+
+/** The decoders are optional dependencies, which nothing else in the package needs. */
+function missing(name: string, cause: unknown): never {
+  if ((cause as NodeJS.ErrnoException).code !== "ERR_MODULE_NOT_FOUND") throw cause;
+  const message = `it is compressed, and its decoder is missing: run "npm install ${name}"`;
+  throw new HexnapError("unsupported", message, { cause });
+}
+
+const loadMeshopt = (): Promise<typeof import("meshoptimizer")> =>
+  import("meshoptimizer").catch((cause: unknown) => missing("meshoptimizer", cause));
+
+const loadDraco = (): Promise<DecoderModule> =>
+  import("draco3dgltf").then(
+    (draco) => draco.default.createDecoderModule(),
+    (cause: unknown) => missing("draco3dgltf", cause),
+  );
 
 /** Removes an extension from its owner, and returns it. */
 function takeExtension<T>(owner: Extensible, name: string): T | undefined {
@@ -42,7 +59,7 @@ export async function readView(
   const { buffer, byteOffset = 0, byteLength } = packed ?? view;
   const bytes = cut(what, bufferAt(buffer), byteOffset, byteLength);
   if (!packed) return bytes;
-  const { MeshoptDecoder } = await import("meshoptimizer");
+  const { MeshoptDecoder } = await loadMeshopt();
   await MeshoptDecoder.ready;
   const { count, byteStride, mode, filter } = packed;
   try {
@@ -70,7 +87,7 @@ export async function decodeDraco(model: Model): Promise<void> {
     const key = JSON.stringify([packed, primitive.attributes, primitive.indices]);
     if (decoded.has(key)) continue;
     decoded.add(key);
-    draco ??= await (await import("draco3dgltf")).default.createDecoderModule();
+    draco ??= await loadDraco();
     unpackDraco(draco, model, packed, primitive.attributes, primitive.indices);
     spentViews.push(packed.bufferView);
   }

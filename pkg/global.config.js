@@ -1,0 +1,15 @@
+// Bundles the build for a classic script tag, with rolldown.
+
+export default {
+  input: "pkg/dist/global.js",
+  // Such a script has no `import.meta`, and knows its own address only while it first runs.
+  transform: { define: { "import.meta.url": "scriptUrl", "import.meta": "{}" } },
+  output: {
+    file: "pkg/dist/hexnap.global.js",
+    format: "iife",
+    name: "hexnap",
+    intro:
+      "const scriptUrl = globalThis.document?.currentScript?.src || globalThis.location?.href;",
+    minify: true,
+  },
+};

@@ -1,0 +1,5 @@
+import { init } from "hexnap/sim";
+
+import { useWorkers } from "./workers.js";
+
+globalThis.played = init().then(useWorkers);
