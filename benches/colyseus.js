@@ -19,7 +19,7 @@ const [WARM_TICKS, TICKS] = isQuick ? [5, 10] : [100, 160];
 const CLIENTS = ROOMS * PLAYERS;
 const MODES = {
   "Colyseus alone, everybody in every view": { isPlain: true },
-  "The adapter, with `quiet: false`": { options: { quiet: false } },
+  "The adapter, with `allowQuiet: false`": { options: { allowQuiet: false } },
   "The adapter": {},
 };
 

@@ -24,7 +24,7 @@ const [CLIENTS, SAMPLE_MS, WARM_UP_MS] = isQuick ? [30, 200, 200] : [500, 10_000
 /** Samples of memory, and so the length. The last two only give costs to compare with. */
 const MODES = [
   { name: "On", mode: "on", samples: 12 },
-  { name: "`quiet: false`", mode: "awake", samples: 1 },
+  { name: "`allowQuiet: false`", mode: "awake", samples: 1 },
   { name: "Off", mode: "off", samples: 1 },
 ];
 const ROOM_PLAYERS = 16;

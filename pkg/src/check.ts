@@ -18,6 +18,7 @@ export function invalid(message: string): HexnapError {
 export function describe(value: unknown): string {
   if (typeof value === "string") return JSON.stringify(value.slice(0, 40));
   if (typeof value === "function") return "a function";
+  if (typeof value === "bigint") return `${value}n`;
   if (typeof value === "object" && value !== null) return typeName(value);
   return String(value);
 }
@@ -70,9 +71,20 @@ export function checkIndex(what: string, value: unknown): number {
   throw invalid(`${what} must be a whole number from 0 to 4294967295, got ${describe(value)}`);
 }
 
+/** An array that was transferred to a Worker looks empty, and copying it throws a `TypeError`. */
+export function checkAttached<T>(what: string, value: T): T {
+  const { byteLength, buffer = value } = value as Partial<Uint8Array>;
+  try {
+    if (byteLength === 0) new Uint8Array(buffer as ArrayBuffer);
+    return value;
+  } catch {
+    throw new HexnapError("bad-data", `${what} is empty, as it was transferred; send a copy`);
+  }
+}
+
 export function checkArray<T>(what: string, value: T, ...types: { name: string }[]): T {
   const name = typeName(value);
-  if (types.some((type) => type.name === name)) return value;
+  if (types.some((type) => type.name === name)) return checkAttached(what, value);
   const wanted = types.map((type) => type.name).join(" or ");
   throw invalid(`${what} must be a ${wanted}, got ${describe(value)}`);
 }

@@ -41,7 +41,7 @@ export async function compareBaked(originalUrl, bakedUrl, baseBytes) {
   await append(new Response(file.subarray(baseBytes)));
   await stage.settle(lod);
   const whole = compare(expected, stage.picture());
-  lod.undo();
+  lod.free();
   stage.close();
   return { base, whole };
 }

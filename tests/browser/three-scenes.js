@@ -25,7 +25,7 @@ async function onStage(name, body) {
   return body(stage, object).finally(() => stage.close());
 }
 
-/** The scene at each quality in turn, and after `undo`, against the scene as it was. */
+/** The scene at each quality in turn, and after `free`, against the scene as it was. */
 export const drawLevels = (name, qualities, options = {}) =>
   onStage(name, async (stage) => {
     const { info } = stage.renderer;
@@ -41,7 +41,7 @@ export const drawLevels = (name, qualities, options = {}) =>
       const rendered = info.render.triangles - unwrapped;
       levels.push({ ...difference, rendered, drawn: lod.drawnTriangles, budget: lod.triangles });
     }
-    lod.undo();
+    lod.free();
     const undone = compare(original, stage.picture());
     return { levels, undone, before, after: { ...info.memory, triangles: info.render.triangles } };
   });
@@ -77,7 +77,7 @@ export const drawRefinement = (name, quality) =>
     lod.quality = 1;
     for (; lod.update(stage.camera, stage.renderer); nowMs += 25) pictures.push(stage.picture());
     delete performance.now;
-    lod.undo();
+    lod.free();
     const size = (a, b) => (({ outline, changed }) => outline + changed)(compare(a, b));
     const steps = pictures.slice(1).map((picture, at) => size(pictures[at], picture));
     return { worstStep: Math.max(...steps), jump: size(pictures[0], pictures.at(-1)) };
@@ -112,7 +112,7 @@ export const drawAfterWandering = () =>
     const wholeBytes = buffers.reduce((sum, { array }) => sum + array.byteLength, 0);
     object.geometry.dispose();
     const difference = compare(stage.picture(), patched);
-    lod.undo();
+    lod.free();
     return { ...difference, uploadedBytes, wholeBytes };
   });
 
@@ -135,7 +135,7 @@ export async function drawShadow() {
     drawn: lod.drawnTriangles,
     casting: ball.geometry.drawRange.count / 3,
   };
-  lod.undo();
+  lod.free();
   stage.close();
   return result;
 }
@@ -151,7 +151,7 @@ export async function buildsOnThisThread(options) {
   const group = new THREE.Group().add(broken, bandedBall(), hornedBall({ relative: false }));
   const lod = await wrapScene(group, options).finally(() => (ProgressiveMesh.build = build));
   const result = { builds, full: lod.fullTriangles, skipped: lod.skipped.map((s) => s.message) };
-  lod.undo();
+  lod.free();
   return result;
 }
 
@@ -181,6 +181,6 @@ export const widestSeam = (name, quality) =>
       widest = Math.max(widest, posed.distanceTo(posedAt.get(rest) ?? posed));
       posedAt.set(rest, posed);
     }
-    lod.undo();
+    lod.free();
     return widest / boundingSphere.radius;
   });

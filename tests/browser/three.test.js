@@ -30,8 +30,8 @@ async function checkLevels(name, limitsByQuality) {
     assert.equal(level.rendered, level.drawn, account);
     assert.ok(level.drawn <= level.budget && level.drawn > 0.95 * level.budget, account);
   }
-  assert.equal(undone.outline + undone.meanStep, 0, "undo restores the picture");
-  assert.deepEqual(after, before, "undo leaves nothing on the GPU");
+  assert.equal(undone.outline + undone.meanStep, 0, "free restores the picture");
+  assert.deepEqual(after, before, "free leaves nothing on the GPU");
 }
 
 // At 50 and 20%. The fox has only 576 triangles, so its legs and ears change shape.
@@ -121,7 +121,7 @@ async function checkBuilds(options, expectedHere) {
   assert.match(skipped.join(), /^positions must be finite/);
 }
 
-test("builds run in one Worker, which undo ends", async () => {
+test("builds run in one Worker, which free ends", async () => {
   const closings = [];
   const onWorker = (worker) => closings.push(worker.waitForEvent("close"));
   page.on("worker", onWorker);

@@ -43,10 +43,12 @@ test("a mistake is named, and leaves the room usable", async () => {
   await init();
   const scheduler = new Scheduler(openWorld(20, 20), { maxSpeed: 6 });
   const open = (options) => new QuietRoom(new Room(), scheduler, options);
-  assert.throws(() => open({}), refused("invalid-argument", /maxSpeed is required/));
-  assert.throws(() => open({ maxSpeed: 6, resumeMs: 1 }), /unknown option "resumeMs"/);
+  const hasty = Object.assign(new Room(), { patchRate: 20 });
+  assert.throws(() => new QuietRoom(hasty, scheduler), /patchRate is 20 .* tickMs is 50/);
+  hasty.patchRate = null;
+  assert.throws(() => open({ resumeMs: 1 }), /unknown option "resumeMs"/);
 
-  const hub = open({ maxSpeed: 6, StateView });
+  const hub = open({ StateView });
   const [client, player] = [{ sessionId: "a", raw() {} }, new Player({ x: 1, y: 1 })];
   assert.throws(() => hub.join(client, player), /put the player in the state first/);
   assert.throws(() => hub.add(new Player({ y: 1 })), /x is required/);

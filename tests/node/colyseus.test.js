@@ -29,7 +29,7 @@ const asSent = (players) =>
 
 /** Wakes everybody, lets the wires drain, and compares each client with the server. */
 async function assertAllAgree(table) {
-  table.room.hub.quiet = false;
+  table.room.hub.allowQuiet = false;
   await table.play(12);
   // The last input needs one more patch after it has arrived.
   await table.play(12, () => {});
@@ -53,9 +53,9 @@ async function playMatch(t, match, { delayMs = 0, jitterMs = 0, definesInput } =
   for (const at of match.frames[0]) await table.join(at);
   Object.assign(proxy, { delayMs, jitterMs });
   // The round trip is measured before the match, with everybody awake.
-  room.hub.quiet = false;
+  room.hub.allowQuiet = false;
   await table.play(30, (walker) => walker.link.tick(walker));
-  room.hub.quiet = true;
+  room.hub.allowQuiet = true;
 
   const orders = watchOrders(room.scheduler, proxy.now);
   const told = walkers.map((walker) => {
@@ -271,7 +271,7 @@ test("after a drop inside a window, nothing held is lost and the state is right"
     heard.flatMap(({ data }) => data?.tick ?? []),
     [...Array(walker.ticks).keys()],
   );
-  room.hub.quiet = true;
+  room.hub.allowQuiet = true;
   table.playerOf(comes).x = 70;
   await table.playToWindow(walker);
 });

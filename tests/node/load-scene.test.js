@@ -6,10 +6,9 @@ import { createServer } from "node:http";
 import { test } from "node:test";
 import { crc32 } from "node:zlib";
 
-import { SceneLod, loadScene } from "hexnap/three";
+import { SceneLod, loadScene, readSceneTable, sceneBytesNeeded } from "hexnap/three";
 import { Box3 } from "three";
 
-import { readSceneTable, sceneBytesNeeded } from "../../pkg/dist/scene/index.js";
 import { SceneReader } from "../../pkg/dist/scene/reader.js";
 import { bakery, everything } from "../support/bake.js";
 import { drawnBy, finish, meshesIn, settle, trianglesIn } from "../support/baked-scene.js";

@@ -447,7 +447,7 @@ test("a listener that throws, or frees the loader, harms nothing", async (t) => 
   await time.pass(200);
   assert.deepEqual([levels.length, host.open, host.sentBytes], [3, 0, sentBytes]);
   assert.equal(
-    logged.mock.calls.filter(({ arguments: [text] }) => /listener/.test(text)).length,
+    logged.mock.calls.filter(({ arguments: [error] }) => error.code === "callback-failed").length,
     6,
   );
   assert.deepEqual(new Set(progress), new Set([18_000]));

@@ -61,5 +61,5 @@ test("damage, another build's buffer and the wrong thing are refused", () => {
   refuses(read(mesh.toBytes().buffer), "bad-data", /not a transferable mesh/);
   refuses(read(new Uint8Array(buffer)), "invalid-argument", /ArrayBuffer/);
   structuredClone(buffer, { transfer: [buffer] });
-  refuses(read(buffer), "bad-data", /after it is transferred/);
+  refuses(read(buffer), "bad-data", /it was transferred/);
 });

@@ -64,7 +64,7 @@ test("the referee finds a client that is left behind", async () => {
 });
 
 test("with windows off, no tick is quiet", async () => {
-  const result = await playOverWs(shortMatch, { link: DELAYED, quiet: false });
+  const result = await playOverWs(shortMatch, { link: DELAYED, allowQuiet: false });
   assertSound(result);
   assert.equal(result.quietShare, 0);
 });

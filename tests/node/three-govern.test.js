@@ -33,7 +33,7 @@ async function play(t, options = {}, prepare = () => {}) {
     lod.update(camera, VIEWPORT);
     game.draw();
   });
-  t.after(() => (game.steering.stop(), lod.undo()));
+  t.after(() => (game.steering.stop(), lod.free()));
   return game;
 }
 const puppet = (t, options, prepare) =>

@@ -7,6 +7,7 @@ import { ProgressiveMesh } from "hexnap";
 import { SceneLod, wrapScene } from "hexnap/three";
 import * as THREE from "three";
 
+import { rosterOf } from "../../pkg/dist/three/scene-lod.js";
 import { refuses } from "../support/refuses.js";
 import { at, levelOf, rig, VIEWPORT } from "../support/three-rig.js";
 import { bandedBall, crowd, hornedBall, lumpyBall } from "../support/three-shapes.js";
@@ -109,7 +110,7 @@ for (const [what, make] of Object.entries(INPUTS)) {
     lod.quality = 1;
     settle();
     assert.deepEqual(drawnTriangles(mesh), expected);
-    lod.undo();
+    lod.free();
     assert.equal(mesh.geometry, geometry);
     assert.deepEqual(drawnTriangles(mesh), expected);
   });
@@ -208,11 +209,11 @@ test("a geometry that the game swaps in is its own", async (t) => {
   const swapped = (mesh.geometry = lumpyBall(20));
   frame();
   assert.equal(lod.fullTriangles, 0);
-  lod.undo();
+  lod.free();
   assert.equal(mesh.geometry, swapped);
 });
 
-test("abort, a throwing callback, remove and undo each leave the geometries as they were", async () => {
+test("abort, a throwing callback, remove and free each leave the geometries as they were", async () => {
   const meshes = [ball(), ball(), ball()];
   const geometries = meshes.map(({ geometry }) => geometry);
   const group = new THREE.Group().add(...meshes);
@@ -234,11 +235,11 @@ test("abort, a throwing callback, remove and undo each leave the geometries as t
   assert.deepEqual(wrapped(), [true, false, true]);
 
   const cut = lod.add(meshes[1]);
-  lod.undo();
+  lod.free();
   await cut;
   assert.deepEqual(wrapped(), none);
-  lod.undo();
-  refuses(() => lod.update(new THREE.PerspectiveCamera(), VIEWPORT), "freed", /undone/);
+  lod.free();
+  refuses(() => lod.update(new THREE.PerspectiveCamera(), VIEWPORT), "freed", /was freed/);
 });
 
 test("an adopted stream refines as it arrives, inside its bounds", async (t) => {
@@ -253,14 +254,14 @@ test("an adopted stream refines as it arrives, inside its bounds", async (t) => 
   const cut = ProgressiveMesh.bytesNeeded(bytes);
   const stream = ProgressiveMesh.fromBytes(bytes.subarray(0, cut));
   const mesh = crowd(1, new THREE.BufferGeometry());
-  lod.adopt([mesh], stream);
+  rosterOf(lod).adopt([mesh], stream);
   scene.add(mesh);
   settle();
   assert.ok(levelOf(mesh) < BALL / 2);
   assert.ok(mesh.geometry.boundingBox.min.y > 0.5, "vertices yet to come are not at the origin");
 
   stream.append(bytes.subarray(cut));
-  assert.equal(lod.refresh(stream), true);
+  assert.equal(rosterOf(lod).refresh(stream), true);
   settle();
   assert.equal(levelOf(mesh), BALL);
   const { position } = mesh.geometry.attributes;
@@ -269,7 +270,7 @@ test("an adopted stream refines as it arrives, inside its bounds", async (t) => 
     assert.ok(mesh.boundingSphere.distanceToPoint(point) < 1e-6);
   }
   lod.remove(mesh);
-  assert.equal(lod.refresh(stream), false);
+  assert.equal(rosterOf(lod).refresh(stream), false);
   refuses(() => stream.triangles, "freed", /freed/);
 });
 

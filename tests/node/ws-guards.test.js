@@ -59,7 +59,7 @@ test("a speed cheat gets no farther than an honest runner and its slack", () => 
 
 test("standing still saves up no time for a dash", () => {
   const { match, liar } = pair();
-  match.hub.quiet = false;
+  match.hub.allowQuiet = false;
   match.run(200);
   liar.position = { x: 60 + 6 * STRIDE, y: 50 };
   match.run();
@@ -67,7 +67,7 @@ test("standing still saves up no time for a dash", () => {
 });
 
 test("a stalled uplink, whose reports then come together, is not taken for a cheat", () => {
-  const match = new Match({ quiet: false });
+  const match = new Match({ allowQuiet: false });
   const player = match.join({ x: 10, y: 50 });
   player.act = () => (player.position = { x: player.position.x + STRIDE, y: 50 });
   match.run(200, (tick) => (player.end.isStalled = tick > 20 && tick < 140));
@@ -242,7 +242,7 @@ test("a game's callback that throws on a client's data stops nothing", async () 
   liar.link.send(1);
   match.run(21);
   await Promise.resolve();
-  const names = match.errors.map(({ message }) => message);
+  const names = match.errors.map(({ cause }) => cause.message);
   assert.deepEqual(names, ["step", "input", "state", "message"]);
   assert.deepEqual([honest.states.at(-1), match.hub.peers.size], ["fine", 2]);
 });
@@ -260,11 +260,10 @@ test("wrong arguments are refused by name", () => {
   const cyclic = {};
   cyclic.self = cyclic;
   for (const [call, message] of [
-    [() => new QuietServer({}, { maxSpeed: 6 }), /scheduler/],
-    [() => new QuietServer(scheduler, {}), /maxSpeed is required/],
-    [() => new QuietServer(scheduler, { maxSpeed: NaN }), /maxSpeed must be over 0/],
-    [() => new QuietServer(scheduler, { maxSpeed: 6, tick: 1 }), /unknown option "tick"/],
-    [() => new QuietServer(scheduler, { maxSpeed: 6, maxRoundTripMs: 1e9 }), /maxRoundTripMs/],
+    [() => new QuietServer({}), /scheduler/],
+    [() => new QuietServer(scheduler, { timeoutMs: NaN }), /timeoutMs must be over 0/],
+    [() => new QuietServer(scheduler, { tick: 1 }), /unknown option "tick"/],
+    [() => new QuietServer(scheduler, { maxRoundTripMs: 1e9 }), /maxRoundTripMs/],
     [() => new QuietSocket(80), /url/],
     [() => hub.accept(honest.end), /request/],
     [() => hub.on("connection", () => {}), /unknown event/],

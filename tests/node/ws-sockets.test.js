@@ -22,7 +22,7 @@ const next = (source, type) =>
 async function serve(t, options) {
   const wss = new WebSocketServer({ host: "127.0.0.1", port: 0, maxPayload: 300_000 });
   await once(wss, "listening");
-  const hub = new QuietServer(new Scheduler(world, { maxSpeed: 6 }), { maxSpeed: 6, ...options });
+  const hub = new QuietServer(new Scheduler(world, { maxSpeed: 6 }), options);
   wss.on("connection", (socket, request) => hub.accept(socket, request));
   const loop = setInterval(() => hub.tick(performance.now(), (peer) => `you are ${peer.id}`), 50);
   t.after(() => {

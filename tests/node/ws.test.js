@@ -175,9 +175,9 @@ test("the round trip bounds each way's delay, leaves out time in windows, and fa
   const random = seeded(3);
   let delay = () => 40 + 30 * random();
   const player = match.join({ x: 50, y: 50 }, { delayMs: () => delay() });
-  match.hub.quiet = false;
+  match.hub.allowQuiet = false;
   match.run(100);
-  match.hub.quiet = true;
+  match.hub.allowQuiet = true;
   match.run(100);
   const { roundTripMs } = player.peer;
   assert.ok(roundTripMs >= 2 * 70 && roundTripMs <= 200, `${roundTripMs} ms`);
@@ -249,7 +249,7 @@ test("a slow reader is spared state until it catches up, and loses no event", ()
     [100_000, 0],
     [0, 41],
   ]) {
-    const match = new Match({ quiet: false });
+    const match = new Match({ allowQuiet: false });
     const player = match.join({ x: 50, y: 50 });
     match.run(10);
     const before = player.states.length;
@@ -315,10 +315,10 @@ test("a silent client with no adapter stays for as long as it answers pings", ()
 test("windows can be switched off for all or for one, and the counters match the wire", () => {
   const { match, player, link, peer } = asleep();
   for (const owner of [match.hub, peer]) {
-    owner.quiet = false;
+    owner.allowQuiet = false;
     match.run(2);
     match.run(30, () => assert.ok(!link.isQuiet && !peer.isQuiet));
-    owner.quiet = true;
+    owner.allowQuiet = true;
     match.untilGrant(player);
   }
   const before = [link.stats.quietMs, peer.stats.quietMs];

@@ -4,7 +4,7 @@ import { PerspectiveCamera } from "three";
 
 /** Shows every mesh at the finest level that has come, and lets go of it. */
 export function finish({ lod }) {
-  lod.undo();
+  lod.free();
 }
 
 /** Brings the scene to `quality` at once. */

@@ -58,7 +58,6 @@ function gameRoom(world, rooms) {
       if (isPlain) return;
       this.scheduler = new Scheduler(world, { maxSpeed: 6 });
       this.hub = new QuietRoom(this, this.scheduler, {
-        maxSpeed: 6,
         StateView,
         now: () => this.nowMs,
         allowJump: () => this.allowsJumps,

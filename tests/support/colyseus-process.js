@@ -31,7 +31,7 @@ process.on("message", (question) => {
     for (const room of game.rooms) room.step(question.tickAtMs);
     return process.send("done");
   }
-  if (question === "stay awake") for (const room of game.rooms) room.hub.quiet = false;
+  if (question === "stay awake") for (const room of game.rooms) room.hub.allowQuiet = false;
   process.send({
     worldsLoaded: new Set(game.rooms.map((room) => room.world)).size,
     schedulers: new Set(game.rooms.map((room) => room.scheduler)).size,

@@ -15,7 +15,7 @@ export class Arena extends Room {
    */
   seat(scheduler, client) {
     /** @type {QuietRoom<{ fire: boolean }, string, Client>} */
-    const hub = new QuietRoom(this, scheduler, { maxSpeed: 6, StateView });
+    const hub = new QuietRoom(this, scheduler, { StateView });
     hub.on("input", (from, { data }) => from.send("fired", data.fire));
     hub.join(client, new Player());
   }

@@ -34,9 +34,9 @@ const entry = ({ id, position }) => [
   Math.round(position.y * 100),
 ];
 
-function withHexnap(listener, side, quiet) {
+function withHexnap(listener, side, allowQuiet) {
   const scheduler = new Scheduler(openField(side), { maxSpeed: MAX_SPEED });
-  const server = new QuietServer(scheduler, { maxSpeed: MAX_SPEED, allowJump: () => true, quiet });
+  const server = new QuietServer(scheduler, { allowJump: () => true, allowQuiet });
   const byPeer = new Map();
   listener.on("connection", (socket, request) => server.accept(socket, request));
   server.on("join", (peer, request) => {

@@ -42,7 +42,7 @@ function start(file) {
 }
 
 /**
- * `mode` is "on", "awake" (the adapter with `quiet: false`) or "off" (plain `ws`, and a grid to find
+ * `mode` is "on", "awake" (the adapter with `allowQuiet: false`) or "off" (plain `ws`, and a grid to find
  * neighbours). Each client loses its connection about once in `cutEveryTicks`.
  */
 export async function runLoad(options) {

@@ -26,9 +26,9 @@ class Host {
   corrections = 0;
   round = 0;
 
-  constructor(world, now, { scheduler, quiet }) {
+  constructor(world, now, { scheduler, allowQuiet }) {
     this.scheduler = new Scheduler(world, { maxSpeed: MAX_SPEED, ...scheduler });
-    const options = { maxSpeed: MAX_SPEED, firstId: 0, allowJump: () => true, quiet, now };
+    const options = { firstId: 0, allowJump: () => true, allowQuiet, now };
     this.server = new QuietServer(this.scheduler, options);
     this.server.on("join", ({ id }) => (this.inputs[id] = []));
     this.server.on("input", ({ id }, { data }) => this.inputs[id].push(data));

@@ -22,7 +22,7 @@ export async function rig(t, objects, options = {}) {
   performance.now = () => nowMs;
   t.after(() => {
     delete performance.now;
-    lod.undo();
+    lod.free();
   });
   const frame = (eye = camera) => {
     nowMs += FRAME_MS;

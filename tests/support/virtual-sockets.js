@@ -81,7 +81,7 @@ export class Match {
 
   constructor(options = {}, schedulerOptions = {}) {
     this.scheduler = new Scheduler(world, { maxSpeed: MAX_SPEED, ...schedulerOptions });
-    this.hub = new QuietServer(this.scheduler, { maxSpeed: MAX_SPEED, now: this.now, ...options });
+    this.hub = new QuietServer(this.scheduler, { now: this.now, ...options });
     this.hub.on("error", (error) => this.errors.push(error));
     this.hub.on("join", (peer) => this.log.push(["join", peer.id]));
     for (const type of ["correct", "drop", "resume", "leave"]) {

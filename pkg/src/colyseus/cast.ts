@@ -2,6 +2,7 @@ import { invalid } from "../check.js";
 import { HexnapError } from "../errors.js";
 import { isInRange, positionOf } from "../net/place.js";
 import type { Position } from "../net/types.js";
+import { unlessFreed } from "../owned.js";
 import type { Scheduler } from "../radio/scheduler.js";
 import type { EntityOptions } from "../radio/types.js";
 import type { Entity } from "./types.js";
@@ -65,8 +66,8 @@ export class Cast {
   add(entity: Entity, options: EntityOptions): Member {
     positionOf("entity", { x: entity?.x, y: entity?.y, z: entity?.z });
     if (this.#byEntity.has(entity)) throw new HexnapError("duplicate-id", "entity was added twice");
+    this.#scheduler.add(this.#nextId, options);
     const member = new Member(this.#nextId++, entity);
-    this.#scheduler.add(member.id, options);
     this.#byId.set(member.id, member);
     this.#byEntity.set(entity, member);
     return member;
@@ -75,12 +76,8 @@ export class Cast {
   remove({ id, entity }: Member): void {
     this.#byEntity.delete(entity);
     this.#byId.delete(id);
-    try {
-      this.#scheduler.remove(id);
-    } catch (error) {
-      // Clients go on leaving after a room has been disposed.
-      if ((error as HexnapError).code !== "freed") throw error;
-    }
+    // Clients go on leaving after a room has been disposed.
+    unlessFreed(() => this.#scheduler.remove(id));
   }
 
   find(entity: Entity): Member {

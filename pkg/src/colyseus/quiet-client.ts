@@ -1,4 +1,6 @@
-import { Emitter } from "../net/emitter.js";
+import { Emitter } from "../emitter.js";
+import type { HexnapError } from "../errors.js";
+import { steadyClock } from "../net/clock.js";
 import { Player } from "../net/player.js";
 import { checkSettings } from "../net/settings.js";
 import type { LinkEvents, LinkStats, Payload, Place, SendOptions } from "../net/types.js";
@@ -9,20 +11,16 @@ import { checkRoom } from "./version.js";
 
 /** A player's side of a `QuietRoom`, on a room that the SDK has joined. */
 export class QuietClient<Message = unknown> {
-  readonly #events = new Emitter<LinkEvents>([
-    "open",
-    "message",
-    "move",
-    "quiet",
-    "packet",
+  readonly #events = new Emitter<LinkEvents>(
+    ["open", "message", "move", "quiet", "packet", "error"],
     "error",
-  ]);
+  );
   readonly #player: Player;
 
   constructor(room: SdkRoomLike, options: QuietClientOptions = {}) {
     checkRoom(room, "@colyseus/sdk", ["sendBytes", "onDrop", "onReconnect", "input"]);
     checkSettings("QuietClient options", options, { tickMs: "number?", now: "function?" });
-    const now = options.now ?? (() => performance.now());
+    const now = steadyClock(options.now, (error) => this.#events.report(error));
     const player = (this.#player = new Player(this.#events, now, options.tickMs));
     holdUplink(room.connection, () => player.isQuiet);
 
@@ -39,7 +37,7 @@ export class QuietClient<Message = unknown> {
         player.receive(packet);
       } catch (error) {
         player.detach();
-        this.#events.emit("error", error);
+        this.#events.report(error as HexnapError);
         room.leave();
       }
     });

@@ -1,10 +1,11 @@
-import { checkData, checkOptions, invalid } from "../check.js";
+import { checkData, checkNumber, checkOptions, invalid } from "../check.js";
 import type { Shape } from "../check.js";
 import { grantAt } from "../client/grant.js";
 import { HexnapError } from "../errors.js";
-import { Emitter } from "../net/emitter.js";
-import { SESSION_SHAPE, checkSettings, sessionSettings } from "../net/settings.js";
-import type { Peer } from "../net/types.js";
+import { Emitter } from "../emitter.js";
+import { SESSION_SHAPE, checkAllowQuiet, checkScheduler } from "../net/settings.js";
+import { checkSettings, sessionSettings } from "../net/settings.js";
+import type { Peer, SessionOptions } from "../net/types.js";
 import type { Scheduler } from "../radio/scheduler.js";
 import type { EntityOptions } from "../radio/types.js";
 import { Cast } from "./cast.js";
@@ -16,10 +17,23 @@ import type { ClientLike, Entity, QuietRoomEvents, QuietRoomOptions } from "./ty
 import type { RoomLike, ViewLike } from "./types.js";
 import { checkServerRoom } from "./version.js";
 
+/** Timers are coarser than this share of a tick. */
+const PATCH_RATE_TOLERANCE = 0.05;
+
+/** With no `patchRate`, the game sends its patches itself. */
+function checkPatchRate({ patchRate }: RoomLike, { tickMs }: Scheduler): void {
+  if (!patchRate || Math.abs(patchRate - tickMs) <= PATCH_RATE_TOLERANCE * tickMs) return;
+  const found = `the room's patchRate is ${patchRate} and the scheduler's tickMs is ${tickMs}`;
+  throw invalid(`${found}; make them equal before you make the QuietRoom`);
+}
+
+function sessionIdOf(client: Pick<ClientLike, "sessionId">): string {
+  checkData("client", client, { sessionId: "string" });
+  return client.sessionId;
+}
+
 /** Runs a scheduler's quiet windows and interest sets in a Colyseus room. Each patch is a tick. */
 export class QuietRoom<Input = unknown, Message = unknown, Client extends ClientLike = ClientLike> {
-  /** Set it to false to keep every link awake. Open windows are ended by wake calls. */
-  quiet: boolean;
   readonly #stage: Stage<Input>;
   readonly #StateView: (new () => ViewLike) | undefined;
   readonly #bySession = new Map<string, Seat<Input>>();
@@ -28,29 +42,43 @@ export class QuietRoom<Input = unknown, Message = unknown, Client extends Client
   readonly #others = new Set<Member>();
   /** The hellos of clients that the game has not seated yet. */
   readonly #hellos = new WeakMap<ClientLike, unknown>();
+  #allowQuiet: boolean;
   #tickedMs = -Infinity;
 
   /** Make it in `onCreate`. The scheduler must be this room's alone, and stays the game's to free. */
-  constructor(room: RoomLike, scheduler: Scheduler, options: QuietRoomOptions<Input, Client>) {
+  constructor(room: RoomLike, scheduler: Scheduler, options: QuietRoomOptions<Input, Client> = {}) {
     checkServerRoom(room);
-    checkData("scheduler", scheduler, { tick: "function", setRoundTrip: "function" });
-    const shape: Shape = { ...SESSION_SHAPE, StateView: "function?", quiet: "boolean?" };
+    checkScheduler(scheduler);
+    checkPatchRate(room, scheduler);
+    const shape: Shape = { ...SESSION_SHAPE, StateView: "function?" };
     // Colyseus's `allowReconnection` says how long a seat is kept.
     delete shape.resumeMs;
     checkSettings("QuietRoom options", options, shape);
     const { step, allowJump } = options;
     const clientOf = ({ id }: Peer): Client => this.#byId.get(id)?.client as Client;
-    const settings = sessionSettings<Input>({
+    const events = new Emitter<QuietRoomEvents<Input>>(
+      ["input", "message", "correct", "error"],
+      "error",
+    );
+    const forPeers: SessionOptions<Input> = {
       ...options,
-      tickMs: options.tickMs ?? (room.patchRate || undefined),
       step: step && ((position, input, peer) => step(position, input, clientOf(peer))),
       allowJump: allowJump && ((peer, to) => allowJump(clientOf(peer), to)),
-    });
-    const events = new Emitter<QuietRoomEvents<Input>>(["input", "message", "correct", "error"]);
+    };
+    const settings = sessionSettings(scheduler, forPeers, (error) => events.report(error));
     this.#stage = { scheduler, settings, events, cast: new Cast(scheduler) };
     this.#StateView = options.StateView;
-    this.quiet = options.quiet ?? true;
+    this.#allowQuiet = options.allowQuiet ?? true;
     this.#hook(room);
+  }
+
+  /** Set it to false to keep every link awake. Open windows are ended by wake calls. */
+  get allowQuiet(): boolean {
+    return this.#allowQuiet;
+  }
+
+  set allowQuiet(value: boolean) {
+    this.#allowQuiet = checkAllowQuiet(value);
   }
 
   /** Returns a function that removes the listener. */
@@ -95,7 +123,7 @@ export class QuietRoom<Input = unknown, Message = unknown, Client extends Client
 
   /** Call in `onLeave`. A client that is still connected is disconnected. Safe to call twice. */
   leave(client: Pick<ClientLike, "sessionId">): void {
-    const seat = this.#bySession.get(client?.sessionId);
+    const seat = this.#bySession.get(sessionIdOf(client));
     if (!seat) return;
     this.#bySession.delete(client.sessionId);
     this.#byId.delete(seat.member.id);
@@ -124,13 +152,14 @@ export class QuietRoom<Input = unknown, Message = unknown, Client extends Client
   }
 
   /** Ends a client's window in the next tick, and grants no other for `holdMs`. */
-  wake(client: Pick<ClientLike, "sessionId">, holdMs?: number): void {
+  wake(client: Pick<ClientLike, "sessionId">, holdMs = 0): void {
+    checkNumber("holdMs", holdMs);
     this.peerOf(client)?.wake(holdMs);
   }
 
   /** Undefined for a client with no adapter, and until a `QuietClient` has greeted the room. */
   peerOf(client: Pick<ClientLike, "sessionId">): Peer | undefined {
-    return this.#bySession.get(client?.sessionId)?.session;
+    return this.#bySession.get(sessionIdOf(client))?.session?.peer;
   }
 
   #hook(room: RoomLike): void {
@@ -164,7 +193,8 @@ export class QuietRoom<Input = unknown, Message = unknown, Client extends Client
     const { scheduler, settings } = this.#stage;
     const nowMs = settings.now();
     for (const member of this.#others) member.report(scheduler, nowMs);
-    for (const seat of this.#byId.values()) seat.beforeTick(nowMs, this.#tickedMs, this.quiet);
+    for (const seat of this.#byId.values())
+      seat.beforeTick(nowMs, this.#tickedMs, this.#allowQuiet);
     const result = scheduler.tick(nowMs);
     this.#tickedMs = nowMs;
     for (const id of scheduler.changedClients()) this.#byId.get(id)?.note(scheduler.changes(id));

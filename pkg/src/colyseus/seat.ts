@@ -1,10 +1,12 @@
 import type { Grant } from "../client/types.js";
 import { bytesOf } from "../net/bytes.js";
-import type { Emitter } from "../net/emitter.js";
+import type { Emitter } from "../emitter.js";
+import { HexnapError } from "../errors.js";
 import { CLIENT_QUEUE_BYTES, TOKEN_BYTES, readHello, writeWelcome } from "../net/frames.js";
 import { Session } from "../net/session.js";
 import type { Settings } from "../net/settings.js";
 import type { CloseReason } from "../net/types.js";
+import { unlessFreed } from "../owned.js";
 import type { Scheduler } from "../radio/scheduler.js";
 import type { InterestChanges } from "../radio/types.js";
 import type { Cast, Member } from "./cast.js";
@@ -138,9 +140,9 @@ export class Seat<Input> {
       const entity = cast.entityOf(id);
       try {
         if (entity) this.client.view?.[isShown ? "add" : "remove"](entity as never);
-      } catch (error) {
-        // It was taken out of the state, and the adapter was not told.
-        events.emit("error", error);
+      } catch (cause) {
+        const message = "an entity was taken out of the state; call remove or leave for it too";
+        events.report(new HexnapError("invalid-argument", message, { cause }));
       }
     }
     this.#unshown.clear();
@@ -164,7 +166,7 @@ export class Seat<Input> {
   }
 
   #greet(packet: Uint8Array): void {
-    const { scheduler, settings } = this.#stage;
+    const { settings } = this.#stage;
     const { id } = this.member;
     let session: Session<Input> | undefined;
     try {
@@ -172,7 +174,7 @@ export class Seat<Input> {
       // A page that was loaded again has no token, and starts its counts afresh.
       session = hello.token.length > 0 ? this.session : this.#newSession();
       if (!session) return this.dismiss("expired");
-      const wake = (): void => this.session && scheduler.wake(id);
+      const wake = (): void => unlessFreed(() => this.session?.wake());
       this.#downlink = new Downlink(this.client, settings.maxQueuedBytes / 4, wake);
       session.attach(this.#downlink, hello.received);
     } catch {
@@ -198,7 +200,7 @@ export class Seat<Input> {
         this.#agree();
       },
       corrected: (_, reason) => events.emit("correct", this.client, reason),
-      failed: (error) => events.emit("error", error),
+      failed: (error) => events.report(error),
       ended: (ended, reason) => ended === this.session && this.dismiss(reason),
     });
     member.takeMove();

@@ -1,5 +1,6 @@
 // Colyseus's classes appear as shapes: hexnap imports nothing from it, not even types.
 
+import type { HexnapError } from "../errors.js";
 import type { LinkEvents, MoveReason, PeerInput, Place, Position } from "../net/types.js";
 import type { SessionOptions } from "../net/types.js";
 
@@ -60,10 +61,6 @@ export interface QuietRoomOptions<Input = unknown, Client = ClientLike> extends 
 > {
   /** That of `@colyseus/schema`. Without it, only views that the game has made are driven. */
   StateView?: new () => ViewLike;
-  /** The scheduler's `tickMs`; the room's `patchRate`. */
-  tickMs?: number;
-  /** Whether windows are granted; true. */
-  quiet?: boolean;
   /** The game's own movement. With it, a position comes from replayed input alone. */
   step?: (position: Readonly<Position>, input: PeerInput<Input>, client: Client) => Place;
   /** Whether to believe a client that says it has `jumped`. By default none is believed. */
@@ -76,8 +73,8 @@ export interface QuietRoomEvents<Input = unknown, Message = unknown, Client = Cl
   message: [client: Client, data: Message];
   /** A move was refused, and the client is being put back. */
   correct: [client: Client, reason: MoveReason];
-  /** One of the game's callbacks threw. Without a listener for this, the error is logged. */
-  error: [error: unknown];
+  /** One of the game's callbacks failed. Without a listener for this, the error is logged. */
+  error: [error: HexnapError];
 }
 
 export interface QuietClientOptions {

@@ -1,11 +1,12 @@
 import { checkData, invalid } from "../check.js";
+import { Emitter } from "../emitter.js";
 import { loader as wasm } from "../load.js";
-import { Owned } from "../owned.js";
+import { checkFactory, FROM_FACTORY, Owned } from "../owned.js";
 import { StreamPlanner } from "../stream/planner.js";
 import type { SkipReason, StreamBattery } from "../stream/types.js";
 import { Catalogue } from "./catalogue.js";
+import type { Events } from "./delivery.js";
 import { Downloads, type Parts } from "./downloads.js";
-import { Events } from "./events.js";
 import { locate } from "./locate.js";
 import { readPlacements, type Manifest } from "./manifest.js";
 import { readSettings } from "./settings.js";
@@ -20,8 +21,8 @@ export class AssetLoader {
   /** The manifest that it was opened with, and the placements in use. */
   readonly manifest: Required<Manifest>;
 
-  private constructor(manifest: Required<Manifest>, parts: Parts) {
-    if (!parts) throw invalid('make a loader with "await AssetLoader.open(manifest, options)"');
+  private constructor(key: symbol, manifest: Required<Manifest>, parts: Parts) {
+    checkFactory(key, "await AssetLoader.open(manifest, options)");
     this.manifest = manifest;
     this.#parts = parts;
     this.#downloads = new Owned("AssetLoader", new Downloads(parts));
@@ -49,8 +50,9 @@ export class AssetLoader {
       ...{ importance, totalBytes, visionRadius, policy, threshold, battery },
     });
     const sight = new Sight(catalogue, options);
-    const parts = { planner, catalogue, sight, store, settings, events: new Events() };
-    return new AssetLoader({ ...manifest, objects }, parts);
+    const events: Events = new Emitter(["level", "progress", "error"]);
+    const parts = { planner, catalogue, sight, store, settings, events };
+    return new AssetLoader(FROM_FACTORY, { ...manifest, objects }, parts);
   }
 
   /** Plans a round from where the player is. Call it as often as each frame. */
@@ -71,7 +73,7 @@ export class AssetLoader {
     type: Type,
     listener: (event: AssetLoaderEvents[Type]) => unknown,
   ): () => void {
-    return this.#live.events.on(type, listener);
+    return this.#live.events.on(type, listener as never);
   }
 
   /** The bytes of replies that were read, those of failed tries and error pages included. */

@@ -1,9 +1,12 @@
 // Checks the levels that have come, and hands them to the game.
 
+import type { Emitter } from "../emitter.js";
 import type { Asset } from "./asset.js";
-import type { Events } from "./events.js";
 import { Failure } from "./failure.js";
 import type { Store } from "./store.js";
+import type { AssetLoaderEvents } from "./types.js";
+
+export type Events = Emitter<{ [Type in keyof AssetLoaderEvents]: [AssetLoaderEvents[Type]] }>;
 
 async function hashOf(bytes: Uint8Array<ArrayBuffer>): Promise<string> {
   const digest = new Uint8Array(await crypto.subtle.digest("SHA-256", bytes));

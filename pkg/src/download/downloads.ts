@@ -3,8 +3,7 @@
 import type { StreamPlanner } from "../stream/planner.js";
 import type { Asset } from "./asset.js";
 import type { Catalogue } from "./catalogue.js";
-import { Delivery } from "./delivery.js";
-import type { Events } from "./events.js";
+import { Delivery, type Events } from "./delivery.js";
 import { Failure, MAX_BACK_OFF_MS } from "./failure.js";
 import { LINK_POLL_MS } from "./locate.js";
 import { Queue } from "./queue.js";

@@ -1,10 +1,11 @@
+import { callbackFailed } from "../callbacks.js";
 import { checkData, checkNumber, checkOptions, describe, invalid } from "../check.js";
 import type { Shape } from "../check.js";
 import type { HexnapError } from "../errors.js";
 import { loader } from "../load.js";
 import { Owned } from "../owned.js";
 import { RawGovernor } from "../wasm/core.js";
-import { callbackFailed, checkName, checkPair, writeInitial } from "./touchpoints.js";
+import { checkName, checkPair, writeInitial } from "./touchpoints.js";
 
 /**
  * - `smooth`: leaves time spare, so that a busier moment is still on time.

@@ -1,3 +1,4 @@
+import { callbackFailed } from "../callbacks.js";
 import { checkIndex, checkNumber, checkOptions, describe, invalid } from "../check.js";
 import type { HexnapError } from "../errors.js";
 import { loader } from "../load.js";
@@ -7,7 +8,7 @@ import { unpackKnowledge } from "./knowledge.js";
 import type { Knowledge } from "./knowledge.js";
 import { addStrategyTo, packValues } from "./strategy.js";
 import type { CustomStrategy, Strategy } from "./strategy.js";
-import { callbackFailed, checkName, checkPair, readSensor, writeInitial } from "./touchpoints.js";
+import { checkName, checkPair, readSensor, writeInitial } from "./touchpoints.js";
 import type { Effector, Sensor } from "./touchpoints.js";
 
 export interface ManagerOptions {
@@ -25,6 +26,13 @@ export interface EffectorChange {
   strategy: string;
 }
 
+type Ask = (knowledge: Float64Array) => Float64Array;
+
+/** The collector cannot see through the wasm, so a strong reference would keep a manager for ever. */
+function weakPlanner(ask: WeakRef<Ask>): { plan: Ask } {
+  return { plan: (knowledge) => ask.deref()!(knowledge) };
+}
+
 /** A MAPE-K autonomic manager: it keeps sensors in their desired ranges by moving effectors. */
 export class Manager {
   readonly #raw: Owned<RawManager>;
@@ -32,7 +40,8 @@ export class Manager {
   readonly #sensors: Sensor[] = [];
   readonly #effectorNames: string[] = [];
   readonly #effectors: Effector[] = [];
-  readonly #strategyNames = new Map<number, string>();
+  /** The wasm holds `ask` only weakly. */
+  readonly #strategies = new Map<number, { name: string; ask?: Ask }>();
   #ticking = false;
   /** Set while the wasm calls a strategy, when it cannot be entered again. */
   #planningWith: Float64Array | undefined;
@@ -76,16 +85,18 @@ export class Manager {
 
   addStrategy(name: string, strategy: Strategy): void {
     checkName("strategy", name);
-    const id = addStrategyTo(this.#enter("addStrategy"), name, strategy, (plan) => ({
-      plan: (packed: Float64Array) => this.#askStrategy(name, plan, packed),
-    }));
-    this.#strategyNames.set(id, name);
+    let ask: Ask | undefined;
+    const id = addStrategyTo(this.#enter("addStrategy"), name, strategy, (plan) => {
+      ask = (packed) => this.#askStrategy(name, plan, packed);
+      return weakPlanner(new WeakRef(ask));
+    });
+    this.#strategies.set(id, { name, ask });
   }
 
   /** Its effectors keep their values. */
   removeStrategy(name: string): void {
     const id = this.#enter("removeStrategy").remove_strategy(checkName("strategy", name));
-    this.#strategyNames.delete(id);
+    this.#strategies.delete(id);
   }
 
   setDesired(sensor: string, desired: Sensor["desired"]): void {
@@ -174,7 +185,7 @@ export class Manager {
     const pending: [Effector, EffectorChange][] = [];
     for (let at = 0; at < planned.length; at += 4) {
       const [index, from, to, id] = planned.subarray(at, at + 4);
-      const strategy = this.#strategyNames.get(id) ?? "";
+      const strategy = this.#strategies.get(id)?.name ?? "";
       pending.push([
         this.#effectors[index],
         { effector: this.#effectorNames[index], from, to, strategy },

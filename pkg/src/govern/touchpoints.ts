@@ -1,7 +1,7 @@
 // The game's side of the loop. Only arrays of numbers pass between it and the wasm.
 
+import { callGame } from "../callbacks.js";
 import { describe, invalid } from "../check.js";
-import { HexnapError } from "../errors.js";
 
 export interface Sensor {
   /** A finite number, or `undefined` for no reading yet. */
@@ -33,19 +33,9 @@ export function checkPair(what: string, pair: unknown): [number, number] {
   throw invalid(`${what} must be an array of two numbers, got ${describe(pair)}`);
 }
 
-export function callbackFailed(what: string, cause: unknown): HexnapError {
-  const told = (cause as { message?: unknown } | null | undefined)?.message;
-  const why = typeof told === "string" ? told : describe(cause);
-  return new HexnapError("callback-failed", `${what} failed: ${why}`, { cause });
-}
-
 /** Call between checking and adding an effector, so that a write that throws leaves nothing. */
 export function writeInitial(what: string, effector: Pick<Effector, "write">, value: number): void {
-  try {
-    effector.write(value);
-  } catch (cause) {
-    throw callbackFailed(what, cause);
-  }
+  callGame(what, () => effector.write(value));
 }
 
 /** Reads a sensor. NaN stands for no reading. */

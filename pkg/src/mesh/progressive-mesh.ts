@@ -43,6 +43,15 @@ export function checkAmount(what: string, value: number): number {
   throw invalid(`${what} must be 0 or more, got ${value}`);
 }
 
+const owners = /* @__PURE__ */ new WeakMap<ProgressiveMesh, Owned<RawMesh>>();
+
+/** @internal */
+export function rawMeshOf(mesh: ProgressiveMesh): RawMesh {
+  const owned = owners.get(mesh);
+  if (owned) return owned.get();
+  throw invalid(`mesh must be a ProgressiveMesh, got ${describe(mesh)}`);
+}
+
 /** A mesh at any level of detail: built once, and changing level costs only the change. */
 export class ProgressiveMesh {
   readonly #raw: Owned<RawMesh>;
@@ -51,7 +60,11 @@ export class ProgressiveMesh {
   #written: (Writable | undefined)[] = [];
 
   private constructor(raw: RawMesh) {
+    if (!(raw instanceof RawMesh)) {
+      throw invalid("do not use new; call ProgressiveMesh.build or ProgressiveMesh.fromBytes");
+    }
     this.#raw = new Owned("ProgressiveMesh", raw);
+    owners.set(this, this.#raw);
     this.#formats = raw.formats() as Format[];
   }
 
@@ -73,17 +86,9 @@ export class ProgressiveMesh {
    */
   static fromTransferable(buffer: ArrayBuffer): ProgressiveMesh {
     loader.assertReady();
-    if (checkArray("buffer", buffer, ArrayBuffer).byteLength === 0) {
-      throw new HexnapError("bad-data", "the buffer is empty, as one is after it is transferred");
-    }
+    checkArray("buffer", buffer, ArrayBuffer);
     const bytes = checkBytes(new Uint8Array(buffer), "transferable mesh", MAX_TRANSFERABLE_BYTES);
     return new ProgressiveMesh(RawMesh.from_transferable(bytes));
-  }
-
-  /** @internal */
-  static rawOf(mesh: unknown): RawMesh {
-    if (mesh instanceof ProgressiveMesh) return mesh.#raw.get();
-    throw invalid(`mesh must be a ProgressiveMesh, got ${describe(mesh)}`);
   }
 
   /** How long a prefix `fromBytes` needs. Given fewer than the first 16 bytes, it answers 16. */

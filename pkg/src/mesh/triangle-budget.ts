@@ -2,7 +2,7 @@ import { checkArray, checkData, checkIndex, checkOptions, invalid } from "../che
 import { loader } from "../load.js";
 import { Owned } from "../owned.js";
 import { RawTriangleBudget } from "../wasm/core.js";
-import { checkAmount, ProgressiveMesh } from "./progressive-mesh.js";
+import { checkAmount, type ProgressiveMesh, rawMeshOf } from "./progressive-mesh.js";
 
 /** The meshes to share among, one entry of each array for each. An id may be listed twice. */
 export interface BudgetView {
@@ -33,7 +33,7 @@ export class TriangleBudget {
 
   /** Adds a mesh under the caller's id, or reads its levels again after `append`. The mesh is not kept. */
   set(id: number, mesh: ProgressiveMesh): void {
-    this.#raw.get().set(checkIndex("id", id), ProgressiveMesh.rawOf(mesh));
+    this.#raw.get().set(checkIndex("id", id), rawMeshOf(mesh));
   }
 
   remove(id: number): void {

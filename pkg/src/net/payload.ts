@@ -1,4 +1,4 @@
-import { describe, invalid } from "../check.js";
+import { checkAttached, describe, invalid } from "../check.js";
 import { HexnapError } from "../errors.js";
 import { bytesOf, malformed } from "./bytes.js";
 
@@ -12,14 +12,19 @@ export interface Packed {
   bytes: Uint8Array;
 }
 
+const LOST_IN_JSON = ["Promise", "Map", "Set", "NaN", "Infinity", "-Infinity"];
+
 const encoder = new TextEncoder();
 const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
 
 /** What a client with no adapter is sent. Bytes are copied, so that the game may reuse its own. */
 export function plain(value: unknown): string | Uint8Array<ArrayBuffer> {
   if (typeof value === "string") return value;
-  const bytes = bytesOf(value);
+  const bytes = bytesOf(value && checkAttached("a message", value));
   if (bytes) return bytes.slice();
+  // JSON would quietly make these `{}` or `null`.
+  const kind = describe(value);
+  if (LOST_IN_JSON.includes(kind)) throw invalid(`a message must survive JSON, got ${kind}`);
   let text: string | undefined;
   try {
     text = JSON.stringify(value);

@@ -1,8 +1,8 @@
-import { checkNumber, checkOptions, invalid } from "../check.js";
+import { checkData, checkNumber, checkOptions, invalid } from "../check.js";
 import { QuietLink } from "../client/quiet-link.js";
 import type { Update } from "../client/types.js";
 import { HexnapError } from "../errors.js";
-import type { Emitter } from "./emitter.js";
+import type { Emitter } from "../emitter.js";
 import { CLIENT_QUEUE_BYTES, readBurst, readWelcome, writeHello, writeReport } from "./frames.js";
 import type { Welcome } from "./frames.js";
 import { Outbox } from "./outbox.js";
@@ -106,8 +106,9 @@ export class Player {
   }
 
   tick(player: Place & { jumped?: boolean }): void {
+    checkData("player", player, { jumped: "boolean?" });
     this.#position = positionOf("player", player);
-    const jumped = player.jumped === true;
+    const { jumped = false } = player;
     // As an item, so that it outlives a lost connection. If there is no room, the server refuses it.
     if (jumped) this.#outbox.add({ ...pack(""), jump: this.#position }, CLIENT_QUEUE_BYTES);
     this.#isAhead = false;

@@ -1,15 +1,19 @@
+import { callbackFailed } from "../callbacks.js";
 import { checkNumber, checkOptions, invalid } from "../check.js";
 import type { Grant } from "../client/types.js";
+import type { HexnapError } from "../errors.js";
 import type { Scheduler } from "../radio/scheduler.js";
 import { Allowance } from "./allowance.js";
-import { Body } from "./body.js";
+import { Avatar, type Rules } from "./avatar.js";
+import type { Body } from "./body.js";
 import { malformed } from "./bytes.js";
 import { CLIENT_QUEUE_BYTES, ITEM_BYTES, readReport, writeBurst } from "./frames.js";
-import type { Move, Report } from "./frames.js";
+import type { Report } from "./frames.js";
 import { Outbox } from "./outbox.js";
 import { pack, plain, sizeOf, unpack } from "./payload.js";
 import type { Packed } from "./payload.js";
-import { distance, positionOf } from "./place.js";
+import { SessionPeer } from "./peer.js";
+import { positionOf } from "./place.js";
 import { RoundTrip } from "./round-trip.js";
 import type { Settings } from "./settings.js";
 import { noStats } from "./stats.js";
@@ -34,20 +38,22 @@ export interface SessionHost<Input> {
   message(peer: Peer, data: unknown): void;
   input(peer: Peer, input: PeerInput<Input>): void;
   corrected(peer: Peer, reason: MoveReason): void;
-  failed(error: unknown): void;
+  failed(error: HexnapError): void;
   /** The host must close the connection, and take the id out of the scheduler. */
   ended(session: Session<Input>, reason: CloseReason): void;
 }
 
-/** The server's side of one player, over any number of connections. It knows no socket. */
-export class Session<Input> implements Peer {
+/** The server's side of one player's link, over any number of connections. It knows no socket. */
+export class Session<Input> {
   readonly id: number;
   readonly hasAdapter: boolean;
   readonly stats = noStats();
-  quiet = true;
+  readonly peer: Peer = new SessionPeer(this);
+  allowQuiet = true;
   readonly #scheduler: Scheduler;
   readonly #settings: Settings<Input>;
   readonly #host: SessionHost<Input>;
+  readonly #avatar: Avatar<Input>;
   readonly #body: Body;
   readonly #outbox = new Outbox<Packed>();
   readonly #packets: Allowance;
@@ -67,16 +73,13 @@ export class Session<Input> implements Peer {
   #echo = 0;
   /** The stamps of bursts that have not been echoed, oldest first. */
   #unanswered: number[] = [];
-  #moves = 0;
-  /** A move that the client has not made its own yet. Until then its positions are stale. */
-  #move: (Move & { isSent: boolean }) | undefined;
-  #hasJumped = false;
   /** The latest report that the scheduler has not had. */
   #fresh: { sequence: number; afterWindow: number; atMs: number } | undefined;
   #heard = 0;
   #mustEndWindow = false;
-  #told: { position: Position; atMs: number } | undefined;
   #toldRoundTripMs = -1;
+  /** It waits for the tick: the game may have freed the scheduler when a packet comes. */
+  #batteryPercent: number | undefined;
 
   constructor(
     id: number,
@@ -90,7 +93,8 @@ export class Session<Input> implements Peer {
     this.#scheduler = scheduler;
     this.#settings = settings;
     this.#host = host;
-    this.#body = new Body(settings.maxSpeed);
+    this.#avatar = new Avatar(settings, this.#gameRules());
+    this.#body = this.#avatar.body;
     this.#body.slackMs = this.#slackMs;
     const nowMs = (this.#startMs = this.#aliveMs = settings.now());
     this.#packets = new Allowance(settings.maxPacketsPerSecond, nowMs);
@@ -165,9 +169,8 @@ export class Session<Input> implements Peer {
   }
 
   moveTo(place: Place): void {
-    this.#body.put(positionOf("moveTo", place), this.#settings.now());
-    this.#hasJumped = true;
-    this.#tellMove("moved");
+    this.#avatar.put(positionOf("moveTo", place), this.#settings.now());
+    if (this.hasAdapter) this.#avatar.orderMove("moved");
   }
 
   walkTo(place: Place): boolean {
@@ -198,7 +201,7 @@ export class Session<Input> implements Peer {
     this.#wire = wire;
     this.#roundTrip = new RoundTrip();
     this.#unanswered = [];
-    if (this.#move) this.#move.isSent = false;
+    this.#avatar.resendMove();
   }
 
   detach(): void {
@@ -236,7 +239,7 @@ export class Session<Input> implements Peer {
   /** Takes one packet from the client. Whatever it holds, this does not throw. */
   receive(data: string | Uint8Array): void {
     if (!this.#wire || !this.admit(sizeOf(data))) return;
-    if (!this.hasAdapter) return this.#host.message(this, data);
+    if (!this.hasAdapter) return this.#host.message(this.peer, data);
     const nowMs = this.#settings.now();
     let report: Report, values: unknown[];
     try {
@@ -253,50 +256,43 @@ export class Session<Input> implements Peer {
       return this.end("malformed");
     }
     this.#measure(report, nowMs);
-    if (report.batteryPercent !== undefined) {
-      this.#scheduler.setBattery(this.id, report.batteryPercent / 100);
-    }
+    this.#batteryPercent = report.batteryPercent ?? this.#batteryPercent;
     this.#replay(report, values, nowMs);
   }
 
   /** Tells the scheduler about this player. `sinceMs` is the time of the tick before. */
   beforeTick(tickAtMs: number, sinceMs: number, allowQuiet: boolean): void {
     const { id, roundTripMs } = this;
-    const { tickMs, maxSpeed, maxRoundTripMs, now } = this.#settings;
+    const { maxRoundTripMs, now } = this.#settings;
     if (roundTripMs !== this.#toldRoundTripMs) this.#scheduler.setRoundTrip(id, roundTripMs);
     this.#toldRoundTripMs = roundTripMs;
+    if (this.#batteryPercent !== undefined) {
+      this.#scheduler.setBattery(id, this.#batteryPercent / 100);
+      this.#batteryPercent = undefined;
+    }
     this.#body.slackMs = this.#slackMs;
     this.#body.settle(now());
     // Not on arrival, or a second report could take it far from the leash that the first let go.
     if (this.#fresh) this.#body.untie(this.#fresh.afterWindow);
 
     // The server then knows just where the player is, and nobody need allow for its silence.
-    const isPinned = !this.hasAdapter || !this.#wire || !!this.#move || this.#mustEndWindow;
+    const isPinned =
+      !this.hasAdapter || !this.#wire || this.#avatar.isBeingMoved || this.#mustEndWindow;
     const fresh = this.#fresh;
     if (this.isPlaced && (isPinned || fresh)) {
-      const { position } = this;
       const waitedMs = fresh && !isPinned ? now() - fresh.atMs : 0;
-      const atMs = Math.max(tickAtMs - waitedMs, sinceMs, this.#told?.atMs ?? sinceMs);
-      // A move within the slack can still be too fast for the scheduler. As a breach, it would
-      // make `balanced` wary of everybody.
-      const legMs = Math.ceil(roundTripMs / 2 / tickMs) * tickMs;
-      const told = this.#told ?? { position, atMs };
-      const reach = (maxSpeed * 1.0001 * (Math.max(atMs - told.atMs, tickMs) + legMs)) / 1000;
-      const jumped = this.#hasJumped || distance(told.position, position) > reach;
+      const atMs = Math.max(tickAtMs - waitedMs, sinceMs);
       const afterWindow = isPinned ? undefined : fresh?.afterWindow;
-      // Field by field: a spread here shows in a profile of the tick.
-      const { x, y, z, heading } = position;
-      this.#scheduler.update(id, { x, y, z, heading, jumped, afterWindow }, atMs);
-      this.#told = { position, atMs };
+      this.#scheduler.update(id, ...this.#avatar.takeState(atMs, roundTripMs, afterWindow));
       this.#heard = fresh?.sequence ?? this.#heard;
     }
     this.#fresh = undefined;
-    this.#hasJumped = this.#mustEndWindow = false;
+    this.#mustEndWindow = false;
 
     this.#isBackedUp = (this.#wire?.backlogBytes ?? 0) > BACKLOG_BYTES;
     const isTimely = this.#roundTrip.isKnown && this.#roundTrip.boundMs <= maxRoundTripMs;
     const isBusy = isPinned || this.#isBackedUp || this.#isLagging || this.#isUrgent;
-    const mayRest = allowQuiet && this.quiet && isTimely && !isBusy;
+    const mayRest = allowQuiet && this.allowQuiet && isTimely && !isBusy;
     if (!mayRest) this.#scheduler.wake(id);
   }
 
@@ -313,21 +309,21 @@ export class Session<Input> implements Peer {
     }
     if (this.#isBackedUp) return;
 
-    const state = this.#guard(() => {
-      const value = this.#isLagging ? undefined : stateOf?.(this);
+    const state = this.#guard("stateOf", () => {
+      const value = this.#isLagging ? undefined : stateOf?.(this.peer);
       if (value === undefined) return undefined;
       return this.hasAdapter ? pack(value) : void this.put(plain(value));
     });
     if (!this.hasAdapter) return;
     // The game may have moved the player since the scheduler decided.
-    if (this.#move || !this.#wire) grant = undefined;
+    if (this.#avatar.isBeingMoved || !this.#wire) grant = undefined;
     this.#isQuiet = !!grant;
     if (grant) {
       this.stats.windows++;
       this.#body.tie(grant, nowMs);
       this.#aliveMs = nowMs + grant.durationMs;
     }
-    const hasNews = grant || state || this.#outbox.hasUnsent || this.#move?.isSent === false;
+    const hasNews = grant || state || this.#outbox.hasUnsent || this.#avatar.hasUnsentMove;
     const heartbeatMs = Math.min(HEARTBEAT_MS, this.#settings.timeoutMs / 4);
     const needsSample = !this.#roundTrip.isKnown && !this.#isLagging;
     const isDue = needsSample || nowMs - this.#sentMs >= heartbeatMs;
@@ -338,8 +334,7 @@ export class Session<Input> implements Peer {
     if (!this.#wire) return;
     this.#sentMs = this.#settings.now();
     this.#isUrgent = false;
-    const move = this.#move?.isSent ? undefined : this.#move;
-    if (move) move.isSent = true;
+    const move = this.#avatar.takeUnsentMove();
     const stamp = Math.floor(this.#sentMs - this.#startMs) + 1;
     if (!this.#isLagging) this.#unanswered.push(stamp);
     const events = this.#outbox.takeUnsent();
@@ -354,80 +349,50 @@ export class Session<Input> implements Peer {
     this.#roundTrip.add(Math.max(0, nowMs - sentMs - heldMs), nowMs);
   }
 
-  /** Hands a report's items to the game in order, and moves the player as far as is allowed. */
+  /** Hands a report's items to the game in order, each after the move that it makes. */
   #replay(report: Report, values: unknown[], nowMs: number): void {
-    const { step, tolerance } = this.#settings;
-    const { position: claimed, sequence, afterWindow, items } = report;
-    const body = this.#body;
-    if (report.move === this.#move?.number) this.#move = undefined;
-    // A first position shows all that came before it, and a move undoes it.
-    const staleItems = body.isPlaced ? report.itemsBeforeMove - this.#received : items.length;
-    const counts = (index: number): boolean => index >= staleItems && !this.#move;
-    if (claimed && !body.isPlaced) {
-      body.put(claimed, nowMs);
-    } else if (claimed && !step) {
-      for (const [index, { jump }] of items.entries()) if (jump && counts(index)) this.#jump(jump);
-      if (!this.#move) this.#correct(body.walk(claimed, nowMs));
-    }
-
-    for (const [index, item] of items.entries()) {
+    const avatar = this.#avatar;
+    avatar.beginReport(report, this.#received, nowMs);
+    for (const [index, item] of report.items.entries()) {
       if (this.#hasEnded) return;
       this.#received++;
       if (item.jump) {
-        if (step && counts(index)) this.#jump(item.jump);
-        continue;
+        avatar.replayJump(index, item.jump);
+      } else if (item.input) {
+        this.#lastInput = {
+          tick: Math.max(item.input.tick, this.#lastInput.tick),
+          timeMs: Math.max(nowMs - item.input.ageMs, this.#lastInput.timeMs, this.#startMs),
+        };
+        const input = { data: values[index] as Input, ...this.#lastInput };
+        avatar.replayInput(index, input, nowMs);
+        if (!this.#hasEnded) this.#host.input(this.peer, input);
+      } else {
+        this.#host.message(this.peer, values[index]);
       }
-      if (!item.input) {
-        this.#host.message(this, values[index]);
-        continue;
-      }
-      this.#lastInput = {
-        tick: Math.max(item.input.tick, this.#lastInput.tick),
-        timeMs: Math.max(nowMs - item.input.ageMs, this.#lastInput.timeMs, this.#startMs),
-      };
-      const input = { data: values[index] as Input, ...this.#lastInput };
-      if (step && counts(index)) {
-        const to = this.#guard(() => positionOf("step", step({ ...body.position }, input, this)));
-        if (to && !this.#move) this.#correct(body.walk(to, nowMs));
-      }
-      if (!this.#hasEnded) this.#host.input(this, input);
     }
-
-    if (claimed && step && !this.#move) {
-      const isApart = !report.isAhead && distance(claimed, body.position) > tolerance;
-      // Standing still uses its time up, as walking does.
-      const still = { ...body.position, heading: claimed.heading ?? body.position.heading };
-      if (still.heading === undefined) delete still.heading;
-      body.walk(still, nowMs);
-      this.#correct(isApart ? "step" : undefined);
-    }
-    if (claimed) this.#fresh = { sequence, afterWindow, atMs: nowMs };
+    avatar.endReport(report, nowMs);
+    const { position, sequence, afterWindow } = report;
+    if (position) this.#fresh = { sequence, afterWindow, atMs: nowMs };
   }
 
-  #jump(to: Position): void {
-    if (!this.#guard(() => this.#settings.allowJump?.(this, to)) || this.#move) return;
-    this.#body.jump(to);
-    this.#hasJumped = true;
-  }
-
-  #correct(reason: MoveReason | undefined): void {
-    if (!reason || this.#hasEnded) return;
-    this.#tellMove(reason);
-    this.#host.corrected(this, reason);
-  }
-
-  #tellMove(reason: MoveReason): void {
-    if (!this.hasAdapter) return;
-    this.#move = { number: ++this.#moves, reason, position: this.position, isSent: false };
-    this.#body.untie();
+  #gameRules(): Rules<Input> {
+    const { peer } = this;
+    const { step, allowJump } = this.#settings;
+    return {
+      step:
+        step &&
+        ((from, input) => this.#guard("step", () => positionOf("step", step(from, input, peer)))),
+      allowJump: (to) => this.#guard("allowJump", () => allowJump?.(peer, to)) === true,
+      corrected: (reason) => this.#hasEnded || this.#host.corrected(peer, reason),
+    };
   }
 
   /** The game's callbacks run on a client's data, which must not be able to stop the server. */
-  #guard<T>(call: () => T): T | undefined {
+  #guard<T>(what: string, call: () => T): T | undefined {
     try {
       return call();
-    } catch (error) {
-      this.#host.failed(error);
+    } catch (cause) {
+      this.#host.failed(callbackFailed(what, cause));
       return undefined;
     }
   }

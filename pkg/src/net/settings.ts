@@ -1,15 +1,18 @@
-import { checkOptions, invalid } from "../check.js";
+import { checkOptions, describe, invalid } from "../check.js";
 import type { Shape } from "../check.js";
+import type { HexnapError } from "../errors.js";
 import { defined } from "../radio/options.js";
+import type { Scheduler } from "../radio/scheduler.js";
+import { steadyClock } from "./clock.js";
 import type { SessionOptions } from "./types.js";
 
 type Hooks = "step" | "allowJump";
-export type Settings<Input> = Required<Omit<SessionOptions<Input>, Hooks>> &
-  Pick<SessionOptions<Input>, Hooks>;
+export type Settings<Input> = Required<Omit<SessionOptions<Input>, Hooks | "allowQuiet">> &
+  Pick<SessionOptions<Input>, Hooks> &
+  Pick<Scheduler, "maxSpeed" | "tickMs">;
 
 export const SESSION_SHAPE: Shape = {
-  maxSpeed: "number",
-  tickMs: "number?",
+  allowQuiet: "boolean?",
   step: "function?",
   tolerance: "number?",
   allowJump: "function?",
@@ -37,11 +40,26 @@ export function checkSettings(what: string, options: object, shape: Shape): void
   }
 }
 
+export function checkScheduler(scheduler: Scheduler): void {
+  // By shape: importing the class would bring the wasm into a client's bundle.
+  if (typeof scheduler?.setRoundTrip === "function") return;
+  throw invalid(`scheduler must be a Scheduler, got ${describe(scheduler)}`);
+}
+
+export function checkAllowQuiet(value: boolean): boolean {
+  if (typeof value === "boolean") return value;
+  throw invalid(`allowQuiet must be true or false, got ${describe(value)}`);
+}
+
 /** Fills in the defaults of options that have passed `checkSettings`. */
-export function sessionSettings<Input>(options: SessionOptions<Input>): Settings<Input> {
-  const { maxSpeed, tickMs = 50, maxRoundTripMs = 500 } = options;
-  if (Math.max(tickMs, maxRoundTripMs) > LONGEST_MS) {
-    throw invalid(`tickMs and maxRoundTripMs must be at most ${LONGEST_MS}`);
+export function sessionSettings<Input>(
+  { maxSpeed, tickMs }: Scheduler,
+  options: SessionOptions<Input>,
+  report: (error: HexnapError) => void,
+): Settings<Input> {
+  const { maxRoundTripMs = 500 } = options;
+  if (maxRoundTripMs > LONGEST_MS) {
+    throw invalid(`maxRoundTripMs must be at most ${LONGEST_MS}, got ${maxRoundTripMs}`);
   }
   return {
     maxSpeed,
@@ -54,7 +72,7 @@ export function sessionSettings<Input>(options: SessionOptions<Input>): Settings
     maxPacketsPerSecond: 200,
     maxBytesPerSecond: 131_072,
     maxQueuedBytes: 1_048_576,
-    now: () => performance.now(),
     ...defined(options),
+    now: steadyClock(options.now, report),
   };
 }

@@ -1,4 +1,5 @@
 import type { Grant } from "../client/types.js";
+import type { HexnapError } from "../errors.js";
 
 /** Text, bytes, or any other value that JSON can hold. Bytes arrive as a `Uint8Array`. */
 export type Payload = string | ArrayBuffer | ArrayBufferView | number | boolean | object | null;
@@ -60,7 +61,7 @@ export interface Peer {
   readonly isConnected: boolean;
   readonly isQuiet: boolean;
   /** Set it to false to keep this one link awake. */
-  quiet: boolean;
+  allowQuiet: boolean;
   /** The upper bound that the scheduler is given. */
   readonly roundTripMs: number;
   readonly stats: LinkStats;
@@ -76,12 +77,10 @@ export interface Peer {
   close(): void;
 }
 
-/** What the server holds each player to. */
+/** What the server holds each player to, beside the scheduler's `maxSpeed`. */
 export interface SessionOptions<Input = unknown> {
-  /** The scheduler's `maxSpeed`. Faster moves are refused. */
-  maxSpeed: number;
-  /** The scheduler's `tickMs`; 50. */
-  tickMs?: number;
+  /** Whether windows are granted; true. */
+  allowQuiet?: boolean;
   /** The game's own movement. With it, a position comes from replayed input alone. */
   step?: (position: Readonly<Position>, input: PeerInput<Input>, peer: Peer) => Place;
   /** How far a client may be from the result of `step`; a tenth of a tick at top speed. */
@@ -121,6 +120,6 @@ export interface LinkEvents<State = unknown, Message = unknown> {
   drop: [];
   /** The end: nothing more is sent or received. */
   close: [reason: CloseReason];
-  /** A listener threw. Without a listener for this, the error is logged. */
-  error: [error: unknown];
+  /** A listener or `now` failed. Without a listener for this, the error is logged. */
+  error: [error: HexnapError];
 }

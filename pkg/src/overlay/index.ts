@@ -1,2 +1,3 @@
+export { HexnapError } from "../errors.js";
 export { showOverlay } from "./overlay.js";
 export type { Overlay, OverlayOptions, OverlaySource } from "./overlay.js";

@@ -1,8 +1,8 @@
 import { checkArray, checkData, checkIndex, checkNumber, checkOptions } from "../check.js";
-import { describe, invalid } from "../check.js";
+import { invalid } from "../check.js";
 import { Owned } from "../owned.js";
 import { RawScheduler } from "../wasm/core.js";
-import { World } from "../world/world.js";
+import { rawWorldOf, type World } from "../world/world.js";
 import { defined, schedulerOptions } from "./options.js";
 import type {
   EntityOptions,
@@ -14,6 +14,8 @@ import type {
   SchedulerStats,
   TickResult,
 } from "./types.js";
+
+const DEFAULT_TICK_MS = 50;
 
 const STATE = {
   x: "number",
@@ -36,11 +38,25 @@ const MORE = {
 /** Decides when each client's link may be quiet, and what it should be told about. */
 export class Scheduler {
   readonly #owned: Owned<RawScheduler>;
+  readonly #maxSpeed: number;
+  readonly #tickMs: number;
 
   /** The scheduler shares the world's memory, and keeps working after `world.free()`. */
   constructor(world: World, options: SchedulerOptions) {
-    if (!(world instanceof World)) throw invalid(`world must be a World, got ${describe(world)}`);
-    this.#owned = new Owned("Scheduler", new RawScheduler(world.raw, schedulerOptions(options)));
+    const raw = new RawScheduler(rawWorldOf(world), schedulerOptions(options));
+    this.#owned = new Owned("Scheduler", raw);
+    this.#maxSpeed = options.maxSpeed;
+    this.#tickMs = options.tickMs ?? DEFAULT_TICK_MS;
+  }
+
+  /** As it was given, in world units a second. */
+  get maxSpeed(): number {
+    return this.#maxSpeed;
+  }
+
+  /** The time between ticks, as it was given. */
+  get tickMs(): number {
+    return this.#tickMs;
   }
 
   /** Adds an entity. It takes part from its first update. */

@@ -1,3 +1,4 @@
+export { HexnapError } from "../errors.js";
 export type { Backend } from "./device.js";
 export type { MeshChanges, RenderMesh } from "./mesh.js";
 export { Renderer } from "./renderer.js";

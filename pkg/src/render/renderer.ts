@@ -1,6 +1,6 @@
 import { checkArray, checkData, checkIndex, checkOptions, describe, invalid } from "../check.js";
 import { HexnapError } from "../errors.js";
-import { Owned } from "../owned.js";
+import { checkFactory, FROM_FACTORY, Owned } from "../owned.js";
 import { openDevice } from "./device.js";
 import type { Backend, Device, DeviceSettings } from "./device.js";
 import { arraysOf } from "./mesh.js";
@@ -65,12 +65,18 @@ export class Renderer {
     }
     const settings = { antialias, timestamps };
     const device = await openDevice(canvas, backend, settings);
-    const renderer = new Renderer(canvas, settings, device);
+    const renderer = new Renderer(FROM_FACTORY, canvas, settings, device);
     await renderer.#adopt(device);
     return renderer;
   }
 
-  private constructor(canvas: HTMLCanvasElement, settings: DeviceSettings, device: Device) {
+  private constructor(
+    key: symbol,
+    canvas: HTMLCanvasElement,
+    settings: DeviceSettings,
+    device: Device,
+  ) {
+    checkFactory(key, "await Renderer.create(canvas)");
     this.backend = device.backend;
     this.timing = device.timestamps ? "timestamps" : "completion";
     this.isSoftware = device.software;

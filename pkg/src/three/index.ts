@@ -1,11 +1,12 @@
+export { HexnapError } from "../errors.js";
 export * from "./govern/index.js";
 export * from "./scene/index.js";
 export { SceneLod, wrapScene } from "./scene-lod.js";
 export type {
-  AddOptions,
+  SceneLodAddOptions,
   SceneLodOptions,
   SkippedObject,
-  SkipReason,
+  WrapSkipReason,
   Viewport,
   WrapOptions,
   WrapProgress,

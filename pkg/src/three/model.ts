@@ -20,7 +20,7 @@ export interface Blend {
 export class Model {
   readonly id: number;
   readonly live: LiveGeometry;
-  /** What `undo` puts back. A streamed mesh has none. */
+  /** What `free` puts back. A streamed mesh has none. */
   readonly original: BufferGeometry | undefined;
   readonly placements = new Map<Mesh, Placement>();
 

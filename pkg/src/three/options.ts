@@ -40,6 +40,11 @@ export function checkObject(what: string, object: Object3D): void {
   throw invalid(`${what} needs a three.js Object3D, got ${describe(object)}${hint}`);
 }
 
+export function checkSignal(signal: AbortSignal | undefined): void {
+  if (signal === undefined || typeof signal.throwIfAborted === "function") return;
+  throw invalid(`signal must be an AbortSignal, got ${describe(signal)}`);
+}
+
 export function heightOf(viewport: Viewport): number {
   const given = viewport as { domElement?: { height?: number }; height?: number } | undefined;
   const heightPx = given?.domElement?.height ?? given?.height;

@@ -23,25 +23,25 @@ export interface WrapProgress {
   total: number;
 }
 
-export interface AddOptions {
+export interface SceneLodAddOptions {
   /** Aborting puts back what this call had wrapped, and rejects with the signal's reason. */
   signal?: AbortSignal;
   /** Called after each geometry is built. */
   onProgress?: (progress: WrapProgress) => void;
 }
 
-export interface WrapOptions extends SceneLodOptions, AddOptions {}
+export interface WrapOptions extends SceneLodOptions, SceneLodAddOptions {}
 
 /** A three.js renderer, or the height of the picture in pixels. */
 export type Viewport = { domElement: { height: number } } | { height: number };
 
-export type SkipReason =
+export type WrapSkipReason =
   "filtered" | "too-small" | "dynamic" | "unsupported" | "already-wrapped" | "build-failed";
 
 /** Something drawable that keeps its own geometry. */
 export interface SkippedObject {
   object: Object3D;
-  reason: SkipReason;
+  reason: WrapSkipReason;
   /** The reason in words. */
   message: string;
 }

@@ -1,5 +1,6 @@
 // The game's end of a port: it opens a session, bounds the queue, and notices a Worker's death.
 
+import { callbackFailed } from "../callbacks.js";
 import { describe, invalid, MAX_TIMER_MS } from "../check.js";
 import type { Shape } from "../check.js";
 import { HexnapError } from "../errors.js";
@@ -9,7 +10,7 @@ import type { OwnWorker } from "./spawn.js";
 
 type Hear = (message: Message) => void;
 
-export interface WorkerOptions {
+export interface WorkerLinkOptions {
   /** Told why the Worker was given up, or that a strategy in it failed. Default: `console.warn`. */
   onError?: (error: HexnapError) => void;
   /** How long the Worker may take to start, or to answer. Default 10,000. */
@@ -42,7 +43,7 @@ export class Link {
   #pinged = 0;
   #pingedAtMs = -Infinity;
 
-  constructor(topic: Topic, { onError, timeoutMs = 10_000 }: WorkerOptions) {
+  constructor(topic: Topic, { onError, timeoutMs = 10_000 }: WorkerLinkOptions) {
     if (!(timeoutMs > 0 && timeoutMs <= MAX_TIMER_MS)) {
       throw invalid(`timeoutMs must be above 0 and at most ${MAX_TIMER_MS}, got ${timeoutMs}`);
     }
@@ -164,7 +165,13 @@ export class Link {
 
   /** From a stack of its own, so that an `onError` that throws cannot break a frame. */
   #report(error: HexnapError): void {
-    queueMicrotask(() => this.#onError(error));
+    queueMicrotask(() => {
+      try {
+        this.#onError(error);
+      } catch (cause) {
+        console.error(callbackFailed("onError", cause));
+      }
+    });
   }
 
   #post(message: Message): void {

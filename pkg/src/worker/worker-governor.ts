@@ -1,3 +1,4 @@
+import { callbackFailed } from "../callbacks.js";
 import { checkData, checkOptions, describe, invalid } from "../check.js";
 import type { Shape } from "../check.js";
 import { HexnapError } from "../errors.js";
@@ -10,17 +11,17 @@ import type {
   Knob,
   KnobState,
 } from "../govern/governor.js";
-import { callbackFailed, checkName, writeInitial } from "../govern/touchpoints.js";
-import { Owned } from "../owned.js";
+import { checkName, writeInitial } from "../govern/touchpoints.js";
+import { checkFactory, FROM_FACTORY, Owned } from "../owned.js";
 import * as limits from "./limits.js";
 import { Link, workerShape } from "./link.js";
-import type { WorkerOptions } from "./link.js";
+import type { WorkerLinkOptions } from "./link.js";
 import { Pacer } from "./pacer.js";
 import { checkPort, isFiniteNumber, recordsOf } from "./port.js";
 import type { Message, Port } from "./port.js";
 import { spawnGovernor } from "./spawn.js";
 
-export interface WorkerGovernorOptions extends GovernorOptions, WorkerOptions {
+export interface WorkerGovernorOptions extends GovernorOptions, WorkerLinkOptions {
   /** A Worker that calls `serveGovernor`, or a port that leads to one. Default: a new Worker. */
   port?: Port;
 }
@@ -98,7 +99,7 @@ export class WorkerGovernor implements Pick<Governor, keyof Governor> {
       port: "any?",
       ...workerShape,
     });
-    const governor = new WorkerGovernor(options);
+    const governor = new WorkerGovernor(FROM_FACTORY, options);
     const { targetFps, drawsOnDemand, profile, port } = options;
     await governor.#link.open(
       port === undefined ? spawnGovernor : checkPort(port),
@@ -108,7 +109,9 @@ export class WorkerGovernor implements Pick<Governor, keyof Governor> {
     return governor;
   }
 
-  private constructor({ targetFps, profile = "balanced", ...options }: WorkerGovernorOptions) {
+  private constructor(key: symbol, options: WorkerGovernorOptions) {
+    checkFactory(key, "await WorkerGovernor.start(options)");
+    const { targetFps, profile = "balanced" } = options;
     this.#targetFps = limits.checkWithin("targetFps", targetFps, 1, 1000);
     this.#profile = checkProfile(profile);
     this.#link = new Link("governor", options);

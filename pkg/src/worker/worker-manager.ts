@@ -1,17 +1,18 @@
+import { callbackFailed } from "../callbacks.js";
 import { checkIndex, checkOptions, describe, invalid } from "../check.js";
 import type { HexnapError } from "../errors.js";
 import type { EffectorChange, ManagerOptions } from "../govern/manager.js";
-import { callbackFailed, checkName, readSensor, writeInitial } from "../govern/touchpoints.js";
+import { checkName, readSensor, writeInitial } from "../govern/touchpoints.js";
 import type { Effector, Sensor } from "../govern/touchpoints.js";
-import { Owned } from "../owned.js";
+import { checkFactory, FROM_FACTORY, Owned } from "../owned.js";
 import * as limits from "./limits.js";
 import { Link, workerShape } from "./link.js";
-import type { WorkerOptions } from "./link.js";
+import type { WorkerLinkOptions } from "./link.js";
 import { checkPort, isFiniteNumber, recordsOf } from "./port.js";
 import type { Message, Port } from "./port.js";
 import type { ManagerSettings } from "./serve-manager.js";
 
-export interface WorkerManagerOptions extends ManagerOptions, WorkerOptions {
+export interface WorkerManagerOptions extends ManagerOptions, WorkerLinkOptions {
   /** A Worker that calls `serveManager`, or a port that leads to one. */
   port: Port;
   sensors: Record<string, Sensor>;
@@ -54,7 +55,7 @@ export class WorkerManager {
     const { intervalMs, historyLength = 32 } = options;
     const port = checkPort(options.port);
     limits.checkWithin("historyLength", checkIndex("historyLength", historyLength), 1, 4096);
-    const manager = new WorkerManager(options);
+    const manager = new WorkerManager(FROM_FACTORY, options);
     const settings: ManagerSettings = {
       options: { intervalMs, historyLength },
       sensors: Object.entries(options.sensors).map((entry) => manager.#addSensor(...entry)),
@@ -67,7 +68,8 @@ export class WorkerManager {
     return manager;
   }
 
-  private constructor(options: WorkerManagerOptions) {
+  private constructor(key: symbol, options: WorkerManagerOptions) {
+    checkFactory(key, "await WorkerManager.start(options)");
     this.#intervalMs = options.intervalMs ?? 0;
     if (!(this.#intervalMs >= 0 && this.#intervalMs < Infinity)) {
       throw invalid(`intervalMs must be finite and at least 0, got ${this.#intervalMs}`);

@@ -1,4 +1,6 @@
+import { callbackFailed } from "../callbacks.js";
 import { checkArray, checkData, checkIndex, checkNumber, checkOptions } from "../check.js";
+import { describe, invalid } from "../check.js";
 import { HexnapError } from "../errors.js";
 import { loader } from "../load.js";
 import { Owned } from "../owned.js";
@@ -8,6 +10,15 @@ import type { AreaMap, AreaOptions, Box, Grid, TileOptions, Walls } from "./type
 
 /** What `areaAt` gives outside the world. */
 const OUTSIDE = -1;
+
+const owners = /* @__PURE__ */ new WeakMap<World, Owned<RawWorld>>();
+
+/** @internal */
+export function rawWorldOf(world: World): RawWorld {
+  const owned = owners.get(world);
+  if (owned) return owned.get();
+  throw invalid(`world must be a World, got ${describe(world)}`);
+}
 
 /** A map cut into areas, and which of them can possibly see which. It never changes once built. */
 export class World {
@@ -20,6 +31,7 @@ export class World {
       throw new HexnapError("invalid-argument", message);
     }
     this.#owned = new Owned("World", raw);
+    owners.set(this, this.#owned);
     this.#areaCount = raw.area_count();
   }
 
@@ -79,9 +91,7 @@ export class World {
       try {
         onProgress?.(share);
       } catch (cause) {
-        failure = new HexnapError("callback-failed", "onProgress threw, so the build stopped", {
-          cause,
-        });
+        failure = callbackFailed("onProgress", cause);
       }
       return !failure;
     };
@@ -92,34 +102,29 @@ export class World {
     }
   }
 
-  /** @internal */
-  get raw(): RawWorld {
-    return this.#owned.get();
-  }
-
   /** Everything about the world, with a version and a checksum. */
   toBytes(): Uint8Array {
-    return this.raw.to_bytes();
+    return this.#owned.get().to_bytes();
   }
 
   /** Areas are numbered from 0. A tile is an area. */
   get areaCount(): number {
-    return this.raw.area_count();
+    return this.#owned.get().area_count();
   }
 
   /** The largest vision radius anywhere; `Infinity` if unlimited. */
   get visionRadius(): number {
-    return this.raw.vision_radius();
+    return this.#owned.get().vision_radius();
   }
 
   /** From a tile's centre to its corner; undefined on an engine's areas. Tiles are pointy-top. */
   get tileRadius(): number | undefined {
-    return this.raw.tile_radius();
+    return this.#owned.get().tile_radius();
   }
 
   /** The map's rectangle (with z of 0), or the box around an engine's areas. */
   get bounds(): Box {
-    const [x0, y0, z0, x1, y1, z1] = this.raw.bounds();
+    const [x0, y0, z0, x1, y1, z1] = this.#owned.get().bounds();
     return { min: [x0, y0, z0], max: [x1, y1, z1] };
   }
 
@@ -128,7 +133,7 @@ export class World {
    * engine's areas, it is the one with the smallest box that could hold the eye.
    */
   areaAt(x: number, y: number, z = 0): number {
-    return this.raw.area_at(checkNumber("x", x), checkNumber("y", y), checkNumber("z", z));
+    return this.#owned.get().area_at(checkNumber("x", x), checkNumber("y", y), checkNumber("z", z));
   }
 
   /**
@@ -138,40 +143,44 @@ export class World {
   canSee(a: number, b: number): boolean {
     this.#checkArea(a);
     this.#checkArea(b);
-    return this.raw.can_see(a, b);
+    return this.#owned.get().can_see(a, b);
   }
 
   /** The areas that `area` can see, in rising order, itself among them. Empty for -1. */
   visibleFrom(area: number): Uint32Array {
     this.#checkArea(area);
-    return this.raw.visible_from(area);
+    return this.#owned.get().visible_from(area);
   }
 
   /** x, y and z of the middle of each area. */
   areaCenters(): Float32Array {
-    return this.raw.area_centers();
+    return this.#owned.get().area_centers();
   }
 
   /** The straight distance between the centres of two areas. `Infinity` if either is -1. */
   distance(a: number, b: number): number {
     this.#checkArea(a);
     this.#checkArea(b);
-    return this.raw.distance(a, b);
+    return this.#owned.get().distance(a, b);
   }
 
   /** How far someone here sees: the radius of the last zone that holds the point, or the world's. */
   visionRadiusAt(x: number, y: number, z = 0): number {
-    return this.raw.vision_radius_at(checkNumber("x", x), checkNumber("y", y), checkNumber("z", z));
+    return this.#owned
+      .get()
+      .vision_radius_at(checkNumber("x", x), checkNumber("y", y), checkNumber("z", z));
   }
 
   /** Whether a straight line meets no wall, at any length. Refused on an engine's areas. */
   lineIsClear(x0: number, y0: number, x1: number, y1: number): boolean {
-    return this.raw.line_is_clear(
-      checkNumber("x0", x0),
-      checkNumber("y0", y0),
-      checkNumber("x1", x1),
-      checkNumber("y1", y1),
-    );
+    return this.#owned
+      .get()
+      .line_is_clear(
+        checkNumber("x0", x0),
+        checkNumber("y0", y0),
+        checkNumber("x1", x1),
+        checkNumber("y1", y1),
+      );
   }
 
   /** Releases the world's memory, once no Scheduler uses it. Safe to call twice. */

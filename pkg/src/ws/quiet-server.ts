@@ -1,39 +1,15 @@
-import { checkData, checkIndex, describe, invalid } from "../check.js";
+import { checkData, checkOptions, describe, invalid } from "../check.js";
 import { grantAt } from "../client/grant.js";
+import { Emitter } from "../emitter.js";
 import { HexnapError } from "../errors.js";
-import { bytesOf } from "../net/bytes.js";
-import { Emitter } from "../net/emitter.js";
-import { TOKEN_BYTES, readHello, writeWelcome } from "../net/frames.js";
-import type { Hello } from "../net/frames.js";
-import { Session } from "../net/session.js";
-import type { SessionHost, Wire } from "../net/session.js";
-import { SESSION_SHAPE, checkSettings, sessionSettings } from "../net/settings.js";
-import type { Settings } from "../net/settings.js";
-import { addStats, noStats } from "../net/stats.js";
-import type { CloseReason, LinkStats, Payload, Peer, SendOptions } from "../net/types.js";
+import { plain } from "../net/payload.js";
+import { SESSION_SHAPE, checkAllowQuiet, checkScheduler } from "../net/settings.js";
+import { checkSettings, sessionSettings } from "../net/settings.js";
+import type { LinkStats, Payload, Peer, SendOptions } from "../net/types.js";
 import type { Scheduler } from "../radio/scheduler.js";
 import type { TickResult } from "../radio/types.js";
-import { Addresses, remoteAddress } from "./addresses.js";
-import { GONE_CODES, MARKED, hangUp, trySend } from "./protocol.js";
+import { Seats } from "./seats.js";
 import type { QuietServerEvents, QuietServerOptions, RequestLike, SocketLike } from "./types.js";
-
-interface Connection<Input, Request> {
-  socket: SocketLike;
-  address: string | undefined;
-  /** When it was accepted, or last pinged. */
-  sinceMs: number;
-  /** Until it has a seat. */
-  request?: Request;
-  seat?: Seat<Input, Request>;
-}
-
-/** One player's place, which outlasts its connections. */
-interface Seat<Input, Request> {
-  session: Session<Input>;
-  token: Uint8Array;
-  address: string | undefined;
-  connection?: Connection<Input, Request>;
-}
 
 /** Runs a scheduler's quiet windows over the sockets of a WebSocket server. */
 export class QuietServer<
@@ -41,71 +17,50 @@ export class QuietServer<
   Message = unknown,
   Request extends RequestLike = RequestLike,
 > {
-  /** Set it to false to keep every link awake. Open windows are ended by wake calls. */
-  quiet: boolean;
   readonly #scheduler: Scheduler;
-  readonly #options: QuietServerOptions<Input, Request>;
-  readonly #settings: Settings<Input>;
-  readonly #maxPeers: number;
-  readonly #addresses: Addresses;
-  readonly #peers = new Map<number, Peer>();
-  readonly #seats = new Map<number, Seat<Input, Request>>();
-  readonly #byToken = new Map<string, Seat<Input, Request>>();
-  /** Connections that owe a hello, oldest first. */
-  readonly #waiting = new Set<Connection<Input, Request>>();
-  readonly #pastStats = noStats();
-  readonly #events = new Emitter<QuietServerEvents<Input, Message, Request>>([
-    "join",
-    "message",
-    "input",
-    "interest",
-    "correct",
-    "drop",
-    "resume",
-    "leave",
+  readonly #seats: Seats<Input, Request>;
+  readonly #events = new Emitter<QuietServerEvents<Input, unknown, Request>>(
+    ["join", "message", "input", "interest", "correct", "drop", "resume", "leave", "error"],
     "error",
-  ]);
-  readonly #host: SessionHost<Input> = {
-    message: (peer, data) => this.#events.emit("message", peer, data as Message),
-    input: (peer, input) => this.#events.emit("input", peer, input),
-    corrected: (peer, reason) => this.#events.emit("correct", peer, reason),
-    failed: (error) => this.#events.emit("error", error),
-    ended: (session, reason) => this.#remove(session, reason),
-  };
-  #nextId: number;
+  );
+  #allowQuiet: boolean;
   #tickedMs = -Infinity;
-  #isClosed = false;
+  #isTicking = false;
 
-  constructor(scheduler: Scheduler, options: QuietServerOptions<Input, Request>) {
-    checkData("scheduler", scheduler, { tick: "function", setRoundTrip: "function" });
+  /** Players are held to the scheduler's `maxSpeed`. */
+  constructor(scheduler: Scheduler, options: QuietServerOptions<Input, Request> = {}) {
+    checkScheduler(scheduler);
     checkSettings("QuietServer options", options, {
       ...SESSION_SHAPE,
-      quiet: "boolean?",
       firstId: "number?",
       entity: "function?",
       maxPeers: "number?",
       maxPeersPerAddress: "number?",
       addressOf: "function?",
     });
+    const settings = sessionSettings(scheduler, options, (error) => this.#events.report(error));
     this.#scheduler = scheduler;
-    this.#options = { ...options };
-    this.#settings = sessionSettings(options);
-    this.quiet = options.quiet ?? true;
-    this.#nextId = checkIndex("firstId", options.firstId ?? 1);
-    this.#maxPeers = options.maxPeers ?? 2000;
-    this.#addresses = new Addresses(options.maxPeersPerAddress ?? 64);
+    this.#seats = new Seats(scheduler, options, settings, this.#events);
+    this.#allowQuiet = options.allowQuiet ?? true;
+  }
+
+  /** Set it to false to keep every link awake. Open windows are ended by wake calls. */
+  get allowQuiet(): boolean {
+    return this.#allowQuiet;
+  }
+
+  set allowQuiet(value: boolean) {
+    this.#allowQuiet = checkAllowQuiet(value);
   }
 
   /** The players by id, with those that may yet reconnect. */
   get peers(): ReadonlyMap<number, Peer> {
-    return this.#peers;
+    return this.#seats.peers;
   }
 
   /** Totals over every player that there has been. */
   get stats(): LinkStats {
-    const total = { ...this.#pastStats };
-    for (const peer of this.#peers.values()) addStats(total, peer.stats);
-    return total;
+    return this.#seats.stats;
   }
 
   /** Returns a function that removes the listener. */
@@ -113,39 +68,26 @@ export class QuietServer<
     type: Type,
     listener: (...values: QuietServerEvents<Input, Message, Request>[Type]) => unknown,
   ): () => void {
-    return this.#events.on(type, listener);
+    return this.#events.on(type, listener as never);
   }
 
   /** Takes over a new socket. The request tells whether its client uses the adapter. */
   accept(socket: SocketLike, request: Request): void {
-    checkData("socket", socket, { send: "function", addEventListener: "function" });
+    checkData("socket", socket, {
+      send: "function",
+      close: "function",
+      addEventListener: "function",
+    });
     checkData("request", request, { url: "string" });
-    // `ws` throws an error that nobody hears. A close event follows it.
-    socket.addEventListener("error", () => {});
-    const sinceMs = this.#settings.now();
-    let address: string | undefined;
-    try {
-      address = (this.#options.addressOf ?? remoteAddress)(request);
-    } catch (error) {
-      return this.#refuse(socket, error);
-    }
-    if (this.#isClosed) return hangUp(socket, "closed");
-    if (!this.#addresses.mayConnect(address, sinceMs)) return hangUp(socket);
-
-    const connection = { socket, address, sinceMs, request };
-    this.#listen(connection);
-    if (!MARKED.test(request.url ?? "")) return this.#join(connection);
-    // The oldest gives way, so that connections that say nothing cannot shut out the others.
-    if (this.#waiting.size >= this.#maxPeers + 256) {
-      const [oldest] = this.#waiting;
-      this.#release(oldest);
-    }
-    this.#waiting.add(connection);
+    this.#seats.accept(socket, request);
   }
 
   /** Sends an event to every player. */
-  broadcast(event: Payload, options?: SendOptions): void {
-    for (const peer of this.#peers.values()) peer.send(event, options);
+  broadcast(event: Payload, options: SendOptions = {}): void {
+    // A mistake is refused even while nobody is there.
+    if (this.peers.size === 0) plain(event);
+    checkOptions("send options", options, { urgent: "boolean?" });
+    for (const session of this.#seats.sessions()) session.send(event, options);
   }
 
   /**
@@ -160,197 +102,42 @@ export class QuietServer<
     if (nowMs < this.#tickedMs) {
       throw new HexnapError("time-went-backwards", "nowMs went back; use one steady clock");
     }
-    this.#expire();
-    for (const { session } of this.#seats.values()) {
-      session.beforeTick(nowMs, this.#tickedMs, this.quiet);
+    if (this.#isTicking) throw invalid("tick was called from inside a tick; let the first return");
+    this.#isTicking = true;
+    try {
+      return this.#tick(nowMs, stateOf);
+    } finally {
+      this.#isTicking = false;
+    }
+  }
+
+  /** Removes every player and takes no more. The scheduler stays the game's to free. */
+  close(): void {
+    this.#seats.close();
+  }
+
+  #tick(nowMs: number, stateOf?: (peer: Peer) => unknown): TickResult {
+    this.#seats.expire();
+    for (const session of this.#seats.sessions()) {
+      session.beforeTick(nowMs, this.#tickedMs, this.#allowQuiet);
     }
     const result = this.#scheduler.tick(nowMs);
     this.#tickedMs = nowMs;
     if (this.#events.isHeard("interest")) this.#tellChanges();
     const granted = new Map(Array.from(result.ids, (id, index) => [id, index]));
     const woken = new Set(result.wake);
-    for (const [id, { session }] of this.#seats) {
-      const index = granted.get(id);
+    for (const session of this.#seats.sessions()) {
+      const index = granted.get(session.id);
       const grant = index === undefined ? undefined : grantAt(result, index, session);
-      session.afterTick(grant, woken.has(id), stateOf);
+      session.afterTick(grant, woken.has(session.id), stateOf);
     }
     return result;
   }
 
-  /** Removes every player and takes no more. The scheduler stays the game's to free. */
-  close(): void {
-    this.#isClosed = true;
-    for (const connection of this.#waiting) this.#release(connection, "closed");
-    for (const peer of this.#peers.values()) peer.close();
-  }
-
   #tellChanges(): void {
     for (const id of this.#scheduler.changedClients()) {
-      const peer = this.#peers.get(id);
+      const peer = this.peers.get(id);
       if (peer) this.#events.emit("interest", peer, this.#scheduler.changes(id));
     }
   }
-
-  #listen(connection: Connection<Input, Request>): void {
-    const { socket } = connection;
-    socket.on?.("pong", () => connection.seat?.session.touch());
-    socket.addEventListener("message", ({ data }) => {
-      const packet = typeof data === "string" ? data : (bytesOf(data) ?? "");
-      if (this.#waiting.delete(connection)) this.#greet(connection, packet);
-      else connection.seat?.session.receive(packet);
-    });
-    socket.addEventListener("close", ({ code }) => {
-      this.#waiting.delete(connection);
-      const { seat } = connection;
-      if (!seat) return;
-      if (GONE_CODES.includes(code) || !seat.session.hasAdapter) seat.session.end("closed");
-      else this.#drop(seat);
-    });
-  }
-
-  #greet(connection: Connection<Input, Request>, packet: string | Uint8Array): void {
-    if (typeof packet === "string") return this.#release(connection, "malformed");
-    let hello: Hello;
-    try {
-      hello = readHello(packet);
-    } catch {
-      return this.#release(connection, "malformed");
-    }
-    if (hello.token.length === 0) return this.#join(connection, packet.length);
-    const seat = this.#byToken.get(hello.token.join());
-    if (!seat) return this.#release(connection, "expired");
-    try {
-      seat.session.attach(wireOf(connection.socket), hello.received);
-    } catch {
-      return this.#release(connection, "malformed");
-    }
-    if (seat.connection) this.#release(seat.connection);
-    if (this.#seat(seat, connection, packet.length)) this.#events.emit("resume", seat.session);
-  }
-
-  /** A client with no adapter joins with no hello. */
-  #join(connection: Connection<Input, Request>, helloBytes = 0): void {
-    const { socket, address } = connection;
-    const request = connection.request as Request;
-    const hasRoom =
-      this.#seats.size < this.#maxPeers && this.#addresses.join(address, this.#settings.now());
-    if (!hasRoom) return this.#release(connection, "full");
-    let id: number;
-    try {
-      id = this.#addEntity(request);
-    } catch (error) {
-      this.#addresses.leave(address);
-      return this.#refuse(socket, error);
-    }
-    const session = new Session(id, helloBytes > 0, this.#scheduler, this.#settings, this.#host);
-    const seat = { session, address, token: crypto.getRandomValues(new Uint8Array(TOKEN_BYTES)) };
-    this.#seats.set(id, seat);
-    this.#peers.set(id, session);
-    this.#byToken.set(seat.token.join(), seat);
-    session.attach(wireOf(socket));
-    if (this.#seat(seat, connection, helloBytes)) this.#events.emit("join", session, request);
-  }
-
-  #addEntity(request: Request): number {
-    const options = { ...this.#options.entity?.(request), client: true };
-    for (;;) {
-      const id = this.#nextId;
-      this.#nextId = (id + 1) >>> 0;
-      try {
-        this.#scheduler.add(id, options);
-        return id;
-      } catch (error) {
-        if ((error as HexnapError).code !== "duplicate-id") throw error;
-      }
-    }
-  }
-
-  #seat(
-    seat: Seat<Input, Request>,
-    connection: Connection<Input, Request>,
-    helloBytes: number,
-  ): boolean {
-    const { session, token } = seat;
-    seat.connection = connection;
-    connection.seat = seat;
-    connection.request = undefined;
-    if (!session.hasAdapter) return true;
-    if (!session.admit(helloBytes)) return false;
-    const { id, received } = session;
-    session.put(writeWelcome({ ...this.#settings, id, token, received }));
-    return true;
-  }
-
-  #expire(): void {
-    const { timeoutMs, resumeMs, now } = this.#settings;
-    const nowMs = now();
-    this.#addresses.sweep(nowMs);
-    for (const connection of this.#waiting) {
-      if (nowMs - connection.sinceMs <= timeoutMs) break;
-      this.#release(connection);
-    }
-    for (const seat of this.#seats.values()) {
-      const { session, connection } = seat;
-      const { absentMs } = session;
-      if (!connection) {
-        if (absentMs >= resumeMs) session.end("timeout");
-      } else if (session.hasAdapter) {
-        if (absentMs > timeoutMs) this.#drop(seat);
-      } else if (connection.socket.ping) {
-        // A client with no adapter need never speak, and has no window for a ping to spoil.
-        if (absentMs > timeoutMs) {
-          session.end("timeout");
-        } else if (Math.min(absentMs, nowMs - connection.sinceMs) > timeoutMs / 3) {
-          connection.sinceMs = nowMs;
-          connection.socket.ping();
-        }
-      }
-    }
-  }
-
-  #drop(seat: Seat<Input, Request>): void {
-    if (seat.connection) this.#release(seat.connection);
-    seat.session.detach();
-    this.#events.emit("drop", seat.session);
-  }
-
-  /** Closes a connection, and hears no more from it. With no reason, its client may try again. */
-  #release(connection: Connection<Input, Request>, reason?: CloseReason): void {
-    this.#waiting.delete(connection);
-    if (connection.seat) connection.seat.connection = undefined;
-    connection.seat = undefined;
-    hangUp(connection.socket, reason);
-  }
-
-  #refuse(socket: SocketLike, error: unknown): void {
-    hangUp(socket, "closed");
-    this.#events.emit("error", error);
-  }
-
-  #remove(session: Session<Input>, reason: CloseReason): void {
-    const seat = this.#seats.get(session.id);
-    if (!seat) return;
-    this.#seats.delete(session.id);
-    this.#peers.delete(session.id);
-    this.#byToken.delete(seat.token.join());
-    this.#addresses.leave(seat.address);
-    addStats(this.#pastStats, session.stats);
-    if (seat.connection) this.#release(seat.connection, reason);
-    try {
-      this.#scheduler.remove(session.id);
-    } catch (error) {
-      // Sockets go on closing after a game has shut down.
-      if ((error as HexnapError).code !== "freed") this.#events.emit("error", error);
-    }
-    this.#events.emit("leave", session, reason);
-  }
-}
-
-function wireOf(socket: SocketLike): Wire {
-  return {
-    send: (data) => trySend(socket, data),
-    get backlogBytes() {
-      return socket.bufferedAmount;
-    },
-  };
 }

@@ -1,7 +1,8 @@
 import { describe, invalid } from "../check.js";
 import { HexnapError } from "../errors.js";
 import { bytesOf } from "../net/bytes.js";
-import { Emitter } from "../net/emitter.js";
+import { Emitter } from "../emitter.js";
+import { steadyClock } from "../net/clock.js";
 import { Player } from "../net/player.js";
 import { checkSettings } from "../net/settings.js";
 import type { CloseReason, LinkEvents, LinkStats, Payload } from "../net/types.js";
@@ -19,17 +20,10 @@ export class QuietSocket<State = unknown, Message = unknown> {
   readonly #now: () => number;
   readonly #hasOwnClock: boolean;
   readonly #timeoutMs: number;
-  readonly #events = new Emitter<LinkEvents>([
-    "open",
-    "state",
-    "message",
-    "move",
-    "quiet",
-    "packet",
-    "drop",
-    "close",
+  readonly #events = new Emitter<LinkEvents>(
+    ["open", "state", "message", "move", "quiet", "packet", "drop", "close", "error"],
     "error",
-  ]);
+  );
   readonly #player: Player;
   #socket: SocketLike | undefined;
   /** Since when there has been no welcomed connection. */
@@ -55,7 +49,7 @@ export class QuietSocket<State = unknown, Message = unknown> {
     }
     const [address] = String(url).split("#");
     this.#url = `${address}${address.includes("?") ? "&" : "?"}${MARK}`;
-    this.#now = options.now ?? (() => performance.now());
+    this.#now = steadyClock(options.now, (error) => this.#events.report(error));
     this.#hasOwnClock = !!options.now;
     this.#timeoutMs = options.timeoutMs ?? 10_000;
     this.#player = new Player(this.#events, this.#now, options.tickMs);

@@ -1,3 +1,4 @@
+import type { HexnapError } from "../errors.js";
 import type { CloseReason, MoveReason, Peer, PeerInput, SessionOptions } from "../net/types.js";
 import type { EntityOptions, InterestChanges } from "../radio/types.js";
 
@@ -26,8 +27,6 @@ export interface QuietServerOptions<
   Input = unknown,
   Request = RequestLike,
 > extends SessionOptions<Input> {
-  /** Whether windows are granted; true. */
-  quiet?: boolean;
   /** Players get ids from here up, skipping any that the scheduler has; 1. */
   firstId?: number;
   /** A joining player's `team` or `range` in the scheduler. */
@@ -52,8 +51,8 @@ export interface QuietServerEvents<Input = unknown, Message = unknown, Request =
   drop: [peer: Peer];
   resume: [peer: Peer];
   leave: [peer: Peer, reason: CloseReason];
-  /** One of the game's callbacks threw. Without a listener for this, the error is logged. */
-  error: [error: unknown];
+  /** One of the game's callbacks failed. Without a listener for this, the error is logged. */
+  error: [error: HexnapError];
 }
 
 export interface QuietSocketOptions {

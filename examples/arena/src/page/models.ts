@@ -72,7 +72,7 @@ export async function withHexnap({ stage, panel, link, me, draw }: Parts): Promi
     steering.stop();
     loader.free();
     stage.clearModels();
-    void Promise.allSettled(models.values()).then(() => lod.undo());
+    void Promise.allSettled(models.values()).then(() => lod.free());
   };
 }
 
@@ -94,6 +94,6 @@ export async function withoutHexnap({ stage, panel, draw }: Parts): Promise<() =
   return () => {
     stage.renderer.setAnimationLoop(null);
     stage.clearModels();
-    for (const { lod } of models) lod.undo();
+    for (const { lod } of models) lod.free();
   };
 }

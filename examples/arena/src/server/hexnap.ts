@@ -33,7 +33,6 @@ export async function hostGame(sockets: WebSocketServer, bots: number): Promise<
 
   // The hub replays what a quiet player did through the game's own movement.
   const hub = new QuietServer(scheduler, {
-    ...limits,
     step: (position, { data }) => stride(position, readWay(data), RUN_SPEED),
     maxPeers: 32,
     maxMessageBytes: 256,

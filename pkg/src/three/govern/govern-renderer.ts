@@ -2,6 +2,7 @@ import { checkNumber, describe, invalid } from "../../check.js";
 import { followPowerHints, Governor } from "../../govern/index.js";
 import { loader } from "../../load.js";
 import { type Overlay, showOverlay } from "../../overlay/index.js";
+import { unlessFreed } from "../../owned.js";
 import { type GpuTimer, gpuTimerOf } from "./gpu-timer.js";
 import { checkGovernOptions, settingsOf } from "./options.js";
 import { PixelRatioDial } from "./pixel-ratio.js";
@@ -119,7 +120,13 @@ class RendererSteering implements Steering {
     if (this.#state !== "idle") return;
     this.#state = "stopped";
     this.#workMs = undefined;
-    runAll(this.#undo.splice(0).reverse());
+    // The game may have freed a governor of its own first.
+    runAll(
+      this.#undo
+        .splice(0)
+        .reverse()
+        .map((step) => () => unlessFreed(step)),
+    );
   }
 
   /** Tells the governor how the frame before this one went. */

@@ -1,5 +1,7 @@
 import { Vector4 } from "three";
 
+import { callGame } from "../../callbacks.js";
+import { unlessFreed } from "../../owned.js";
 import type { Dial, GovernorLike, PixelRatioOptions, ThreeRenderer } from "./types.js";
 
 const NAME = "pixelRatio";
@@ -72,7 +74,7 @@ export class PixelRatioDial implements Dial {
   }
 
   #removeKnob(): void {
-    if (this.#hasKnob) this.#governor.removeKnob(NAME);
+    if (this.#hasKnob) unlessFreed(() => this.#governor.removeKnob(NAME));
     this.#hasKnob = false;
   }
 
@@ -89,7 +91,7 @@ export class PixelRatioDial implements Dial {
     // A canvas that CSS does not size follows its buffer. Rounding alone may move it by a pixel.
     if (Math.abs(canvas.clientWidth - clientWidth) > 1)
       this.#pin(canvas, clientWidth, clientHeight);
-    this.#options.onChange?.(ratio);
+    callGame("pixelRatio.onChange", () => this.#options.onChange?.(ratio));
     return true;
   }
 

@@ -1,5 +1,6 @@
 import type { Light, LightShadow, Object3D } from "three";
 
+import { unlessFreed } from "../../owned.js";
 import type { Dial, GovernorLike, KnobOptions, ThreeRenderer } from "./types.js";
 
 const NAME = "shadows";
@@ -41,7 +42,7 @@ export class ShadowDial implements Dial {
   }
 
   restore(): void {
-    if (this.#hasKnob) this.#governor.removeKnob(NAME);
+    if (this.#hasKnob) unlessFreed(() => this.#governor.removeKnob(NAME));
     for (const shadow of this.#sizes.keys()) this.#scale(shadow, 1);
   }
 

@@ -1,3 +1,4 @@
+import { unlessFreed } from "../../owned.js";
 import type { SceneLod } from "../scene-lod.js";
 import type { Dial, GovernorLike, KnobOptions } from "./types.js";
 
@@ -60,7 +61,7 @@ export class TriangleDial implements Dial {
   }
 
   restore(): void {
-    this.#governor.removeKnob(NAME);
+    unlessFreed(() => this.#governor.removeKnob(NAME));
     this.#giveBack();
   }
 

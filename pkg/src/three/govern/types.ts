@@ -84,7 +84,8 @@ export interface Steering {
   setAnimationLoop(callback: ((nowMs: number, xrFrame?: XRFrame) => void) | null): void;
   /**
    * For a loop of your own: applies the knobs, and calls and times `draw`, which does all of a
-   * frame's work before it returns. Returns false if saver mode skipped the frame.
+   * frame's work before it returns. Returns false if saver mode skipped the frame. What `draw`
+   * throws comes out unchanged, as it would from the renderer's own loop.
    */
   frame(nowMs: number, draw: () => void): boolean;
   /** Puts back every setting that it changed. The loop goes on, ungoverned. Safe to call twice. */

@@ -1,6 +1,7 @@
 import type { Texture } from "three";
 import type { GLTF, GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
 
+import { callGame } from "../../callbacks.js";
 import { checkOptions, describe, invalid } from "../../check.js";
 import { HexnapError } from "../../errors.js";
 import { loader as wasm } from "../../load.js";
@@ -8,7 +9,8 @@ import { ProgressiveMesh } from "../../mesh/index.js";
 import { damaged, type Part } from "../../scene/format.js";
 import { tooShort } from "../../scene/header.js";
 import { SceneReader } from "../../scene/reader.js";
-import { SceneLod } from "../scene-lod.js";
+import { checkSignal } from "../options.js";
+import { rosterOf, SceneLod } from "../scene-lod.js";
 import { dropTracks, fillTeams, teamsOf } from "./placeholders.js";
 import { openFeed } from "./source.js";
 import { canDecodeImages, showImage, texturesOf } from "./textures.js";
@@ -34,6 +36,10 @@ export async function loadScene(
   if (options.lod && !(options.lod instanceof SceneLod)) {
     throw invalid(`loadScene: lod must be a SceneLod, got ${describe(options.lod)}`);
   }
+  if (options.loader && typeof options.loader.parseAsync !== "function") {
+    throw invalid(`loadScene: loader must be a GLTFLoader, got ${describe(options.loader)}`);
+  }
+  checkSignal(options.signal);
   return new Promise((resolve, reject) => {
     const load = new SceneLoad(options, (gltf) => resolve(load.handle(gltf, done)));
     const done = load.append(source);
@@ -122,6 +128,10 @@ class SceneLoad {
     return { ...table[this.#levelsShown - 1], totalBytes: table.at(-1)!.bytes };
   }
 
+  #tellProgress(): void {
+    callGame("onProgress", () => this.#options.onProgress?.(this.#progress()));
+  }
+
   async #drain(source: SceneSource): Promise<SceneProgress> {
     if (this.#failure) throw this.#failure.reason;
     const reader = this.#reader;
@@ -144,7 +154,7 @@ class SceneLoad {
       if (this.#levelsShown === 0) return await this.#showBase(parts);
       for (const part of parts) await this.#showPart(part);
       this.#levelsShown++;
-      this.#options.onProgress?.(this.#progress());
+      this.#tellProgress();
     } catch (reason) {
       this.#failure = { reason };
       throw reason;
@@ -167,12 +177,12 @@ class SceneLoad {
         const bytes = streams.get(stream);
         if (!bytes) throw damaged();
         const decode = (): ProgressiveMesh => ProgressiveMesh.fromBytes(bytes);
-        this.#meshes.set(stream, fillTeams(teams, decode, this.#lod, goneNames));
+        this.#meshes.set(stream, fillTeams(teams, decode, rosterOf(this.#lod), goneNames));
       }
       dropTracks(gltf, goneNames);
       this.#options.signal?.throwIfAborted();
       this.#levelsShown = 1;
-      this.#options.onProgress?.(this.#progress());
+      this.#tellProgress();
     } catch (error) {
       for (const scene of gltf.scenes) this.#lod.remove(scene);
       throw error;
@@ -191,9 +201,9 @@ class SceneLoad {
     }
     for (const mesh of this.#meshes.get(index) ?? []) {
       // A mesh whose objects have left the `SceneLod` has been freed.
-      if (!this.#lod.refresh(mesh)) continue;
+      if (!rosterOf(this.#lod).refresh(mesh)) continue;
       mesh.append(bytes);
-      this.#lod.refresh(mesh);
+      rosterOf(this.#lod).refresh(mesh);
     }
   }
 

@@ -13,7 +13,7 @@ import type { GLTF } from "three/addons/loaders/GLTFLoader.js";
 import type { ProgressiveMesh } from "../../mesh/index.js";
 import type { Binding } from "../../scene/format.js";
 import { isPerInstance } from "../read.js";
-import type { SceneLod } from "../scene-lod.js";
+import type { Roster } from "../roster.js";
 
 /** The primitives of one node that one stream draws, by group. */
 type Team = Mesh[];
@@ -74,11 +74,11 @@ function inherit(geometry: BufferGeometry, placeholders: BufferGeometry[]): void
   }
 }
 
-/** Returns the meshes that `lod` now holds: one, unless instances carry attributes of their own. */
+/** Returns the meshes that `roster` now holds: one, unless instances carry attributes of their own. */
 export function fillTeams(
   teams: Team[],
   decode: () => ProgressiveMesh,
-  lod: SceneLod,
+  roster: Roster,
   goneNames: Set<string>,
 ): ProgressiveMesh[] {
   const isPrivate = ([{ geometry }]: Team): boolean =>
@@ -91,7 +91,7 @@ export function fillTeams(
     const objects = party.map(([first]) => first);
     const mesh = decode();
     try {
-      lod.adopt(objects, mesh);
+      roster.adopt(objects, mesh);
     } catch (error) {
       mesh.free();
       throw error;

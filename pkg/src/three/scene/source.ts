@@ -1,6 +1,6 @@
 // Makes one kind of stream of every kind of source.
 
-import { describe, invalid } from "../../check.js";
+import { checkAttached, describe, invalid } from "../../check.js";
 import { HexnapError } from "../../errors.js";
 import type { SceneSource } from "./types.js";
 
@@ -59,11 +59,13 @@ export async function openFeed(source: SceneSource, signal?: AbortSignal): Promi
   }
   const kind = describe(source);
   if (kind === "Uint8Array" || kind === "ArrayBuffer") {
+    checkAttached("the scene's array", source);
     const bytes = ArrayBuffer.isView(source) ? source : new Uint8Array(source as ArrayBuffer);
     return { pieces: read("the bytes", bytes, signal), isPartial: true };
   }
   if (kind === "ReadableStream") {
     const stream = source as ReadableStream<Uint8Array>;
+    if (stream.locked) throw invalid("the stream has another reader; release its lock first");
     return { pieces: read("the stream", stream, signal), isPartial: false };
   }
   if (kind !== "Response") {
@@ -71,7 +73,7 @@ export async function openFeed(source: SceneSource, signal?: AbortSignal): Promi
   }
   const { ok, status, url, body, bodyUsed } = source as Response;
   const what = url || "the response";
-  if (bodyUsed) throw invalid("the response's body has been read already");
+  if (bodyUsed || body?.locked) throw invalid("the response's body has been read already");
   if (!ok) {
     body?.cancel().catch(() => {});
     throw failure(what, `HTTP ${status}`, signal);

@@ -1,0 +1,281 @@
+import { callbackFailed } from "../callbacks.js";
+import { checkIndex } from "../check.js";
+import type { Emitter } from "../emitter.js";
+import type { HexnapError } from "../errors.js";
+import { bytesOf } from "../net/bytes.js";
+import { TOKEN_BYTES, readHello, writeWelcome } from "../net/frames.js";
+import type { Hello } from "../net/frames.js";
+import { Session } from "../net/session.js";
+import type { SessionHost, Wire } from "../net/session.js";
+import type { Settings } from "../net/settings.js";
+import { addStats, noStats } from "../net/stats.js";
+import type { CloseReason, LinkStats, Peer } from "../net/types.js";
+import type { Scheduler } from "../radio/scheduler.js";
+import { Addresses, remoteAddress } from "./addresses.js";
+import { GONE_CODES, MARKED, hangUp, trySend } from "./protocol.js";
+import type { QuietServerEvents, QuietServerOptions, RequestLike, SocketLike } from "./types.js";
+
+interface Connection<Input, Request> {
+  socket: SocketLike;
+  address: string | undefined;
+  /** When it was accepted, or last pinged. */
+  sinceMs: number;
+  /** Until it has a seat. */
+  request?: Request;
+  seat?: Seat<Input, Request>;
+}
+
+/** One player's place, which outlasts its connections. */
+interface Seat<Input, Request> {
+  session: Session<Input>;
+  token: Uint8Array;
+  address: string | undefined;
+  connection?: Connection<Input, Request>;
+}
+
+/** Who is in: gives sockets their seats, and sees players through drops, returns and leaving. */
+export class Seats<Input, Request extends RequestLike> {
+  readonly peers = new Map<number, Peer>();
+  readonly #scheduler: Scheduler;
+  readonly #options: QuietServerOptions<Input, Request>;
+  readonly #settings: Settings<Input>;
+  readonly #events: Emitter<QuietServerEvents<Input, unknown, Request>>;
+  readonly #maxPeers: number;
+  readonly #addresses: Addresses;
+  readonly #seats = new Map<number, Seat<Input, Request>>();
+  readonly #byToken = new Map<string, Seat<Input, Request>>();
+  /** Connections that owe a hello, oldest first. */
+  readonly #waiting = new Set<Connection<Input, Request>>();
+  readonly #pastStats = noStats();
+  readonly #host: SessionHost<Input> = {
+    message: (peer, data) => this.#events.emit("message", peer, data),
+    input: (peer, input) => this.#events.emit("input", peer, input),
+    corrected: (peer, reason) => this.#events.emit("correct", peer, reason),
+    failed: (error) => this.#events.report(error),
+    ended: (session, reason) => this.#remove(session, reason),
+  };
+  #nextId: number;
+  #isClosed = false;
+
+  constructor(
+    scheduler: Scheduler,
+    options: QuietServerOptions<Input, Request>,
+    settings: Settings<Input>,
+    events: Emitter<QuietServerEvents<Input, unknown, Request>>,
+  ) {
+    this.#scheduler = scheduler;
+    this.#options = { ...options };
+    this.#settings = settings;
+    this.#events = events;
+    this.#nextId = checkIndex("firstId", options.firstId ?? 1);
+    this.#maxPeers = options.maxPeers ?? 2000;
+    this.#addresses = new Addresses(options.maxPeersPerAddress ?? 64);
+  }
+
+  get stats(): LinkStats {
+    const total = { ...this.#pastStats };
+    for (const session of this.sessions()) addStats(total, session.stats);
+    return total;
+  }
+
+  /** One that ends meanwhile is left out. */
+  *sessions(): Generator<Session<Input>, void> {
+    for (const { session } of this.#seats.values()) yield session;
+  }
+
+  accept(socket: SocketLike, request: Request): void {
+    // `ws` throws an error that nobody hears. A close event follows it.
+    socket.addEventListener("error", () => {});
+    const sinceMs = this.#settings.now();
+    let address: string | undefined;
+    try {
+      address = (this.#options.addressOf ?? remoteAddress)(request);
+    } catch (error) {
+      return this.#refuse(socket, "addressOf", error);
+    }
+    if (this.#isClosed) return hangUp(socket, "closed");
+    if (!this.#addresses.mayConnect(address, sinceMs)) return hangUp(socket);
+
+    const connection = { socket, address, sinceMs, request };
+    this.#listen(connection);
+    if (!MARKED.test(request.url ?? "")) return this.#join(connection);
+    // The oldest gives way, so that connections that say nothing cannot shut out the others.
+    if (this.#waiting.size >= this.#maxPeers + 256) {
+      const [oldest] = this.#waiting;
+      this.#release(oldest);
+    }
+    this.#waiting.add(connection);
+  }
+
+  close(): void {
+    this.#isClosed = true;
+    for (const connection of this.#waiting) this.#release(connection, "closed");
+    for (const session of this.sessions()) session.close();
+  }
+
+  /** Once a tick: gives up on those that have been silent or away for too long. */
+  expire(): void {
+    const { timeoutMs, resumeMs, now } = this.#settings;
+    const nowMs = now();
+    this.#addresses.sweep(nowMs);
+    for (const connection of this.#waiting) {
+      if (nowMs - connection.sinceMs <= timeoutMs) break;
+      this.#release(connection);
+    }
+    for (const seat of this.#seats.values()) {
+      const { session, connection } = seat;
+      const { absentMs } = session;
+      if (!connection) {
+        if (absentMs >= resumeMs) session.end("timeout");
+      } else if (session.hasAdapter) {
+        if (absentMs > timeoutMs) this.#drop(seat);
+      } else if (connection.socket.ping) {
+        // A client with no adapter need never speak, and has no window for a ping to spoil.
+        if (absentMs > timeoutMs) {
+          session.end("timeout");
+        } else if (Math.min(absentMs, nowMs - connection.sinceMs) > timeoutMs / 3) {
+          connection.sinceMs = nowMs;
+          connection.socket.ping();
+        }
+      }
+    }
+  }
+
+  #listen(connection: Connection<Input, Request>): void {
+    const { socket } = connection;
+    socket.on?.("pong", () => connection.seat?.session.touch());
+    socket.addEventListener("message", ({ data }) => {
+      const packet = typeof data === "string" ? data : (bytesOf(data) ?? "");
+      if (this.#waiting.delete(connection)) this.#greet(connection, packet);
+      else connection.seat?.session.receive(packet);
+    });
+    socket.addEventListener("close", ({ code }) => {
+      this.#waiting.delete(connection);
+      const { seat } = connection;
+      if (!seat) return;
+      if (GONE_CODES.includes(code) || !seat.session.hasAdapter) seat.session.end("closed");
+      else this.#drop(seat);
+    });
+  }
+
+  #greet(connection: Connection<Input, Request>, packet: string | Uint8Array): void {
+    if (typeof packet === "string") return this.#release(connection, "malformed");
+    let hello: Hello;
+    try {
+      hello = readHello(packet);
+    } catch {
+      return this.#release(connection, "malformed");
+    }
+    if (hello.token.length === 0) return this.#join(connection, packet.length);
+    const seat = this.#byToken.get(hello.token.join());
+    if (!seat) return this.#release(connection, "expired");
+    try {
+      seat.session.attach(wireOf(connection.socket), hello.received);
+    } catch {
+      return this.#release(connection, "malformed");
+    }
+    if (seat.connection) this.#release(seat.connection);
+    if (this.#seat(seat, connection, packet.length)) this.#events.emit("resume", seat.session.peer);
+  }
+
+  /** A client with no adapter joins with no hello. */
+  #join(connection: Connection<Input, Request>, helloBytes = 0): void {
+    const { socket, address } = connection;
+    const request = connection.request as Request;
+    const hasRoom =
+      this.#seats.size < this.#maxPeers && this.#addresses.join(address, this.#settings.now());
+    if (!hasRoom) return this.#release(connection, "full");
+    let id: number;
+    try {
+      id = this.#addEntity(request);
+    } catch (error) {
+      this.#addresses.leave(address);
+      return this.#refuse(socket, "entity", error);
+    }
+    const session = new Session(id, helloBytes > 0, this.#scheduler, this.#settings, this.#host);
+    const seat = { session, address, token: crypto.getRandomValues(new Uint8Array(TOKEN_BYTES)) };
+    this.#seats.set(id, seat);
+    this.peers.set(id, session.peer);
+    this.#byToken.set(seat.token.join(), seat);
+    session.attach(wireOf(socket));
+    if (this.#seat(seat, connection, helloBytes)) this.#events.emit("join", session.peer, request);
+    // `entity` may have closed the server.
+    if (this.#isClosed) session.close();
+  }
+
+  #addEntity(request: Request): number {
+    const options = { ...this.#options.entity?.(request), client: true };
+    for (;;) {
+      const id = this.#nextId;
+      this.#nextId = (id + 1) >>> 0;
+      try {
+        this.#scheduler.add(id, options);
+        return id;
+      } catch (error) {
+        if ((error as HexnapError).code !== "duplicate-id") throw error;
+      }
+    }
+  }
+
+  #seat(
+    seat: Seat<Input, Request>,
+    connection: Connection<Input, Request>,
+    helloBytes: number,
+  ): boolean {
+    const { session, token } = seat;
+    seat.connection = connection;
+    connection.seat = seat;
+    connection.request = undefined;
+    if (!session.hasAdapter) return true;
+    if (!session.admit(helloBytes)) return false;
+    const { id, received } = session;
+    session.put(writeWelcome({ ...this.#settings, id, token, received }));
+    return true;
+  }
+
+  #drop(seat: Seat<Input, Request>): void {
+    if (seat.connection) this.#release(seat.connection);
+    seat.session.detach();
+    this.#events.emit("drop", seat.session.peer);
+  }
+
+  /** Closes a connection, and hears no more from it. With no reason, its client may try again. */
+  #release(connection: Connection<Input, Request>, reason?: CloseReason): void {
+    this.#waiting.delete(connection);
+    if (connection.seat) connection.seat.connection = undefined;
+    connection.seat = undefined;
+    hangUp(connection.socket, reason);
+  }
+
+  #refuse(socket: SocketLike, callback: string, cause: unknown): void {
+    hangUp(socket, "closed");
+    this.#events.report(callbackFailed(callback, cause));
+  }
+
+  #remove(session: Session<Input>, reason: CloseReason): void {
+    const seat = this.#seats.get(session.id);
+    if (!seat) return;
+    this.#seats.delete(session.id);
+    this.peers.delete(session.id);
+    this.#byToken.delete(seat.token.join());
+    this.#addresses.leave(seat.address);
+    addStats(this.#pastStats, session.stats);
+    if (seat.connection) this.#release(seat.connection, reason);
+    try {
+      this.#scheduler.remove(session.id);
+    } catch (error) {
+      // Sockets go on closing after a game has shut down.
+      if ((error as HexnapError).code !== "freed") this.#events.report(error as HexnapError);
+    }
+    this.#events.emit("leave", session.peer, reason);
+  }
+}
+
+function wireOf(socket: SocketLike): Wire {
+  return {
+    send: (data) => trySend(socket, data),
+    get backlogBytes() {
+      return socket.bufferedAmount;
+    },
+  };
+}
