@@ -6,7 +6,7 @@ import { basename } from "node:path";
 import { parseArgs } from "node:util";
 
 import { dataPath, needsData } from "../tests/support/data.js";
-import { NO_GPU, RENDERER_WASM, dropFile, settled, startDemo } from "../tests/support/demo.js";
+import { RENDERER_WASM, dropFile, settled, startDemo } from "../tests/support/demo.js";
 import { isQuick, region, skipWithout, table, verdict } from "./lib/report.js";
 
 const TARGET_MS = 8;
@@ -110,7 +110,7 @@ function printProfile({ nodes }) {
   }
 }
 
-const demo = await startDemo(NO_GPU);
+const demo = await startDemo({ webgpu: false });
 try {
   const { page, errors } = await demo.visit(
     { after() {} },

@@ -9,7 +9,6 @@ import { after, before, test } from "node:test";
 import { root } from "../../scripts/lib/shell.js";
 import { pixelsOf } from "../support/browser.js";
 import {
-  NO_GPU,
   RENDERER_WASM,
   countChanged,
   dataOf,
@@ -23,7 +22,7 @@ const MODEL = /\.hxm/;
 const TYPES = { ".html": "text/html", ".js": "text/javascript", ".css": "text/css" };
 
 let demo;
-before(async () => (demo = await startDemo(NO_GPU)));
+before(async () => (demo = await startDemo({ webgpu: false })));
 after(() => demo?.close());
 
 /** Opens the page paused, and lists its requests for models. */

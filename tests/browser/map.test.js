@@ -7,7 +7,6 @@ import { PNG } from "pngjs";
 import { pixelsOf } from "../support/browser.js";
 import { dataPath, needsData } from "../support/data.js";
 import {
-  NO_GPU,
   RENDERER_WASM,
   countChanged,
   countColor,
@@ -42,7 +41,7 @@ const ROOMS = {
 };
 
 let demo;
-before(async () => (demo = await startDemo(NO_GPU)));
+before(async () => (demo = await startDemo({ webgpu: false })));
 after(() => demo?.close());
 
 const visit = (t, options) =>
@@ -125,9 +124,10 @@ test(
     const picture = await mapPixels(page);
     const rows = text.split(/\r?\n/).slice(4);
     const shown = { wall: [], open: [] };
+    const [origin, cellPx] = [await onCanvas(page, { x: 0, y: 0 }), await cellPxOf(page)];
     for (let y = 4; y < 256; y += 16) {
       for (let x = 4; x < 256; x += 16) {
-        const pixel = await onCanvas(page, { x: x + 0.5, y: y + 0.5 });
+        const pixel = { x: origin.x + (x + 0.5) * cellPx, y: origin.y + (y + 0.5) * cellPx };
         const at = 4 * (Math.floor(pixel.y) * picture.width + Math.floor(pixel.x));
         shown[rows[y][x] === "." ? "open" : "wall"].push(...picture.data.subarray(at, at + 4));
       }

@@ -11,9 +11,6 @@ const PATIENCE_MS = 120_000;
 /** The renderer's wasm. A test of the map holds it back, as drawing the mesh takes every core. */
 export const RENDERER_WASM = /(webgpu|webgl)[^/]*\.wasm$/;
 
-/** For `startDemo`. The map needs no GPU, and an emulated one is dear to show pages through. */
-export const NO_GPU = { webgpu: false, flags: ["--disable-gpu"] };
-
 /** Starts the server and the browser. `visit` opens the page, and closes it after test `t`. */
 export async function startDemo(browserOptions) {
   const server = await serveDemo();
