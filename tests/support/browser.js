@@ -16,8 +16,8 @@ const SOFTWARE_WEBGPU = [
   "--use-webgpu-adapter=swiftshader",
 ];
 
-export function launchBrowser({ webgpu = true } = {}) {
-  const args = ["--disable-quic", ...SOFTWARE_GL, ...(webgpu ? SOFTWARE_WEBGPU : [])];
+export function launchBrowser({ webgpu = true, flags = [] } = {}) {
+  const args = ["--disable-quic", ...SOFTWARE_GL, ...(webgpu ? SOFTWARE_WEBGPU : []), ...flags];
   return chromium.launch({ executablePath: findChromium(), args });
 }
 
