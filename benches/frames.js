@@ -1,5 +1,5 @@
 // The governor on real frames: Chromium's software renderer, with a load that steps up and down.
-//   node benches/frames.js [--only TEXT] [--seconds 1,14,7] [--trace FILE.json]
+//   node benches/frames.js [--only TEXT] [--seconds 2,14,7] [--trace FILE.json]
 
 import { writeFileSync } from "node:fs";
 import { parseArgs } from "node:util";
@@ -24,7 +24,7 @@ const CASES = [
 const { values: flags } = parseArgs({
   options: {
     only: { type: "string", default: "" },
-    seconds: { type: "string", default: isQuick ? "1,3,1" : "1,14,7" },
+    seconds: { type: "string", default: isQuick ? "1,3,1" : "2,14,7" },
     quick: { type: "boolean" },
     trace: { type: "string" },
   },
@@ -68,7 +68,7 @@ function row({ title, heavyMs, frames }) {
 function charts({ title, frames }) {
   const endS = seconds[0] + seconds[1] + seconds[2];
   const label = `Seconds; heavy from ${stepMs / 1000} to ${liftMs / 1000}`;
-  const x = { label, ticks: [stepMs / 1000, liftMs / 1000, endS] };
+  const x = { label, ticks: [0, stepMs / 1000, liftMs / 1000, endS] };
   const halfSeconds = Array.from({ length: endS * 2 }, (_, index) => index / 2);
   const smoothed = (key) =>
     halfSeconds

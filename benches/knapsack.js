@@ -117,7 +117,9 @@ async function publishedRow(name, set, solver) {
   const results = [];
   for (const instance of instancesIn(set)) {
     const result = await solver(instance);
-    results.push({ ...result, gap: shortfall(result.value, instance.optimum) });
+    // The one optimum that is not whole is published to four decimal places.
+    const isOptimum = Math.abs(result.value - instance.optimum) < 1e-4;
+    results.push({ ...result, gap: isOptimum ? 0 : shortfall(result.value, instance.optimum) });
   }
   return {
     Instances: name,
