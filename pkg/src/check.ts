@@ -6,7 +6,8 @@ import { HexnapError } from "./errors.js";
 /** Timers overflow past this. */
 export const MAX_TIMER_MS = 2 ** 31 - 1;
 
-type Kind = "number" | "string" | "boolean" | "function" | "object" | "array" | "any";
+/** A "list" is an array, a typed array or anything else with a length. */
+type Kind = "number" | "string" | "boolean" | "function" | "object" | "array" | "list" | "any";
 /** The kind of each key. A trailing `?` marks one that may be left out. */
 export type Shape = Record<string, Kind | `${Kind}?`>;
 
@@ -31,7 +32,11 @@ function typeName(value: unknown): string {
 function isKind(value: unknown, kind: string): boolean {
   if (kind === "any") return value !== undefined;
   if (kind === "array") return Array.isArray(value);
-  return typeof value === kind && value !== null;
+  if (kind !== "object" && kind !== "list") return typeof value === kind;
+  if (typeof value !== "object" || value === null) return false;
+  if (kind === "list") return "length" in value;
+  // These would pass for an object with nothing in it.
+  return !(Array.isArray(value) || value instanceof Map || value instanceof Promise);
 }
 
 /** Refuses a missing or wrongly typed field. Other keys are ignored, as suits data. */
@@ -42,6 +47,7 @@ export function checkData(what: string, data: unknown, shape: Shape): void {
     const optional = shape[key].endsWith("?");
     if (optional && value === undefined) continue;
     const kind = optional ? shape[key].slice(0, -1) : shape[key];
+    if (kind === "list" && value) checkAttached(`${what}: ${key}`, value);
     if (isKind(value, kind)) continue;
     if (value === undefined) throw invalid(`${what}: ${key} is required`);
     throw invalid(`${what}: ${key} must be of type ${kind}, got ${describe(value)}`);
@@ -63,6 +69,17 @@ export function checkOptions(what: string, options: unknown, shape: Shape): void
 export function checkNumber(what: string, value: unknown): number {
   if (typeof value === "number" && !Number.isNaN(value)) return value;
   throw invalid(`${what} must be a number, got ${describe(value)}`);
+}
+
+export function checkFinite(what: string, value: number): number {
+  if (Number.isFinite(value)) return value;
+  throw invalid(`${what} must be finite, got ${describe(value)}`);
+}
+
+export function checkTime(nowMs: number, lastMs = -Infinity): number {
+  if (!(checkFinite("nowMs", nowMs) < lastMs)) return nowMs;
+  const message = `nowMs went back from ${lastMs} to ${nowMs}; use one clock that only rises`;
+  throw new HexnapError("time-went-backwards", message);
 }
 
 /** An id, index or count: a whole number that fits in 32 bits. */

@@ -318,3 +318,36 @@ test("bad input is refused, and leaves nothing behind", async () => {
   refuses(() => showOverlay(governor, { corner: "top" }), "invalid-argument", /corner must be/);
   steering.stop();
 });
+
+test('saver "auto" follows the battery and saveData, until it is stopped', async (t) => {
+  const battery = Object.assign(new EventTarget(), { level: 0.1, charging: false });
+  const connection = Object.assign(new EventTarget(), { saveData: false });
+  const real = Object.getOwnPropertyDescriptor(globalThis, "navigator");
+  const value = { connection, getBattery: async () => battery };
+  Object.defineProperty(globalThis, "navigator", { value, configurable: true });
+  t.after(() => {
+    delete globalThis.navigator;
+    if (real) Object.defineProperty(globalThis, "navigator", real);
+  });
+  await init();
+  const governor = new Governor({ targetFps: 60 });
+  const game = await play(t, { governor, saver: "auto" });
+  await new Promise(setImmediate);
+  const drawsOf120 = () => {
+    let draws = 0;
+    game.draw = () => draws++;
+    game.run(120);
+    return draws;
+  };
+  const change = (source, fields, type) =>
+    Object.assign(source, fields).dispatchEvent(new Event(type));
+
+  assert.equal(drawsOf120(), 60);
+  change(battery, { charging: true }, "chargingchange");
+  assert.equal(drawsOf120(), 120);
+  change(connection, { saveData: true }, "change");
+  assert.equal(drawsOf120(), 60);
+  game.steering.stop();
+  change(battery, { charging: false }, "chargingchange");
+  assert.deepEqual([governor.saverFps, drawsOf120()], [undefined, 120]);
+});

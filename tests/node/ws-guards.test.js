@@ -281,3 +281,31 @@ test("wrong arguments are refused by name", () => {
   }
   assertUndisturbed(match, honest);
 });
+
+test("a game's clock that fails stands still, and is reported once", () => {
+  const faults = { "callback-failed": assert.fail, "invalid-argument": () => NaN };
+  for (const [code, fault] of Object.entries({ ...faults, "time-went-backwards": () => -1 })) {
+    let isFaulty = false;
+    let match = { nowMs: 0 };
+    match = new Match({ now: () => (isFaulty ? fault() : match.nowMs) });
+    const player = match.join({ x: 5, y: 5 });
+    for (isFaulty of [false, true, false]) match.run(3);
+    assert.deepEqual(
+      match.errors.map((error) => error.code),
+      [code],
+    );
+    match.untilGrant(player);
+  }
+});
+
+test("a value that JSON would empty is refused, and a peer's position is a copy", () => {
+  const match = new Match();
+  const { peer, link } = match.join({ x: 5, y: 5 });
+  match.run();
+  for (const value of [Promise.resolve(1), new Map([[1, 2]]), new Set([1]), NaN]) {
+    assert.throws(() => peer.send(value), /must survive JSON/);
+    assert.throws(() => link.send(value), /must survive JSON/);
+  }
+  peer.position.x = NaN;
+  assert.deepEqual(peer.position, { x: 5, y: 5, z: 0 });
+});

@@ -12,7 +12,7 @@ export function grantAt(
   lastUpdate: Pick<Update, "sequence">,
 ): Grant {
   need(
-    isCount(index) && result?.window?.[index] && lastUpdate,
+    isCount(index) && result?.window?.[index] && typeof lastUpdate === "object" && lastUpdate,
     "grantAt needs a tick's result, an index in its ids, and that client's last update",
   );
   const { from } = result;

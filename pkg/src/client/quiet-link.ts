@@ -92,7 +92,7 @@ export class QuietLink<Input = unknown> {
           Array.isArray(from) &&
           areFinite(durationMs, from[0], from[1], from[2]) &&
           (leash === null || (typeof leash === "number" && leash >= 0)),
-        "a grant must be as grantAt made it",
+        "a grant needs window, durationMs, leash, from and heard from grantAt",
       );
       // A repeated or overtaken grant must not open a window, or turn `afterWindow` back.
       if (window !== this.#afterWindow && heard >= this.#heard) {
@@ -118,7 +118,9 @@ export class QuietLink<Input = unknown> {
   #place(player: PlayerState, nowMs: number): number[] {
     const { x, y, z = 0, heading, area, jumped = false } = player ?? {};
     need(
-      areFinite(x, y, z, heading ?? 0) && isCount((area ?? 0) + 1) && jumped === !!jumped,
+      areFinite(x, y, z, heading ?? 0) &&
+        (area === -1 || isCount(area ?? 0)) &&
+        jumped === !!jumped,
       "player needs finite x, y; z, heading, area are numbers, jumped a boolean",
     );
     this.#checkTime(nowMs);

@@ -3,6 +3,6 @@
 export { HexnapError } from "../errors.js";
 export { QuietClient } from "./quiet-client.js";
 export { QuietRoom } from "./quiet-room.js";
-export type { LinkStats, MoveReason, Payload, Peer, PeerInput } from "../net/types.js";
-export type { Place, Position, SendOptions } from "../net/types.js";
+export type { Grant } from "../client/types.js";
+export type * from "../net/types.js";
 export type * from "./types.js";

@@ -281,7 +281,7 @@ export class Downloads implements Account {
       this.#queue.wantsRound = true;
     }
     const error = failure.about(asset.url);
-    if (!events.isHeard("error")) console.warn(`hexnap: ${error.message}`);
+    if (!events.isHeard("error")) console.warn(error);
     events.emit("error", { asset: asset.entry.path, error, permanent });
   }
 

@@ -13,11 +13,13 @@ export type { EffectorChange, ManagerOptions } from "./manager.js";
 export { followPowerHints } from "./power-hints.js";
 export type { PowerHintOptions } from "./power-hints.js";
 export type {
+  ControllerBase,
   CustomStrategy,
   EffectorValues,
   FixedStepStrategy,
   PidStrategy,
   RuleStrategy,
   Strategy,
+  StrategyBase,
 } from "./strategy.js";
 export type { Effector, Sensor } from "./touchpoints.js";

@@ -34,6 +34,7 @@ export function followPowerHints(
   options: PowerHintOptions = {},
 ): () => void {
   checkData("governor", governor, { saverFps: "number?" });
+  if (!("saverFps" in governor)) throw invalid("governor must be a Governor, or have its saverFps");
   checkOptions("followPowerHints", options, { batteryBelow: "number?", saverFps: "number?" });
   const { batteryBelow = 0.2, saverFps = 30 } = options;
   checkRange("batteryBelow", batteryBelow, 0, 1);

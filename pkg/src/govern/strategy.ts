@@ -6,12 +6,12 @@ import type { Knowledge, Symptom } from "./knowledge.js";
 /** Wanted values by effector name. Each is then fitted to its effector's range and steps. */
 export type EffectorValues = Record<string, number>;
 
-interface Ranked {
+export interface StrategyBase {
   /** Where two strategies ask for one effector, the higher has it, then the older. Default 0. */
   priority?: number;
 }
 
-interface Controller extends Ranked {
+export interface ControllerBase extends StrategyBase {
   sensor: string;
   effector: string;
   /**
@@ -22,7 +22,7 @@ interface Controller extends Ranked {
 }
 
 /** One step in each iteration with a symptom. */
-export interface FixedStepStrategy extends Controller {
+export interface FixedStepStrategy extends ControllerBase {
   type: "fixed-step";
   /** Default: the effector's own step, or else a twentieth of its range. */
   step?: number;
@@ -32,7 +32,7 @@ export interface FixedStepStrategy extends Controller {
  * Adds `kp * e + ki * ∫e dt + kd * de/dt` in each iteration with a symptom. `e` is measured from
  * the middle of the desired range, and time is in seconds.
  */
-export interface PidStrategy extends Controller {
+export interface PidStrategy extends ControllerBase {
   type: "pid";
   kp: number;
   ki?: number;
@@ -42,7 +42,7 @@ export interface PidStrategy extends Controller {
 }
 
 /** An event-condition-action policy, tried in each iteration in which the symptom shows. */
-export interface RuleStrategy extends Ranked {
+export interface RuleStrategy extends StrategyBase {
   type: "rule";
   on: { sensor: string; symptom: Symptom };
   when?: (knowledge: Knowledge) => boolean;
@@ -50,7 +50,7 @@ export interface RuleStrategy extends Ranked {
 }
 
 /** Called in every iteration. */
-export interface CustomStrategy extends Ranked {
+export interface CustomStrategy extends StrategyBase {
   type: "custom";
   plan: (knowledge: Knowledge) => EffectorValues | undefined;
 }

@@ -6,8 +6,8 @@ import { loader } from "./load.js";
 const MAX_TEXT_BYTES = 2 ** 28;
 
 /** Checks a text file, and that the wasm is ready to read it. */
-export function fileBytes(file: Uint8Array | ArrayBuffer | string): Uint8Array {
-  checkArray("file", file, Uint8Array, ArrayBuffer, String);
+export function fileBytes(file: Uint8Array | ArrayBuffer | string, what = "file"): Uint8Array {
+  checkArray(what, file, Uint8Array, ArrayBuffer, String);
   loader.assertReady();
   const length = typeof file === "string" ? file.length : file.byteLength;
   if (length > MAX_TEXT_BYTES) {

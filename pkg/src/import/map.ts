@@ -1,4 +1,4 @@
-import { checkArray, checkIndex, checkOptions } from "../check.js";
+import { checkArray, checkIndex, checkOptions, describe } from "../check.js";
 import { map_format, read_map } from "../wasm/import.js";
 import type { AreaMap, Grid } from "../world/types.js";
 import { type AreaArrays, areaMapFrom } from "./area-arrays.js";
@@ -78,7 +78,9 @@ export function readMap(
   checkArray("readMap: files", files, Object);
   for (const name of walls ?? []) checkArray("readMap: each of walls", name, String);
   if (cellsPerTile !== undefined) checkIndex("readMap: cellsPerTile", cellsPerTile);
-  const contents = Object.values(files).map(fileBytes);
+  const contents = Object.entries(files).map(([name, each]) =>
+    fileBytes(each, `readMap: files[${describe(name)}]`),
+  );
   const settings = { ignoreMissing, walls, invert, cellsPerTile };
   return assemble(read_map(bytes, Object.keys(files), contents, settings) as Answer);
 }

@@ -31,7 +31,7 @@ const MAX_NUMBERS = 2 ** 27;
 
 export function checkAttribute(what: string, attribute: MeshAttribute): void {
   checkData(what, attribute, {
-    array: "object",
+    array: "list",
     itemSize: "number",
     normalized: "boolean?",
     discrete: "boolean?",

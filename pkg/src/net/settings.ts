@@ -33,6 +33,7 @@ const LONGEST_MS = 60_000;
 export function checkSettings(what: string, options: object, shape: Shape): void {
   checkOptions(what, options, shape);
   for (const [key, value] of Object.entries(options)) {
+    if (key === "tickMs" && value === Infinity) throw invalid(`${what}: tickMs must be finite`);
     if (typeof value !== "number" || value > 0) continue;
     const mayBeZero = MAY_BE_ZERO.includes(key);
     if (value === 0 && mayBeZero) continue;

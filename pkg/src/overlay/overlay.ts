@@ -1,4 +1,4 @@
-import { checkData, checkNumber, checkOptions, describe, invalid } from "../check.js";
+import { checkData, checkFinite, checkOptions, checkTime, describe, invalid } from "../check.js";
 import { HexnapError } from "../errors.js";
 import type { FrameSample, Governor } from "../govern/governor.js";
 import { type KnobRow, Panel, PLOT_FRAMES, type Reading } from "./panel.js";
@@ -75,8 +75,10 @@ class GovernorOverlay implements Overlay {
   }
 
   frame(nowMs: number, sample: FrameSample = {}): void {
-    checkNumber("nowMs", nowMs);
     checkData("sample", sample, { workMs: "number?" });
+    checkFinite("workMs", sample.workMs ?? 0);
+    // The game's clock need not be that of the overlay's own loop.
+    checkTime(nowMs, this.#request === undefined ? this.#lastMs : undefined);
     this.#endLoop();
     this.#workMs = sample.workMs;
     this.#record(nowMs);

@@ -18,8 +18,8 @@ const MAX_PACKETS = 10_000_000;
 export function modelledEnergyMj(model: RadioModel, packets: PacketTimes): number {
   loader.assertReady();
   checkOptions("packets", packets, {
-    sentMs: "object",
-    receivedMs: "object",
+    sentMs: "list",
+    receivedMs: "list",
     durationMs: "number",
   });
   const { sentMs, receivedMs, durationMs } = packets;

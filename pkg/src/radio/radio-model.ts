@@ -33,10 +33,10 @@ export type RadioModel = RadioName | RadioFigures;
  * Checks the shape, and fills in each stage's defaults. Names and ranges are checked in Rust.
  * @internal
  */
-export function checkRadioModel(model: unknown): RadioModel {
+export function checkRadioModel(model: unknown, what = "a radio model"): RadioModel {
   if (typeof model === "string") return model as RadioName;
   if (typeof model !== "object" || model === null) {
-    throw invalid(`a radio model must be a name or an object of figures, got ${describe(model)}`);
+    throw invalid(`${what} must be a name or an object of figures, got ${describe(model)}`);
   }
   checkOptions("radio model", model, {
     sendMw: "number",

@@ -7,12 +7,6 @@ export interface RenderMesh {
   attributes?: Record<string, { array: ArrayLike<number>; itemSize: number }>;
 }
 
-/** What `ProgressiveMesh.writeChanges` returns: pairs of start and count. */
-export interface MeshChanges {
-  vertexRanges: Uint32Array;
-  indexRanges: Uint32Array;
-}
-
 /** @internal The caller's own arrays, which the wasm reads a range at a time. */
 export interface MeshArrays {
   positions: Float32Array;

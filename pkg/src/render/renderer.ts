@@ -1,10 +1,11 @@
 import { checkArray, checkData, checkIndex, checkOptions, describe, invalid } from "../check.js";
 import { HexnapError } from "../errors.js";
+import type { MeshChanges } from "../mesh/types.js";
 import { checkFactory, FROM_FACTORY, Owned } from "../owned.js";
 import { openDevice } from "./device.js";
 import type { Backend, Device, DeviceSettings } from "./device.js";
 import { arraysOf } from "./mesh.js";
-import type { MeshArrays, MeshChanges, RenderMesh } from "./mesh.js";
+import type { MeshArrays, RenderMesh } from "./mesh.js";
 import { Meter } from "./meter.js";
 import { packView } from "./view.js";
 import type { View } from "./view.js";

@@ -11,6 +11,10 @@ export const ROW_BYTES = 12;
 export const CHECKSUM_BYTES = 4;
 export const MAX_LEVELS = 4096;
 export const MAX_FILE_BYTES = 2 ** 31;
+/** Of the GLB once it is inflated. */
+export const MAX_GLB_BYTES = 2 ** 29;
+/** Of one stream. */
+export const MAX_GROUPS = 1024;
 
 /** In the order of their codes. */
 export const PART_KINDS = ["gltf", "mesh", "image"] as const;

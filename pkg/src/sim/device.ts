@@ -1,4 +1,4 @@
-import { checkIndex, checkNumber, checkOptions } from "../check.js";
+import { checkFinite, checkIndex, checkNumber, checkOptions } from "../check.js";
 import type { Shape } from "../check.js";
 import { Owned } from "../owned.js";
 import { RawDevice } from "../wasm/sim.js";
@@ -77,7 +77,7 @@ export class Device {
 
   /** The highest quality at which no interval is over the budget, whatever the noise; else 0. */
   bestQuality(budgetMs: number): number {
-    return this.#raw.get().best_quality(checkNumber("budgetMs", budgetMs));
+    return this.#raw.get().best_quality(checkFinite("budgetMs", budgetMs));
   }
 
   free(): void {

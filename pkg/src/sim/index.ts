@@ -6,6 +6,8 @@ export function init(options?: InitOptions): Promise<void> {
   return loader.load(options);
 }
 
+export { HexnapError } from "../errors.js";
+export type { InitOptions };
 export * from "./device.js";
 export * from "./dungeon.js";
 export * from "./experiments.js";

@@ -78,7 +78,7 @@ export class Match {
   }
 
   /** Whether a recording's last tick has been played. Bots never end. */
-  get ended(): boolean {
+  get hasEnded(): boolean {
     return this.#owned.get().has_ended();
   }
 

@@ -1,3 +1,4 @@
+import { callGame } from "../callbacks.js";
 import { checkArray, checkIndex, checkOptions, describe, invalid } from "../check.js";
 import type { Trace } from "../import/trace.js";
 import { schedulerOptions } from "../radio/options.js";
@@ -96,7 +97,9 @@ export function simulate(options: SimulationOptions): SimulationReport {
   checkArray("world", world, Uint8Array);
   const makePlayers = checkPlayers(options);
   const radios = labelledRadios(options.radios);
-  const models = radios.map(([, model]) => checkRadioModel(model));
+  const models = radios.map(([label, model]) =>
+    checkRadioModel(model, `radios[${describe(label)}]`),
+  );
 
   loader.assertReady();
   const [players, scheduler] = makePlayers();
@@ -104,7 +107,7 @@ export function simulate(options: SimulationOptions): SimulationReport {
   try {
     for (let share = 0; share < 1;) {
       share = raw.advance();
-      onProgress?.(share);
+      callGame("onProgress", () => onProgress?.(share));
     }
   } catch (error) {
     raw.free();

@@ -37,7 +37,7 @@ export function listKinds(objects: SceneObject[], shared: SharedFile[]): Map<str
     const what = `objects[${index}]`;
     checkFile(what, object, OBJECT);
     checkCount("needs for an object", object.needs?.length ?? 0, MAX_NEEDS);
-    for (const need of object.needs ?? []) checkIndex(`a need of ${what}`, need);
+    for (const need of object.needs ?? []) checkIndex(`each of ${what}.needs`, need);
     if (!kinds.has(object.kind)) kinds.set(object.kind, kinds.size);
   }
   return kinds;

@@ -30,7 +30,7 @@ export function knapsack(
   options: { workLimit?: number } = {},
 ): KnapsackResult {
   loader.assertReady();
-  checkData("knapsack", problem, { values: "object", sizes: "object", capacity: "number" });
+  checkData("knapsack", problem, { values: "list", sizes: "list", capacity: "number" });
   checkOptions("knapsack", options, { workLimit: "number?" });
   const { workLimit } = options;
   if (workLimit !== undefined && !(workLimit >= 0)) {

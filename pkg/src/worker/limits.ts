@@ -17,13 +17,6 @@ export function checkWithin(what: string, value: unknown, least: number, most: n
   throw invalid(`${what} must be from ${least} to ${most}, got ${describe(value)}`);
 }
 
-export function checkTime(nowMs: number, lastMs: number | undefined): number {
-  if (!Number.isFinite(nowMs)) throw invalid(`nowMs must be finite, got ${describe(nowMs)}`);
-  if (lastMs === undefined || nowMs >= lastMs) return nowMs;
-  const message = `nowMs went back from ${lastMs} to ${nowMs}; use one clock that only rises`;
-  throw new HexnapError("time-went-backwards", message);
-}
-
 export function checkRoom(what: string, count: number): void {
   if (count < MOST_PARTS) return;
   throw new HexnapError("limit-exceeded", `cannot add ${what}: the most is ${MOST_PARTS}`);

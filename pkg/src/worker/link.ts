@@ -29,12 +29,16 @@ const MOST_UNCONFIRMED = 64;
  */
 const TIMEOUT_PARTS = 4;
 
+/** Ends the Worker's side of an object that the game dropped without `free()`. */
+const dropped = /* @__PURE__ */ new FinalizationRegistry<Link>((link) => link.close());
+
 export class Link {
   readonly #topic: Topic;
   readonly #session = Math.random();
   readonly #onError: (error: HexnapError) => void;
   readonly #timeoutMs: number;
   #port: Port | undefined;
+  #heard: WeakRef<Hear> | undefined;
   #cleanUps: (() => void)[] = [];
   #started: (() => void) | undefined;
   #watchdog: ReturnType<typeof setInterval> | undefined;
@@ -63,10 +67,12 @@ export class Link {
 
   /**
    * Settles when the Worker is ready or has been given up, and never rejects. A Worker that is made
-   * here, by a function, is ended with the link.
+   * here, by a function, is ended with the link. The link lasts as long as its owner keeps `heard`.
    */
-  async open(to: Port | (() => OwnWorker), settings: object, hear: Hear): Promise<void> {
-    if (typeof to !== "function") return this.#connect(to, settings, hear);
+  async open(to: Port | (() => OwnWorker), settings: object, heard: Hear): Promise<void> {
+    this.#heard = new WeakRef(heard);
+    dropped.register(heard, this);
+    if (typeof to !== "function") return this.#connect(to, settings);
     let worker: OwnWorker;
     try {
       worker = to();
@@ -76,7 +82,7 @@ export class Link {
     // In Node, an error that nothing hears ends the process.
     subscribe(worker, "error", () => {});
     this.#cleanUps.push(() => worker.terminate());
-    await this.#connect(worker, settings, hear);
+    await this.#connect(worker, settings);
     worker.unref?.();
   }
 
@@ -111,7 +117,7 @@ export class Link {
     this.#stopWaiting();
   }
 
-  #connect(port: Port, settings: object, hear: Hear): Promise<void> {
+  #connect(port: Port, settings: object): Promise<void> {
     this.#port = port;
     const greet = (): void => this.#post({ kind: "open", settings });
     const fail = (event: unknown): void => {
@@ -128,7 +134,7 @@ export class Link {
         listen(port, this.#topic, (message) => {
           // A browser drops what is posted before a Worker listens, so greet it again.
           if (message.kind === "listening" && this.#started) greet();
-          else if (message.session === this.#session) this.#receive(message, hear);
+          else if (message.session === this.#session) this.#receive(message);
         }),
       );
       greet();
@@ -146,7 +152,7 @@ export class Link {
     this.#report(new HexnapError("worker-failed", message, { cause }));
   }
 
-  #receive(message: Message, hear: Hear): void {
+  #receive(message: Message): void {
     if (message.kind === "opened") {
       if (this.#started) this.#stopWaiting();
     } else if (message.kind === "pong") {
@@ -159,7 +165,7 @@ export class Link {
     } else if (message.kind === "callback-failed") {
       this.#report(new HexnapError("callback-failed", messageOf(message)));
     } else {
-      hear(message);
+      this.#heard?.deref()?.(message);
     }
   }
 

@@ -1,5 +1,5 @@
 import { callbackFailed } from "../callbacks.js";
-import { checkData, checkOptions, describe, invalid } from "../check.js";
+import { checkData, checkFinite, checkOptions, checkTime, describe, invalid } from "../check.js";
 import type { Shape } from "../check.js";
 import { HexnapError } from "../errors.js";
 import type {
@@ -81,6 +81,7 @@ export class WorkerGovernor implements Pick<Governor, keyof Governor> {
   readonly #knobs = new Map<string, Held>();
   /** Of each frame: the version of its settings, its interval and its work. */
   readonly #unsent: number[] = [];
+  readonly #heard = (message: Message): void => this.#hear(message);
   #profile: GovernorProfile;
   #settings: Settings = { version: 0, quality: 1, reason: "start", capFps: undefined };
   /** The newest that the Worker has sent, until the next frame puts it in force. */
@@ -104,7 +105,7 @@ export class WorkerGovernor implements Pick<Governor, keyof Governor> {
     await governor.#link.open(
       port === undefined ? spawnGovernor : checkPort(port),
       { targetFps, drawsOnDemand, profile },
-      (message) => governor.#hear(message),
+      governor.#heard,
     );
     return governor;
   }
@@ -130,9 +131,9 @@ export class WorkerGovernor implements Pick<Governor, keyof Governor> {
   frame(nowMs: number, sample?: FrameSample): void {
     this.#owned.get();
     if (sample !== undefined) checkData("sample", sample, sampleShape);
-    const intervalMs = limits.checkTime(nowMs, this.#lastFrameMs) - (this.#lastFrameMs ?? nowMs);
+    const intervalMs = checkTime(nowMs, this.#lastFrameMs) - (this.#lastFrameMs ?? nowMs);
     const workMs = sample?.workMs;
-    if (!Number.isFinite(workMs ?? 0)) throw invalid(`workMs must be finite, got ${workMs}`);
+    checkFinite("workMs", workMs ?? 0);
     this.#lastFrameMs = nowMs;
     this.#unsent.push(this.#settings.version, intervalMs, workMs ?? NaN);
     const budgetMs = 1000 / Math.min(this.#targetFps, this.#pacer?.fps ?? Infinity);
@@ -224,7 +225,7 @@ export class WorkerGovernor implements Pick<Governor, keyof Governor> {
   /** Ask once at each refresh, and skip the frame on false. Always true outside saver mode. */
   shouldDraw(nowMs: number): boolean {
     this.#owned.get();
-    this.#lastAskedMs = limits.checkTime(nowMs, this.#lastAskedMs);
+    this.#lastAskedMs = checkTime(nowMs, this.#lastAskedMs);
     return this.#pacer?.shouldDraw(nowMs) ?? true;
   }
 

@@ -1,5 +1,5 @@
 import { callbackFailed } from "../callbacks.js";
-import { checkIndex, checkOptions, describe, invalid } from "../check.js";
+import { checkIndex, checkOptions, checkTime, describe, invalid } from "../check.js";
 import type { HexnapError } from "../errors.js";
 import type { EffectorChange, ManagerOptions } from "../govern/manager.js";
 import { checkName, readSensor, writeInitial } from "../govern/touchpoints.js";
@@ -35,6 +35,7 @@ export class WorkerManager {
   readonly #intervalMs: number;
   readonly #sensors = new Map<string, Sensor>();
   readonly #effectors = new Map<string, Held>();
+  readonly #heard = (message: Message): void => this.#hear(message);
   #lastTickMs: number | undefined;
   #lastReadMs = -Infinity;
   #awaitsAnswer = false;
@@ -64,7 +65,7 @@ export class WorkerManager {
     for (const [name, { effector, value }] of manager.#effectors) {
       writeInitial(`effector ${describe(name)}`, effector, value);
     }
-    await manager.#link.open(port, settings, (message) => manager.#hear(message));
+    await manager.#link.open(port, settings, manager.#heard);
     return manager;
   }
 
@@ -91,7 +92,7 @@ export class WorkerManager {
   tick(nowMs: number): EffectorChange[] {
     this.#owned.get();
     if (this.#ticking) throw invalid("tick was called from inside a tick; let the first return");
-    this.#lastTickMs = limits.checkTime(nowMs, this.#lastTickMs);
+    this.#lastTickMs = checkTime(nowMs, this.#lastTickMs);
     this.#ticking = true;
     const changes = this.#answer.splice(0).flatMap((change) => this.#write(change));
     // A reading taken now would not show the changes yet, and they would be made twice.

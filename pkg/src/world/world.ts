@@ -1,6 +1,6 @@
 import { callbackFailed } from "../callbacks.js";
 import { checkArray, checkData, checkIndex, checkNumber, checkOptions } from "../check.js";
-import { describe, invalid } from "../check.js";
+import { checkFinite, describe, invalid } from "../check.js";
 import { HexnapError } from "../errors.js";
 import { loader } from "../load.js";
 import { Owned } from "../owned.js";
@@ -176,10 +176,10 @@ export class World {
     return this.#owned
       .get()
       .line_is_clear(
-        checkNumber("x0", x0),
-        checkNumber("y0", y0),
-        checkNumber("x1", x1),
-        checkNumber("y1", y1),
+        checkFinite("x0", x0),
+        checkFinite("y0", y0),
+        checkFinite("x1", x1),
+        checkFinite("y1", y1),
       );
   }
 

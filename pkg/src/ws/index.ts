@@ -3,5 +3,6 @@
 export { HexnapError } from "../errors.js";
 export { QuietServer } from "./quiet-server.js";
 export { QuietSocket } from "./quiet-socket.js";
+export type { Grant } from "../client/types.js";
 export type * from "../net/types.js";
 export type * from "./types.js";

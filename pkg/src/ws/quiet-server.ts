@@ -1,7 +1,6 @@
-import { checkData, checkOptions, describe, invalid } from "../check.js";
+import { checkData, checkOptions, checkTime, describe, invalid } from "../check.js";
 import { grantAt } from "../client/grant.js";
 import { Emitter } from "../emitter.js";
-import { HexnapError } from "../errors.js";
 import { plain } from "../net/payload.js";
 import { SESSION_SHAPE, checkAllowQuiet, checkScheduler } from "../net/settings.js";
 import { checkSettings, sessionSettings } from "../net/settings.js";
@@ -95,12 +94,9 @@ export class QuietServer<
    * can be sent a state now, and may return `undefined` for none.
    */
   tick(nowMs: number, stateOf?: (peer: Peer) => Payload | undefined): TickResult {
-    if (!Number.isFinite(nowMs)) throw invalid(`nowMs must be finite, got ${describe(nowMs)}`);
+    checkTime(nowMs, this.#tickedMs);
     if (stateOf !== undefined && typeof stateOf !== "function") {
       throw invalid(`stateOf must be a function, got ${describe(stateOf)}`);
-    }
-    if (nowMs < this.#tickedMs) {
-      throw new HexnapError("time-went-backwards", "nowMs went back; use one steady clock");
     }
     if (this.#isTicking) throw invalid("tick was called from inside a tick; let the first return");
     this.#isTicking = true;

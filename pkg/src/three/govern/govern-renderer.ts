@@ -1,4 +1,4 @@
-import { checkNumber, describe, invalid } from "../../check.js";
+import { checkFinite, describe, invalid } from "../../check.js";
 import { followPowerHints, Governor } from "../../govern/index.js";
 import { loader } from "../../load.js";
 import { type Overlay, showOverlay } from "../../overlay/index.js";
@@ -92,7 +92,7 @@ class RendererSteering implements Steering {
   }
 
   frame(nowMs: number, draw: () => void): boolean {
-    if (!Number.isFinite(checkNumber("nowMs", nowMs))) throw invalid("nowMs must be finite");
+    checkFinite("nowMs", nowMs);
     checkCallback("frame", draw);
     if (this.#state !== "idle") {
       draw();

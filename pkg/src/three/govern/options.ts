@@ -33,7 +33,7 @@ export function checkGovernOptions(renderer: ThreeRenderer, options: GovernRende
     throw invalid(`governRenderer needs a three.js renderer, got ${describe(renderer)}`);
   }
   checkOptions("governRenderer", options, SHAPE);
-  const { lod, scene, governor, saver, triangles, shadows } = options;
+  const { lod, scene, governor, saver, overlay, triangles, shadows } = options;
   if (lod && !(lod instanceof SceneLod)) {
     throw invalid(`lod must be the SceneLod that wrapScene resolves with, got ${describe(lod)}`);
   }
@@ -49,6 +49,7 @@ export function checkGovernOptions(renderer: ThreeRenderer, options: GovernRende
       throw invalid("give targetFps and drawsOnDemand to your governor, not to governRenderer");
     }
   }
+  if (overlay !== undefined && typeof overlay !== "boolean") checkData("overlay", overlay, {});
   checkKnob("triangles", triangles, KNOB_SHAPE, 1);
   checkKnob("shadows", shadows, KNOB_SHAPE, 1);
   const ratioShape: Shape = { ...KNOB_SHAPE, step: "number?", onChange: "function?" };
@@ -72,7 +73,8 @@ function checkKnob(
   if (!(weight >= 0.001 && weight <= 1000)) {
     throw invalid(`${name}: weight must be from 0.001 to 1000, got ${weight}`);
   }
-  if (!(step > 0)) throw invalid(`${name}: step must be above 0, got ${step}`);
+  if (!(step > 0 && step < Infinity))
+    throw invalid(`${name}: step must be finite and above 0, got ${step}`);
 }
 
 /** A knob's settings, unless it is turned off. */

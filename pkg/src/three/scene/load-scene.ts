@@ -11,6 +11,7 @@ import { tooShort } from "../../scene/header.js";
 import { SceneReader } from "../../scene/reader.js";
 import { checkSignal } from "../options.js";
 import { rosterOf, SceneLod } from "../scene-lod.js";
+import { inflate } from "./inflate.js";
 import { dropTracks, fillTeams, teamsOf } from "./placeholders.js";
 import { openFeed } from "./source.js";
 import { canDecodeImages, showImage, texturesOf } from "./textures.js";
@@ -56,13 +57,6 @@ async function defaultLoader(): Promise<GLTFLoader> {
     parser.loadTextureImage = () => Promise.resolve(null as unknown as Texture);
     return { name: "HEXNAP_no_textures" };
   });
-}
-
-function inflate(bytes: Uint8Array): Promise<ArrayBuffer> {
-  const packed = new Blob([bytes as Uint8Array<ArrayBuffer>]).stream();
-  return new Response(packed.pipeThrough(new DecompressionStream("deflate")))
-    .arrayBuffer()
-    .catch(() => Promise.reject(damaged()));
 }
 
 /** By a message, because a hidden tab runs timers only once a second. */

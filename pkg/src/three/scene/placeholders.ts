@@ -11,7 +11,7 @@ import {
 import type { GLTF } from "three/addons/loaders/GLTFLoader.js";
 
 import type { ProgressiveMesh } from "../../mesh/index.js";
-import type { Binding } from "../../scene/format.js";
+import { type Binding, damaged, MAX_GROUPS } from "../../scene/format.js";
 import { isPerInstance } from "../read.js";
 import type { Roster } from "../roster.js";
 
@@ -38,6 +38,7 @@ export async function teamsOf(gltf: GLTF): Promise<Map<number, Team[]>> {
       const binding = bindings.get(child.geometry?.attributes.position);
       if (!binding) continue;
       const { stream, group } = binding;
+      if (!Number.isInteger(group) || group < 0 || group >= MAX_GROUPS) throw damaged();
       for (const map of [teams, siblings]) if (!map.has(stream)) map.set(stream, []);
       // A mesh may list the same primitives twice, with other materials.
       const own = siblings.get(stream)!;
@@ -50,6 +51,8 @@ export async function teamsOf(gltf: GLTF): Promise<Map<number, Team[]>> {
     }
   };
   for (const scene of gltf.scenes) scene.traverse(visit);
+  const hasGap = (team: Team): boolean => Object.keys(team).length < team.length;
+  if ([...teams.values()].flat().some(hasGap)) throw damaged();
   return teams;
 }
 
