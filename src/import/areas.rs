@@ -1,17 +1,17 @@
 //! Reads an engine's areas and PVS from JSON. `docs/maps.md` describes the format.
 
-use std::collections::BTreeMap;
-
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD_NO_PAD;
 use glam::Vec3;
 use serde::Deserialize;
-use serde::de::IgnoredAny;
 
-use super::text::{bad_data, decode, excerpt, unpack};
+use super::map_format::top_keys;
+use super::text::{bad_data, decode, excerpt, shortened, unpack};
 use crate::Result;
 use crate::error::ensure;
 use crate::world::{Aabb, AreaMap, Teleport};
+
+const MAX_LISTS: usize = 1 << 22;
 
 #[derive(Deserialize)]
 #[serde(expecting = "an object with areas and visible")]
@@ -20,9 +20,6 @@ struct FileMap {
     visible: String,
     spawns: Option<Vec<[f32; 3]>>,
     teleports: Option<Vec<FileTeleport>>,
-    #[serde(flatten)]
-    #[expect(clippy::zero_sized_map_values, reason = "serde gathers other keys only into a map")]
-    others: BTreeMap<String, IgnoredAny>,
 }
 
 #[derive(Deserialize)]
@@ -51,14 +48,21 @@ pub fn read_areas(file: &[u8]) -> Result<AreaMap> {
         BadData,
         "the file is empty; it must be JSON with areas and visible"
     );
-    let FileMap { areas, visible, spawns, teleports, others } = serde_json::from_str(&text)
-        .map_err(|cause| {
-            let cause = cause.to_string();
+    // Counted first, since a point takes more memory than its text.
+    ensure!(
+        text.bytes().filter(|&byte| byte == b'[').count() <= MAX_LISTS,
+        LimitExceeded,
+        "a map of areas has at most {MAX_LISTS} points and other lists"
+    );
+    let FileMap { areas, visible, spawns, teleports } =
+        serde_json::from_str(&text).map_err(|cause| {
+            // It may quote a string of any length.
+            let cause = shortened(&cause.to_string());
             let fix = "it must be plain JSON with areas and visible, and three numbers to a point";
             bad_data(format!("not a map of areas: {cause}; {fix}"))
         })?;
     // Other keys are ignored, but a misspelt one would lose the jumps without a word.
-    for key in others.keys() {
+    for key in top_keys(&text).into_iter().filter(|key| !["spawns", "teleports"].contains(key)) {
         for stem in ["spawn", "teleport"] {
             ensure!(
                 !key.trim().trim_end_matches(['s', 'S']).eq_ignore_ascii_case(stem),

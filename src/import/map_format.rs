@@ -95,7 +95,7 @@ fn root_tag(mut xml: &str) -> Option<&str> {
 }
 
 /// The first keys of the outermost object, as far as the text goes.
-fn top_keys(json: &str) -> Vec<&str> {
+pub(super) fn top_keys(json: &str) -> Vec<&str> {
     const ENOUGH: usize = 256;
     let (mut keys, mut depth, mut last_string) = (Vec::new(), 0, "");
     let mut bytes = json.bytes().enumerate();

@@ -1,7 +1,7 @@
 //! From a file's bytes to its text, however it was compressed or encoded.
 
 use std::borrow::Cow;
-use std::io::Read;
+use std::io::{self, Read};
 
 use flate2::bufread::MultiGzDecoder;
 
@@ -24,21 +24,26 @@ pub(super) fn unpack(file: &[u8]) -> Result<Cow<'_, [u8]>> {
 }
 
 pub(super) fn unpack_up_to(file: &[u8], max_bytes: usize) -> Result<Cow<'_, [u8]>> {
-    let mut bytes = Cow::from(file);
-    if file.starts_with(&[0x1f, 0x8b]) {
-        let mut inflated = Vec::new();
+    let damaged =
+        |cause| bad_data(format!("the gzip file is damaged or cut short ({cause}); copy it again"));
+    let is_gzip = file.starts_with(&[0x1f, 0x8b]);
+    let mut size_bytes = file.len();
+    if is_gzip {
+        // Measured first and kept nowhere, since a wasm never gives back the memory that it took.
         let mut reader = MultiGzDecoder::new(file).take(max_bytes as u64 + 1);
-        reader.read_to_end(&mut inflated).map_err(|cause| {
-            bad_data(format!("the gzip file is damaged or cut short ({cause}); copy it again"))
-        })?;
-        bytes = inflated.into();
+        size_bytes = io::copy(&mut reader, &mut io::sink()).map_err(damaged)? as usize;
     }
     ensure!(
-        bytes.len() <= max_bytes,
+        size_bytes <= max_bytes,
         LimitExceeded,
         "a file may hold at most {} MiB, after decompression",
         max_bytes >> 20
     );
+    let mut bytes = Cow::from(file);
+    if is_gzip {
+        bytes = vec![0; size_bytes].into();
+        MultiGzDecoder::new(file).read_exact(bytes.to_mut()).map_err(damaged)?;
+    }
     ensure!(
         !bytes.starts_with(b"PK\x03\x04") && !bytes.starts_with(&[0xd0, 0xcf, 0x11, 0xe0]),
         BadData,
@@ -54,11 +59,20 @@ pub(super) fn decode(file: &[u8]) -> Cow<'_, str> {
         let file = file.strip_prefix(b"\xef\xbb\xbf").unwrap_or(file);
         return match str::from_utf8(file) {
             Ok(text) => strip_marks(text).into(),
-            Err(_) => strip_marks(&from_windows_1252(file)).to_owned().into(),
+            Err(_) => gathered(from_windows_1252(file)),
         };
     };
-    let units: Vec<u16> = file.as_chunks().0.iter().map(|&pair| unit(pair)).collect();
-    strip_marks(&String::from_utf16_lossy(&units)).to_owned().into()
+    let units = file.as_chunks().0.iter().map(|&pair| unit(pair));
+    gathered(char::decode_utf16(units).map(|it| it.unwrap_or(char::REPLACEMENT_CHARACTER)))
+}
+
+/// In one allocation of the right size, since it may be three times as large as its file.
+fn gathered(letters: impl Iterator<Item = char> + Clone) -> Cow<'static, str> {
+    let letters = letters.skip_while(|&letter| letter == '\u{feff}');
+    let mut text = String::with_capacity(letters.clone().map(char::len_utf8).sum());
+    text.extend(letters);
+    text.truncate(strip_marks(&text).len());
+    text.into()
 }
 
 /// Our files start with ASCII, so a zero in the first two bytes means UTF-16 even with no mark.
@@ -104,14 +118,25 @@ fn strip_marks(text: &str) -> &str {
     text.trim_start_matches('\u{feff}').trim_end_matches('\u{1a}')
 }
 
-fn from_windows_1252(file: &[u8]) -> String {
+fn from_windows_1252(file: &[u8]) -> impl Iterator<Item = char> + Clone {
     let special = |byte: u8| WINDOWS_1252.chars().nth(byte.checked_sub(0x80)?.into());
-    file.iter().map(|&byte| special(byte).unwrap_or(byte.into())).collect()
+    file.iter().map(move |&byte| special(byte).unwrap_or(byte.into()))
 }
 
 /// The start of a user's text, fit to quote in a message.
 pub(super) fn excerpt(text: &str) -> String {
     text.chars().take(30).map(|c| if c.is_control() { '?' } else { c }).collect()
+}
+
+/// A parser's message without its middle, if it is long. Its end gives the place.
+pub(super) fn shortened(message: &str) -> String {
+    const KEPT_BYTES: usize = 100;
+    if message.len() <= 2 * KEPT_BYTES {
+        return message.into();
+    }
+    let [end, start] =
+        [KEPT_BYTES, message.len() - KEPT_BYTES].map(|at| message.floor_char_boundary(at));
+    format!("{}...{}", &message[..end], &message[start..])
 }
 
 /// Such as "1 tile" or "3 tiles".

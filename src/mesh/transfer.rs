@@ -19,8 +19,6 @@ const BUILD_MARK: u32 = fingerprint(&[
     include_str!("history.rs"),
     include_str!("layout.rs"),
 ]);
-/// A row holds its point's number in an `f32`.
-const MAX_POINTS: u32 = 1 << 24;
 
 /// FNV-1a, which is simple enough to run while compiling.
 const fn fingerprint(mut texts: &[&str]) -> u32 {
@@ -136,7 +134,8 @@ fn is_in_bounds(history: &History, materials: usize) -> bool {
     let [vertices, faces, vertex_edits, corner_edits] = counts(history.finest()).map(u64::from);
     let follows = |pair: &[Split]| {
         let Split { parent, child, .. } = pair[1];
-        (parent == NONE || parent.max(child) < MAX_POINTS)
+        (parent == NONE || u64::from(parent.max(child)) < faces * 3)
+            && pair[0].faces < pair[1].faces
             && counts(&pair[0]).into_iter().zip(counts(&pair[1])).all(|(then, now)| then <= now)
     };
     let stride = history.stride as u64;
@@ -146,6 +145,7 @@ fn is_in_bounds(history: &History, materials: usize) -> bool {
         && history.edited_vertices.len() as u64 == vertex_edits
         && history.corner_edits.len() as u64 == corner_edits
         && (materials < 2 || history.face_groups.len() as u64 == faces)
+        && history.splits[0].parent == NONE
         && history.splits.windows(2).all(follows)
         && history.edited_vertices.iter().all(|&vertex| u64::from(vertex) < vertices)
         && history.corners.iter().all(|&vertex| u64::from(vertex) < vertices)

@@ -58,8 +58,13 @@ impl Areas {
     pub fn new(map: AreaMap, options: &AreaOptions) -> Result<Self> {
         let AreaMap { areas: boxes, spawns, teleports, .. } = map;
         let count = boxes.len();
+        let longest = count.max(spawns.len()).max(teleports.len());
         ensure!(count > 0, InvalidArgument, "areas is empty; a world needs at least one");
-        ensure!(count <= MAX_AREAS, LimitExceeded, "at most {MAX_AREAS} areas, got {count}");
+        ensure!(
+            longest <= MAX_AREAS,
+            LimitExceeded,
+            "at most {MAX_AREAS} areas, spawns or teleports, got {longest}"
+        );
         let flaw = "needs finite coordinates, with min no greater than max";
         for (index, area) in boxes.iter().enumerate() {
             ensure!(area.is_valid(), InvalidArgument, "areas[{index}] {flaw}");
@@ -92,9 +97,9 @@ impl Areas {
         Ok(Self { boxes, spawns, teleports, eye_height, vision_radius, bounds, stances })
     }
 
-    pub fn empty_pvs(&self) -> Result<Pvs> {
+    pub fn pvs(&self, rows: Option<&[u8]>) -> Result<Pvs> {
         let count = self.boxes.len() as u32;
-        Pvs::new(count, (0..count).collect())
+        Pvs::new(count, (0..count).collect(), rows)
     }
 
     /// Keeps a pair if either sees the other: no shipped Quake map's PVS is symmetric.
@@ -107,7 +112,7 @@ impl Areas {
             "visible must hold {count} rows of {row_bytes} bytes, got {} bytes",
             visible.len()
         );
-        let mut pvs = self.empty_pvs()?;
+        let mut pvs = self.pvs(None)?;
         for (a, row) in visible.chunks_exact(row_bytes).enumerate() {
             for (index, &byte) in row.iter().enumerate().filter(|(_, byte)| **byte != 0) {
                 for b in (index * 8..count.min(index * 8 + 8)).filter(|b| byte >> (b % 8) & 1 == 1)

@@ -176,15 +176,14 @@ impl<'a> Reader<'a> {
     fn world(&mut self) -> Result<World> {
         let kind = self.word()?;
         ensure!(kind <= AREAS, BadData, "it is of the unknown kind {kind}");
-        let (mut pvs, space) = if kind == AREAS {
+        let (pvs, space) = if kind == AREAS {
             let areas = self.areas()?;
-            (areas.empty_pvs()?, Space::Areas(areas))
+            (areas.pvs(Some(self.0))?, Space::Areas(areas))
         } else {
             let terrain = if kind == GRID { self.grid()? } else { self.walls()? };
             let tiles = Tiles::new(terrain, &self.tile_options()?)?;
-            (tiles.empty_pvs()?, Space::Tiles(tiles))
+            (tiles.pvs(Some(self.0))?, Space::Tiles(tiles))
         };
-        pvs.load(self.0)?;
         Ok(World { space, pvs })
     }
 

@@ -123,7 +123,7 @@ impl CellsBuilder {
     ) -> Result<()> {
         let cells = &mut self.built.cells;
         ensure!(
-            cells.len() <= MAX_CELLS,
+            cells.len() + gaps.len() <= MAX_CELLS,
             LimitExceeded,
             "the walls cut the map into over {MAX_CELLS} pieces; use a smaller or smoother map"
         );

@@ -34,16 +34,22 @@ impl Pvs {
         Ok(())
     }
 
-    /// A set in which each area sees only itself.
-    pub fn new(area_count: u32, steps: Vec<u32>) -> Result<Self> {
+    /// With what `as_bytes` gave for a set of the same shape; or else each area sees only itself.
+    pub fn new(area_count: u32, steps: Vec<u32>, stored: Option<&[u8]>) -> Result<Self> {
         Self::check_size(area_count, steps.len())?;
         let row_bytes = steps.len() / 8 + 1;
+        let size_bytes = area_count as usize * row_bytes;
+        let fits = |rows: &[u8]| {
+            rows.len() == size_bytes
+                && rows.iter().step_by(row_bytes).all(|first| first & 0b11 == ROW_START)
+        };
+        ensure!(stored.is_none_or(fits), BadData, "its PVS does not fit its areas");
         let mut bit_of_step = vec![0; steps.last().map_or(0, |&last| last as usize + 1)];
         for (bit, &step) in (1..).zip(&steps) {
             bit_of_step[step as usize] = bit;
         }
-        let mut rows = vec![0; area_count as usize * row_bytes];
-        rows.iter_mut().step_by(row_bytes).for_each(|first| *first = ROW_START);
+        let mut rows = stored.map_or_else(|| vec![0; size_bytes], <[u8]>::to_vec);
+        rows.iter_mut().step_by(row_bytes).for_each(|first| *first |= ROW_START);
         Ok(Self { area_count, row_bytes, steps, bit_of_step, rows })
     }
 
@@ -83,17 +89,5 @@ impl Pvs {
 
     pub fn as_bytes(&self) -> &[u8] {
         &self.rows
-    }
-
-    /// Takes what `as_bytes` gave for a set of the same shape.
-    pub fn load(&mut self, rows: &[u8]) -> Result<()> {
-        ensure!(
-            rows.len() == self.rows.len()
-                && rows.iter().step_by(self.row_bytes).all(|first| first & 0b11 == ROW_START),
-            BadData,
-            "its PVS does not fit its areas"
-        );
-        self.rows.copy_from_slice(rows);
-        Ok(())
     }
 }

@@ -68,14 +68,14 @@ impl Tiles {
         Ok(Self { terrain, layout, zones: zones.clone(), vision_radius, largest_vision_radius })
     }
 
-    pub fn empty_pvs(&self) -> Result<Pvs> {
+    pub fn pvs(&self, rows: Option<&[u8]>) -> Result<Pvs> {
         let runs = self.layout.steps(&self.layout.window(self.largest_vision_radius.into()));
         Pvs::check_size(self.layout.count(), runs.iter().map(ExactSizeIterator::len).sum())?;
-        Pvs::new(self.layout.count(), runs.into_iter().flatten().collect())
+        Pvs::new(self.layout.count(), runs.into_iter().flatten().collect(), rows)
     }
 
     pub fn build_pvs(&self, progress: Progress) -> Result<Pvs> {
-        let mut pvs = self.empty_pvs()?;
+        let mut pvs = self.pvs(None)?;
         progress(0.0)?;
         let mut reported = 0.0;
         // The second axis covers twice the angle.

@@ -1,5 +1,6 @@
 //! Tests of the public Rust API, in one binary so that it links once.
 
+mod fuzz;
 mod govern;
 mod mesh;
 mod radio;

@@ -8,7 +8,7 @@ use roxmltree::{Document, Node, ParsingOptions};
 use serde_json::Value;
 
 use crate::error::ensure;
-use crate::import::text::{bad_data, decode, excerpt, unpack_up_to};
+use crate::import::text::{bad_data, decode, excerpt, shortened, unpack_up_to};
 use crate::{Error, Result};
 
 const MAX_FILE_BYTES: usize = 128 << 20;
@@ -17,6 +17,10 @@ const MAX_XML_TAGS: usize = 1 << 22;
 const MAX_XML_ATTRIBUTES: usize = 1 << 23;
 const MAX_JSON_CONTAINERS: usize = 1 << 20;
 const MAX_JSON_VALUES: usize = 1 << 24;
+const MAX_JSON_KEYS: usize = 1 << 22;
+/// The parser compares each attribute of a tag with the others, and copies namespaces downward.
+const MAX_TAG_ATTRIBUTES: usize = 256;
+const MAX_NAMESPACES: usize = 16;
 /// Past this, a number is damage rather than a place.
 const MAX_MAGNITUDE: f64 = 1e9;
 
@@ -44,6 +48,7 @@ pub(super) fn with_root<T>(file: &[u8], read: impl FnOnce(Element) -> Result<T>)
     if text.starts_with('<') {
         check(b"<", MAX_XML_TAGS, "XML tags")?;
         check(b"=", MAX_XML_ATTRIBUTES, "XML attributes")?;
+        check_tags(text)?;
         // Old maps have a DOCTYPE, but none has entities, which could swell without bound.
         ensure!(!text.contains("<!ENTITY"), BadData, "a Tiled file may not define XML entities");
         let options = ParsingOptions { allow_dtd: true, ..ParsingOptions::default() };
@@ -53,11 +58,26 @@ pub(super) fn with_root<T>(file: &[u8], read: impl FnOnce(Element) -> Result<T>)
     } else {
         check(b"{[", MAX_JSON_CONTAINERS, "JSON objects and lists")?;
         check(b",", MAX_JSON_VALUES, "JSON values")?;
+        check(b":", MAX_JSON_KEYS, "JSON keys")?;
         read(Element::Json(&serde_json::from_str(text).map_err(|it| damaged("JSON", it))?))
     }
 }
 
+fn check_tags(xml: &str) -> Result<()> {
+    let is_value = |rest: &&str| rest.trim_start().starts_with(['"', '\'']);
+    let mut long_tags = xml.split('<').filter(|tag| tag.len() > MAX_TAG_ATTRIBUTES);
+    ensure!(
+        long_tags.all(|tag| tag.split('=').filter(is_value).count() <= MAX_TAG_ATTRIBUTES)
+            && xml.matches("xmlns").count() <= MAX_NAMESPACES,
+        LimitExceeded,
+        "a Tiled file has at most {MAX_TAG_ATTRIBUTES} attributes in a tag, and {MAX_NAMESPACES} \
+         XML namespaces"
+    );
+    Ok(())
+}
+
 fn damaged(syntax: &str, cause: impl Display) -> Error {
+    let cause = shortened(&cause.to_string());
     bad_data(format!("the {syntax} is damaged or cut short ({cause}); save it again from Tiled"))
 }
 

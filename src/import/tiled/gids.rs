@@ -5,7 +5,7 @@ use std::io::Read;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD_NO_PAD;
 use flate2::bufread::{GzDecoder, ZlibDecoder};
-use ruzstd::decoding::StreamingDecoder;
+use ruzstd::decoding::{BlockDecodingStrategy, FrameDecoder};
 use serde_json::Value;
 
 use super::element::{Element, spelling};
@@ -42,32 +42,48 @@ impl Gid {
     }
 }
 
-/// Reads exactly `count` ids from `source`, a layer's data or a chunk, encoded as `format` says.
-pub(super) fn read_gids(source: Element, format: Element, count: usize) -> Result<Vec<Gid>> {
-    let compression = format.keyword("compression");
+/// How a layer's data, and each of its chunks, is written.
+pub(super) struct Packing {
+    encoding: Option<String>,
+    compression: Option<String>,
+}
+
+impl Packing {
+    pub fn of(data: Element) -> Self {
+        Self { encoding: data.keyword("encoding"), compression: data.keyword("compression") }
+    }
+}
+
+/// Reads exactly `count` ids from `source`, a layer's data or a chunk.
+pub(super) fn read_gids(source: Element, packing: &Packing, count: usize) -> Result<Vec<Gid>> {
+    let Packing { encoding, compression } = packing;
     let from_text = |text: &str, encoding: &str| match encoding {
         "csv" => from_csv(text, count),
         "base64" => from_base64(text, compression.as_deref(), count),
         _ => Err(unsupported("encoding", encoding, "csv and base64")),
     };
-    let gids = match (source, source.member("data"), format.keyword("encoding")) {
+    let gids = match (source, source.member("data"), encoding.as_deref()) {
         (Element::Xml(node), _, Some(encoding)) => {
             let pieces = node.children().filter(roxmltree::Node::is_text);
-            from_text(&pieces.filter_map(|it| it.text()).collect::<String>(), &encoding)
+            from_text(&pieces.filter_map(|it| it.text()).collect::<String>(), encoding)
         }
         (Element::Xml(_), _, None) => {
             let gid = |tile: &Element| tile.text("gid").map_or(Ok(Gid(0)), |it| Gid::parse(&it));
             source.list(&["tile"], "")?.iter().map(gid).collect()
         }
-        (_, Some(Value::String(text)), encoding) => {
-            from_text(text, encoding.as_deref().unwrap_or("base64"))
-        }
+        (_, Some(Value::String(text)), encoding) => from_text(text, encoding.unwrap_or("base64")),
         (_, Some(Value::Array(items)), _) => items.iter().map(from_json).collect(),
         _ => Err(bad_data("data must be a list of tiles, or base64")),
     }?;
-    ensure!(gids.len() <= count, BadData, "it holds more than the {count} tiles of its size");
+    if gids.len() > count {
+        return Err(too_many(count));
+    }
     ensure!(gids.len() == count, BadData, "it holds {} tiles, but its size is {count}", gids.len());
     Ok(gids)
+}
+
+fn too_many(count: usize) -> Error {
+    bad_data(format!("it holds more than the {count} tiles of its size"))
 }
 
 fn from_json(item: &Value) -> Result<Gid> {
@@ -89,17 +105,27 @@ fn from_base64(text: &str, compression: Option<&str>, count: usize) -> Result<Ve
     let damaged = |cause: &dyn std::fmt::Display| {
         bad_data(format!("its {} data is damaged ({cause})", compression.unwrap_or_default()))
     };
-    let packed = packed.as_slice();
+    let mut packed = packed.as_slice();
+    // One tile past the size shows that there is too much, however much more there is.
+    let most_bytes = 4 * (count + 1);
     let reader: Box<dyn Read> = match compression {
         None | Some("none") => Box::new(packed),
         Some("gzip") => Box::new(GzDecoder::new(packed)),
         Some("zlib") => Box::new(ZlibDecoder::new(packed)),
-        Some("zstd") => Box::new(StreamingDecoder::new(packed).map_err(|it| damaged(&it))?),
+        Some("zstd") => {
+            // Its streaming decoder would first fill a window of whatever size the data asks for.
+            let mut decoder = FrameDecoder::new();
+            decoder.init(&mut packed).map_err(|it| damaged(&it))?;
+            let enough = BlockDecodingStrategy::UptoBytes(most_bytes);
+            if !decoder.decode_blocks(packed, enough).map_err(|it| damaged(&it))? {
+                return Err(too_many(count));
+            }
+            Box::new(decoder)
+        }
         Some(other) => return Err(unsupported("compression", other, "gzip, zlib and zstd")),
     };
-    // One tile past the size shows that there is too much, however much more there is.
     let mut bytes = Vec::new();
-    reader.take(4 * (count as u64 + 1)).read_to_end(&mut bytes).map_err(|it| damaged(&it))?;
+    reader.take(most_bytes as u64).read_to_end(&mut bytes).map_err(|it| damaged(&it))?;
     let (words, rest) = bytes.as_chunks();
     ensure!(rest.is_empty(), BadData, "its data ends in the middle of a tile");
     Ok(words.iter().map(|&word| Gid(u32::from_le_bytes(word))).collect())

@@ -7,7 +7,7 @@ use glam::{DVec2, dvec2};
 
 use super::element::{Element, with_root, within};
 use super::files::{Files, resolve};
-use super::gids::{Gid, read_gids, unsupported};
+use super::gids::{Gid, Packing, read_gids, unsupported};
 use super::layout::Layout;
 use super::map::{Chunk, Layer, Map, Object, Stamp};
 use super::marks::{Role, mark_of, role_of};
@@ -23,6 +23,7 @@ const MAX_LAYERS: usize = 4096;
 const MAX_GROUP_DEPTH: usize = 32;
 const MAX_FILES: usize = 4096;
 const MAX_NAME_CHARS: usize = 200;
+const MAX_PATH_BYTES: usize = 4096;
 const LAYER_TAGS: [&str; 4] = ["layer", "objectgroup", "imagelayer", "group"];
 
 type Tilesets = Vec<(u32, Rc<Tileset>)>;
@@ -38,6 +39,9 @@ struct Surroundings {
 
 struct Reader<'a> {
     files: Files<'a>,
+    is_infinite: bool,
+    /// That of a layer which gives none. An infinite map may lack it.
+    usual_size: Result<(u32, u32)>,
     external_tilesets: BTreeMap<String, Rc<Tileset>>,
     templates: BTreeMap<String, Object>,
     tilesets: Tilesets,
@@ -54,6 +58,8 @@ pub(super) fn read(file: &[u8], files: &[(String, Vec<u8>)]) -> Result<(Map, Vec
         let size = if root.flag("infinite")? == Some(true) { None } else { Some(size_of(root)?) };
         let mut reader = Reader {
             files: Files::new(files),
+            is_infinite: size.is_none(),
+            usual_size: size_of(root),
             external_tilesets: BTreeMap::new(),
             templates: BTreeMap::new(),
             tilesets: Vec::new(),
@@ -70,11 +76,17 @@ pub(super) fn read(file: &[u8], files: &[(String, Vec<u8>)]) -> Result<(Map, Vec
             role: Role::Unknown,
             offset: DVec2::ZERO,
         };
-        reader.read_group(root, root, &top)?;
+        reader.read_group(root, &top)?;
         let size = size.map(|(width, height)| dvec2(width.into(), height.into()));
         let Reader { tilesets, layers, files, .. } = reader;
         Ok((Map { layout, size, tilesets, layers }, files.missing))
     })
+}
+
+fn checked_path(path: &str) -> Result<&str> {
+    let fits = path.len() <= MAX_PATH_BYTES;
+    ensure!(fits, LimitExceeded, "a path has at most {MAX_PATH_BYTES} bytes, got {}", quoted(path));
+    Ok(path)
 }
 
 fn size_of(element: Element) -> Result<(u32, u32)> {
@@ -89,7 +101,7 @@ impl<'a> Reader<'a> {
             let name = entry.text("source").or(entry.text("name")).unwrap_or_default();
             let place = format!("tileset {}", quoted(&name));
             let tileset = match entry.text("source") {
-                Some(source) => self.external_tileset(resolve(from, &source)),
+                Some(source) => self.external_tileset(resolve(from, checked_path(&source)?)),
                 None => Tileset::read(entry, &mut self.points).map(Rc::new),
             };
             tilesets.push((within(&place, entry.whole("firstgid", 0))?, within(&place, tileset)?));
@@ -125,7 +137,7 @@ impl<'a> Reader<'a> {
         Ok(self.templates.entry(path).or_insert(object.unwrap_or_default()).clone())
     }
 
-    fn read_group(&mut self, map: Element, group: Element, outer: &Surroundings) -> Result<()> {
+    fn read_group(&mut self, group: Element, outer: &Surroundings) -> Result<()> {
         ensure!(
             outer.depth <= MAX_GROUP_DEPTH,
             LimitExceeded,
@@ -136,9 +148,9 @@ impl<'a> Reader<'a> {
             let place = format!("layer {}", quoted(&path));
             let inner = within(&place, outer.enter(element, path))?;
             match element.kind().as_str() {
-                "group" => self.read_group(map, element, &inner)?,
+                "group" => self.read_group(element, &inner)?,
                 "imagelayer" => {}
-                _ => within(&place, self.read_layer(map, element, inner))?,
+                _ => within(&place, self.read_layer(element, inner))?,
             }
         }
         Ok(())
@@ -160,11 +172,11 @@ impl<'a> Reader<'a> {
         Ok(path)
     }
 
-    fn read_layer(&mut self, map: Element, element: Element, own: Surroundings) -> Result<()> {
+    fn read_layer(&mut self, element: Element, own: Surroundings) -> Result<()> {
         let (mut chunks, mut objects) = (Vec::new(), Vec::new());
         let kind = match element.kind().as_str() {
             "layer" | "tilelayer" => {
-                chunks = self.read_chunks(map, element)?;
+                chunks = self.read_chunks(element)?;
                 LayerKind::Tiles
             }
             "objectgroup" => {
@@ -188,19 +200,21 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    fn read_chunks(&mut self, map: Element, layer: Element) -> Result<Vec<Chunk>> {
+    fn read_chunks(&mut self, layer: Element) -> Result<Vec<Chunk>> {
         let data = if matches!(layer, Element::Xml(_)) { layer.child("data") } else { Some(layer) };
         let data = data.ok_or_else(|| bad_data("it has no data"))?;
         let start = layer.pair("x", "y")?;
         let chunks = data.list(&["chunk"], "chunks")?;
-        if chunks.is_empty() && (map.flag("infinite")? != Some(true) || holds_tiles(data)) {
-            let size = size_of(if layer.text("width").is_some() { layer } else { map })?;
-            return Ok(vec![self.read_chunk(data, data, start, size)?]);
+        let packing = &Packing::of(data);
+        if chunks.is_empty() && (!self.is_infinite || holds_tiles(data)) {
+            let has_size = layer.text("width").is_some();
+            let size = if has_size { size_of(layer) } else { self.usual_size.clone() }?;
+            return Ok(vec![self.read_chunk(data, packing, start, size)?]);
         }
         let read = |chunk: Element| {
             let at = chunk.pair("x", "y")?;
             let chunk =
-                size_of(chunk).and_then(|size| self.read_chunk(chunk, data, start + at, size));
+                size_of(chunk).and_then(|size| self.read_chunk(chunk, packing, start + at, size));
             within(format_args!("the chunk at ({}, {})", at.x, at.y), chunk)
         };
         chunks.into_iter().map(read).collect()
@@ -209,7 +223,7 @@ impl<'a> Reader<'a> {
     fn read_chunk(
         &mut self,
         source: Element,
-        format: Element,
+        packing: &Packing,
         start: DVec2,
         (width, height): (u32, u32),
     ) -> Result<Chunk> {
@@ -221,12 +235,17 @@ impl<'a> Reader<'a> {
             "a map's layers hold at most {MAX_TILES} tiles in all, and {width} x {height} more \
              is past that"
         );
-        Ok(Chunk { start, width: width as usize, gids: read_gids(source, format, count as usize)? })
+        Ok(Chunk {
+            start,
+            width: width as usize,
+            gids: read_gids(source, packing, count as usize)?,
+        })
     }
 
     fn read_instance(&mut self, element: Element) -> Result<Object> {
         let template = element.text("template").filter(|path| !path.is_empty());
-        let template = template.map(|path| self.template(resolve("", &path))).transpose()?;
+        let template =
+            template.map(|path| self.template(resolve("", checked_path(&path)?))).transpose()?;
         let object = read_object(element, &template.unwrap_or_default(), &self.tilesets)?;
         self.points.add(&object.shape)?;
         Ok(object)

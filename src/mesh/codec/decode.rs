@@ -9,8 +9,8 @@ use crate::error::ensure;
 use crate::mesh::history::{History, NONE};
 use crate::mesh::layout::Layout;
 
-/// More edited numbers than this cannot have come from a mesh within the limits.
-const MAX_EDITED_NUMBERS: usize = 1 << 28;
+/// Far more than a mesh within the limits has, and few enough that no list outgrows a wasm.
+const MAX_EDITED_NUMBERS: usize = 3 << 26;
 
 pub(in crate::mesh) struct Decoder {
     header: Header,
@@ -127,7 +127,8 @@ impl Decoder {
                 if history.splits.is_empty() { parent == NONE } else { model.faces() > faces }
                     && model.faces() <= level.triangles as usize
                     && model.vertices.points.len() <= self.header.table.vertices as usize
-                    && history.edited_rows.len() <= MAX_EDITED_NUMBERS,
+                    && history.edited_rows.len() + 2 * history.corner_edits.len()
+                        <= MAX_EDITED_NUMBERS,
             )?;
             record_step(model, &self.header, history);
             let left = (level.triangles - model.faces() as u32) as f32

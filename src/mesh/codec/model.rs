@@ -94,7 +94,8 @@ impl Model {
         if io.coder.bit(&mut self.odds.new_point, point == count) {
             return Ok(self.code_new_point(io, corner));
         }
-        let age = io.coder.number(&mut self.odds.point_age, count.wrapping_sub(point + 1));
+        let age =
+            io.coder.number(&mut self.odds.point_age, count.wrapping_sub(point).wrapping_sub(1));
         require(age < count)?;
         Ok(count - 1 - age)
     }

@@ -9,7 +9,7 @@ use hexnap::mesh::{
 };
 
 /// Faces between nearby vertices of a small lattice: non-manifold, doubled, flat and repeated.
-fn soup(rng: &mut Rng) -> MeshData {
+pub fn soup(rng: &mut Rng) -> MeshData {
     let (vertices, faces) = (rng.u32(1..60), rng.u32(1..120));
     let (lattice, reach) = (rng.u32(2..12), rng.u32(3..12));
     let mut mesh = MeshData {
@@ -34,7 +34,7 @@ fn soup(rng: &mut Rng) -> MeshData {
     mesh
 }
 
-fn build(mesh: &MeshData, rng: &mut Rng) -> ProgressiveMesh {
+pub fn build(mesh: &MeshData, rng: &mut Rng) -> ProgressiveMesh {
     let mut options = BuildOptions::default();
     (options.lock_border, options.change_topology) = (rng.u8(..8) == 0, rng.u8(..4) == 0);
     ProgressiveMesh::build(mesh, options).unwrap()
@@ -164,7 +164,7 @@ fn the_stream_holds_every_level() {
 }
 
 /// Makes the checksums agree with the contents again, as a faulty writer's would.
-fn reseal(bytes: &mut [u8], ends: &[usize]) {
+pub fn reseal(bytes: &mut [u8], ends: &[usize]) {
     let (mut start, mut checksum) = (0, 0);
     for &end in ends {
         checksum = xxhash_rust::xxh32::xxh32(&bytes[start..end - 4], checksum);

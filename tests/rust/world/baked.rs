@@ -8,7 +8,7 @@ use xxhash_rust::xxh32::xxh32;
 
 use super::{assert_refused, grid_where, options};
 
-const VERSION_1: [&[u8]; 3] = [
+pub const VERSION_1: [&[u8]; 3] = [
     include_bytes!("../../fixtures/world-grid-v1.bin"),
     include_bytes!("../../fixtures/world-walls-v1.bin"),
     include_bytes!("../../fixtures/world-areas-v1.bin"),

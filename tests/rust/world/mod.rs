@@ -1,7 +1,7 @@
 //! The world, its dungeon generator and its map reader, against brute force.
 
 mod areas;
-mod baked;
+pub mod baked;
 mod dungeon;
 mod grid_pvs;
 mod moving_ai;

@@ -133,8 +133,10 @@ export function bake(
     }
     return meshTrack(stream, index, shown);
   });
+  const toPreview = settings.texturesFirst ? [] : [...new Set(model.images)];
+  const previews = new Map(toPreview.map((image) => [image, previewOf(image)]));
   const baseImages = model.images.map((image, index) => {
-    const preview = settings.texturesFirst ? undefined : previewOf(image);
+    const preview = previews.get(image);
     if (!preview) return image;
     tracks.push(
       imageTrack(image, index, imageLosses[index] * (COLOUR_WEIGHT * preview.error) ** 2),

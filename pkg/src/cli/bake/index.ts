@@ -73,7 +73,8 @@ async function bakeFile(input: string, output: string, settings: Settings): Prom
       bake(model, settings, report, sources.warnings),
     );
   } catch (cause) {
-    throw new HexnapError("bad-data", `cannot bake ${input}: ${reasonOf(cause, input)}`, { cause });
+    const code = cause instanceof HexnapError ? cause.code : "bad-data";
+    throw new HexnapError(code, `cannot bake ${input}: ${reasonOf(cause, input)}`, { cause });
   }
   checkOutput(output, sources.paths);
   writeOutput(output, baked.file);

@@ -45,7 +45,7 @@ function stepsOf({ stages }: Track, track: number): Step[] {
     const from = stages[steps.length];
     const gains = stages
       .slice(steps.length + 1)
-      .map((to) => (from.loss - to.loss) / (to.bytes - from.bytes));
+      .map((to) => (from.loss - to.loss) / (to.bytes - from.bytes) || 0);
     const best = Math.max(...gains);
     // Rounding must not put a step before the one that it follows.
     const gainPerByte = Math.min(best, steps.at(-1)?.gainPerByte ?? best);

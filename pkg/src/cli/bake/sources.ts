@@ -24,6 +24,8 @@ export class Sources {
   /** Every file that was read, none of which may be overwritten. */
   readonly paths: string[] = [];
   readonly warnings: string[] = [];
+  /** A model may name one file any number of times. */
+  readonly #contents = new Map<string, Uint8Array>();
 
   /** Where the file that `owner` calls `name` lies. Exporters write paths of other machines. */
   locate(role: string, owner: string, name: string): string {
@@ -45,7 +47,9 @@ export class Sources {
     if (name.startsWith("data:")) return Buffer.from(name.slice(name.indexOf(",") + 1), "base64");
     const path = this.locate(role, owner, name);
     this.paths.push(path);
-    return readInput(role, path, (bytes) => bytes);
+    const contents = this.#contents.get(path) ?? readInput(role, path, (bytes) => bytes);
+    this.#contents.set(path, contents);
+    return contents;
   }
 
   /** Nothing, and a warning, if it is not there or not a picture that a browser could show. */

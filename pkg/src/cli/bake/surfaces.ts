@@ -34,7 +34,26 @@ function triangleList(corners: ArrayLike<number>, mode: number): Uint32Array {
   return list;
 }
 
-function gather(values: Values, vertices: number[]): Values {
+/** Zeros between calls. Thousands of primitives may each use a little of one large accessor. */
+let ranks = new Uint32Array(0);
+
+/** Numbers the vertices in order of use, and returns their old numbers. */
+function renumber(indices: Uint32Array, vertexCount: number): Uint32Array {
+  if (ranks.length < vertexCount) ranks = new Uint32Array(vertexCount);
+  const used = new Uint32Array(Math.min(vertexCount, indices.length));
+  let count = 0;
+  indices.forEach((vertex, at) => {
+    if (ranks[vertex] === 0) {
+      used[count] = vertex;
+      ranks[vertex] = ++count;
+    }
+    indices[at] = ranks[vertex] - 1;
+  });
+  for (const vertex of used) ranks[vertex] = 0;
+  return used.subarray(0, count);
+}
+
+function gather(values: Values, vertices: Uint32Array): Values {
   const { array: source, itemSize } = values;
   const array = new (source.constructor as NumbersType)(vertices.length * itemSize);
   for (let at = 0, to = 0; at < vertices.length; at++) {
@@ -53,9 +72,12 @@ function streamable(key: string, values: Values): Values {
 
 /** three.js wants each kind of displacement in every morph target or in none. */
 function completeTargets(columns: Surface["columns"], targets: number): void {
+  const completed = new Set<string>();
   for (const [key, values] of columns) {
     const [semantic, target] = morphSemantic(key);
-    for (let other = 0; target !== undefined && other < targets; other++) {
+    if (target === undefined || completed.has(semantic)) continue;
+    completed.add(semantic);
+    for (let other = 0; other < targets; other++) {
       if (columns.has(`${semantic}:${other}`)) continue;
       const array = new Float32Array(values.array.length);
       columns.set(`${semantic}:${other}`, { ...values, array });
@@ -97,13 +119,9 @@ function readSurface(
   const indices = triangleList(corners, mode);
   if (indices.length === 0) return undefined;
 
-  const used: number[] = [];
-  const renumbered = new Int32Array(count).fill(-1);
-  indices.forEach((vertex, at) => {
-    if (vertex >= count) throw badData(`${what} uses vertex ${vertex}, but has only ${count}`);
-    if (renumbered[vertex] < 0) renumbered[vertex] = used.push(vertex) - 1;
-    indices[at] = renumbered[vertex];
-  });
+  const stray = indices.find((vertex) => vertex >= count);
+  if (stray !== undefined) throw badData(`${what} uses vertex ${stray}, but has only ${count}`);
+  const used = renumber(indices, count);
   const columns = new Map<string, Values>();
   [attributes, ...targets].forEach((accessors, place) => {
     for (const semantic of Object.keys(accessors).sort()) {

@@ -1,10 +1,13 @@
 import { readdirSync, realpathSync, statSync } from "node:fs";
 import { isAbsolute, join, relative, sep } from "node:path";
 
+import { checkCount } from "../../stream/limits.js";
 import { explained } from "../files.js";
 
 /** Names with a leading dot, and what Windows and macOS leave behind without one. */
 const HIDDEN = /^(\.|(thumbs\.db|desktop\.ini|__macosx)$)/i;
+
+const MAX_ENTRIES = 1_000_000;
 
 export function isInside(folder: string, path: string): boolean {
   const route = relative(folder, path);
@@ -23,10 +26,13 @@ function targetOf(link: string): string | undefined {
 export function listFiles(folder: string, warnings: string[]): string[] {
   const root = explained(`cannot read the folder ${folder}`, () => realpathSync(folder));
   const paths: string[] = [];
+  let visited = 0;
   const visit = (prefix: string, real: string, above: string[]): void => {
     const entries = explained(`cannot read the folder ${join(folder, prefix)}`, () =>
       readdirSync(real, { withFileTypes: true }),
     );
+    // Links that stay inside the folder can still multiply it without end.
+    checkCount("files and folders", (visited += entries.length), MAX_ENTRIES);
     for (const entry of entries.sort((a, b) => (a.name < b.name ? -1 : 1))) {
       if (HIDDEN.test(entry.name)) continue;
       const path = prefix + entry.name;

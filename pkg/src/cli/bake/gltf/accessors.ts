@@ -14,10 +14,9 @@ const ARRAY_TYPES: Record<number, NumbersType | undefined> = {
   5125: Uint32Array,
   5126: Float32Array,
 };
-const ITEM_SIZES = new Map(
+export const ITEM_SIZES = new Map(
   Object.entries({ SCALAR: 1, VEC2: 2, VEC3: 3, VEC4: 4, MAT2: 4, MAT3: 9, MAT4: 16 }),
 );
-const MAX_NUMBERS = 2 ** 28;
 
 export function badData(message: string): HexnapError {
   return new HexnapError("bad-data", message);
@@ -47,10 +46,8 @@ export function formatOf(
 ): { Type: NumbersType; itemSize: number } {
   const [Type, itemSize] = [ARRAY_TYPES[componentType], ITEM_SIZES.get(type)];
   if (!Type || !itemSize) throw badData(`${what} has the unknown type ${type} of ${componentType}`);
-  if (Number.isInteger(count) && count >= 0 && count * itemSize <= MAX_NUMBERS) {
-    return { Type, itemSize };
-  }
-  throw badData(`${what} has a count of ${count}; at most ${MAX_NUMBERS} numbers fit`);
+  if (Number.isInteger(count) && count >= 0) return { Type, itemSize };
+  throw badData(`${what} has a count of ${count}`);
 }
 
 function readPacked(model: Model, what: string, accessor: Accessor, place: Located): Values {
@@ -62,7 +59,7 @@ function readPacked(model: Model, what: string, accessor: Accessor, place: Locat
   const itemBytes = itemSize * Type.BYTES_PER_ELEMENT;
   const view = lookUp("buffer view", model.views, place.bufferView);
   const stride = model.json.bufferViews![place.bufferView].byteStride || itemBytes;
-  if (stride < itemBytes) throw badData(`${what} has items that overlap`);
+  if (!(stride >= itemBytes)) throw badData(`${what} has items that overlap`);
   const source = cut(what, view, place.byteOffset ?? 0, (count - 1) * stride + itemBytes);
   const array = new Type(count * itemSize);
   const target = bytesOf(array);
@@ -81,6 +78,7 @@ export function readAccessor(model: Model, index: number): Values {
   const values = readPacked(model, what, accessor, accessor);
   if (!accessor.sparse) return values;
   const { count, indices, values: changes } = accessor.sparse;
+  if (count > accessor.count) throw badData(`${what} has more sparse values than items`);
   const places = readPacked(model, what, { ...indices, type: "SCALAR", count }, indices).array;
   const { array, itemSize } = readPacked(model, what, { ...accessor, count }, changes);
   places.forEach((place, at) => {

@@ -50,12 +50,17 @@ export function forgetCodecs(json: Gltf): void {
   }
 }
 
+export function meshoptOf(view: BufferView): MeshoptView | undefined {
+  return MESHOPT.map((name) => view.extensions?.[name] as MeshoptView | undefined).find(Boolean);
+}
+
 export async function readView(
   what: string,
   view: BufferView,
   bufferAt: (index: number) => Uint8Array,
 ): Promise<Uint8Array> {
-  const packed = MESHOPT.map((name) => takeExtension<MeshoptView>(view, name)).find(Boolean);
+  const packed = meshoptOf(view);
+  for (const name of MESHOPT) takeExtension(view, name);
   const { buffer, byteOffset = 0, byteLength } = packed ?? view;
   const bytes = cut(what, bufferAt(buffer), byteOffset, byteLength);
   if (!packed) return bytes;
@@ -63,6 +68,7 @@ export async function readView(
   await MeshoptDecoder.ready;
   const { count, byteStride, mode, filter } = packed;
   try {
+    if (!(count >= 0 && byteStride > 0)) throw new RangeError("no size");
     const target = new Uint8Array(count * byteStride);
     MeshoptDecoder.decodeGltfBuffer(target, count, byteStride, bytes, mode, filter);
     return target;

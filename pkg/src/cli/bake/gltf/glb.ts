@@ -1,21 +1,30 @@
 import { viewOf } from "../../../scene/format.js";
 import { badData, cut } from "./accessors.js";
+import { checkJsonSize, checkLimit } from "./limits.js";
 import type { Gltf } from "./types.js";
 
 const MAGIC = 0x46546c67;
 const JSON_CHUNK = 0x4e4f534a;
 const BINARY_CHUNK = 0x004e4942;
 const HEADER_BYTES = 12;
+/** A string can be little longer. */
+const MAX_JSON_BYTES = 500_000_000;
+const MAX_GLB_BYTES = 2 ** 29;
 
 export function isGlb(bytes: Uint8Array): boolean {
   return bytes.length >= HEADER_BYTES && viewOf(bytes).getUint32(0, true) === MAGIC;
 }
 
 function parseJson(bytes: Uint8Array): Gltf {
+  // Some exporters pad with zeros.
+  let end = bytes.length;
+  while (bytes[end - 1] === 0) end--;
+  checkLimit("bytes of JSON", end, MAX_JSON_BYTES);
+  const text = new TextDecoder().decode(bytes.subarray(0, end));
+  checkJsonSize(text);
   let json: Gltf | null;
   try {
-    // Some exporters pad with zeros.
-    json = JSON.parse(new TextDecoder().decode(bytes).replace(/\0+$/, "")) as Gltf | null;
+    json = JSON.parse(text) as Gltf | null;
   } catch (error) {
     throw badData(`its glTF is not JSON: ${(error as Error).message}`);
   }
@@ -54,7 +63,9 @@ export function joinGlb(json: Gltf, views: Uint8Array[]): Uint8Array {
   const text = new TextEncoder().encode(JSON.stringify(json));
   const textEnd = HEADER_BYTES + 8 + aligned(text.length);
 
-  const glb = new Uint8Array(textEnd + (binaryBytes > 0 ? 8 + binaryBytes : 0));
+  const size = textEnd + (binaryBytes > 0 ? 8 + binaryBytes : 0);
+  checkLimit("bytes that cannot stream", size, MAX_GLB_BYTES);
+  const glb = new Uint8Array(size);
   const putWords = (start: number, words: number[]): void =>
     words.forEach((word, at) => viewOf(glb).setUint32(start + 4 * at, word, true));
   putWords(0, [MAGIC, 2, glb.length, aligned(text.length), JSON_CHUNK]);

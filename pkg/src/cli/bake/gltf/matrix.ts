@@ -1,6 +1,9 @@
 /** 16 numbers, column by column. */
 export type Matrix = ArrayLike<number>;
 
+/** Errors are weighed by the fourth power of a scale, which must stay finite. */
+const MAX_SCALE = 1e30;
+
 export function compose(
   [tx, ty, tz]: Iterable<number> = [0, 0, 0],
   [x, y, z, w]: Iterable<number> = [0, 0, 0, 1],
@@ -26,7 +29,7 @@ export function multiply(a: Matrix, b: Matrix): Matrix {
 export function scaleOf(matrix: Matrix): number {
   const scale = Math.hypot(...[0, 1, 2, 4, 5, 6, 8, 9, 10].map((at) => matrix[at])) / Math.sqrt(3);
   // A node that starts at no size is waiting for an animation to show it.
-  return scale > 0 && scale < Infinity ? scale : 1;
+  return scale > 0 && scale < MAX_SCALE ? scale : 1;
 }
 
 export function transform(points: Float32Array, m: Matrix): Float32Array {

@@ -66,10 +66,13 @@ export function placementsOf(model: Model): Placement[] {
     sumOfSquares: 0,
     sumOfFourths: 0,
   }));
+  const skins: Matrix[] = [];
   nodes.forEach((node, index) => {
     if (node.mesh === undefined) return;
     const placement = lookUp("mesh", placements, node.mesh);
-    const toWorld = node.skin === undefined ? world[index] : skinMatrix(model, node.skin, world);
+    const { skin } = node;
+    const toWorld =
+      skin === undefined ? world[index] : (skins[skin] ??= skinMatrix(model, skin, world));
     for (const instance of instanceMatrices(model, node)) {
       const matrix = multiply(toWorld, instance);
       const scale = scaleOf(matrix);

@@ -4,6 +4,7 @@ import type { Sources } from "../sources.js";
 import { badData, lookUp } from "./accessors.js";
 import { decodeDraco, forgetCodecs, readView } from "./codecs.js";
 import { splitGltf } from "./glb.js";
+import { checkDatalessSize, checkUnpackedSize } from "./limits.js";
 import { textureSlots } from "./materials.js";
 import type { Gltf, Model } from "./types.js";
 
@@ -45,6 +46,7 @@ function checkReferences(json: Gltf): void {
 export async function readGltf(path: string, bytes: Uint8Array, sources: Sources): Promise<Model> {
   const { json, binary } = splitGltf(bytes);
   checkReferences(json);
+  checkUnpackedSize(json);
   // On demand, because meshopt's fallback buffers need not exist.
   const buffers: Uint8Array[] = [];
   const bufferAt = (index: number): Uint8Array => {
@@ -59,6 +61,9 @@ export async function readGltf(path: string, bytes: Uint8Array, sources: Sources
   }
   await decodeDraco(model);
   forgetCodecs(json);
+  // Draco's own counts have replaced those of the JSON.
+  checkUnpackedSize(json);
+  checkDatalessSize(json);
 
   const missing = new Set<number>();
   model.images = (json.images ?? []).map((image, index) => {

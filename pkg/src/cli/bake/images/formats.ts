@@ -5,8 +5,12 @@ export interface Pixels {
   rgba: Uint8Array;
 }
 
-/** More is not decoded for a preview. */
-export const MAX_PIXELS = 8192 ** 2;
+const MAX_PIXELS = 8192 ** 2;
+
+/** A larger picture gets no preview. */
+export function isDecodable(width: number, height: number): boolean {
+  return width * height > 0 && width * height <= MAX_PIXELS;
+}
 
 const SIGNATURES: [mimeType: string, offset: number, text: string][] = [
   ["image/png", 0, "\x89PNG"],

@@ -2,7 +2,7 @@
 // mean, so no transform is needed.
 
 import { viewOf } from "../../../scene/format.js";
-import { MAX_PIXELS, type Pixels, textAt } from "./formats.js";
+import { isDecodable, type Pixels, textAt } from "./formats.js";
 
 const [BASELINE, EXTENDED, PROGRESSIVE, HUFFMAN] = [0xc0, 0xc1, 0xc2, 0xc4];
 const [END, SCAN, QUANTISERS, RESTART_INTERVAL, ADOBE] = [0xd9, 0xda, 0xdb, 0xdd, 0xee];
@@ -71,11 +71,14 @@ class Bits {
 
 function readFrame(data: Uint8Array, isProgressive: boolean): Frame | undefined {
   const [height, width] = [1, 3].map((at) => viewOf(data).getUint16(at));
-  if (data[0] !== 8 || ![1, 3].includes(data[5]) || width * height > MAX_PIXELS) return undefined;
+  if (data[0] !== 8 || ![1, 3].includes(data[5]) || !isDecodable(width, height)) return undefined;
   const layouts = Array.from({ length: data[5] }, (_, place) => {
     const [id, sampling, quantiser] = data.subarray(6 + 3 * place);
     return { id, across: sampling >> 4, down: sampling & 15, quantiser };
   });
+  const isSampling = (blocks: number): boolean => blocks >= 1 && blocks <= 4;
+  if (!layouts.every(({ across, down }) => isSampling(across) && isSampling(down)))
+    return undefined;
   const mostAcross = Math.max(...layouts.map(({ across }) => across));
   const mostDown = Math.max(...layouts.map(({ down }) => down));
   const unitsAcross = Math.ceil(width / 8 / mostAcross);
@@ -169,6 +172,7 @@ export function decodeJpegEighth(file: Uint8Array): Pixels | undefined {
     const data = file.subarray(at + 3, end);
     at = end;
     if ([BASELINE, EXTENDED, PROGRESSIVE].includes(marker)) {
+      if (frame) return undefined;
       frame = readFrame(data, marker === PROGRESSIVE);
     } else if (marker === HUFFMAN) {
       for (let from = 0; from < data.length;) {
@@ -185,8 +189,11 @@ export function decodeJpegEighth(file: Uint8Array): Pixels | undefined {
     } else if (marker === ADOBE && textAt(data, 0, 5) === "Adobe") {
       isRgb = data[11] === 0;
     } else if (marker === SCAN) {
-      if (!frame) return undefined;
-      readScan(data, new Bits(file, end), frame, tables, restartInterval);
+      if (!frame || !(data[0] > 0)) return undefined;
+      const bits = new Bits(file, end);
+      readScan(data, bits, frame, tables, restartInterval);
+      // No byte is decoded twice, so the work is bounded by the file's size.
+      at = bits.at;
     }
   }
   return frame && toPixels(frame, steps, isRgb && frame.components.length === 3);

@@ -2,11 +2,12 @@ import { deflateSync, inflateSync } from "node:zlib";
 
 import { crc32 } from "../../../scene/checksum.js";
 import { viewOf } from "../../../scene/format.js";
-import { MAX_PIXELS, type Pixels, textAt } from "./formats.js";
+import { isDecodable, type Pixels, textAt } from "./formats.js";
 
 const SIGNATURE = Buffer.from("\x89PNG\r\n\x1a\n", "latin1");
 const [RGB, PALETTE, RGBA] = [2, 3, 6];
 const CHANNELS_BY_COLOUR_TYPE = [1, 0, 3, 1, 2, 0, 4];
+const DEPTHS = [1, 2, 4, 8, 16];
 const AVERAGE_FILTER = 3;
 
 function predict(filter: number, left: number, above: number, corner: number): number {
@@ -40,7 +41,8 @@ export function decodePng(file: Uint8Array): Pixels | undefined {
   const [depth, colourType, , , interlace] = header.subarray(8);
   const channels = CHANNELS_BY_COLOUR_TYPE[colourType];
   const isKeyed = alphas && colourType !== PALETTE;
-  if (!channels || interlace || isKeyed || width * height > MAX_PIXELS) return undefined;
+  if (!channels || !DEPTHS.includes(depth) || interlace || isKeyed) return undefined;
+  if (!isDecodable(width, height)) return undefined;
 
   const pixelBytes = Math.ceil((channels * depth) / 8);
   const rowBytes = Math.ceil((width * channels * depth) / 8);
