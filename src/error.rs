@@ -42,7 +42,11 @@ impl ErrorCode {
 
 /// A refusal, with a message that says what was expected and what came.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Error {
+pub struct Error(Box<Refusal>);
+
+/// Boxed, so that a result is small and passing one on takes little code.
+#[derive(Clone, Debug, PartialEq, Eq)]
+struct Refusal {
     code: ErrorCode,
     message: String,
 }
@@ -51,33 +55,65 @@ impl Error {
     /// Builds an error of the given kind.
     #[cold]
     pub fn new(code: ErrorCode, message: impl Into<String>) -> Self {
-        Self { code, message: message.into() }
+        Self(Box::new(Refusal { code, message: message.into() }))
+    }
+
+    /// As [`Self::new`], with one copy of the formatting code for all callers.
+    #[cold]
+    #[inline(never)]
+    pub(crate) fn format(code: ErrorCode, message: fmt::Arguments) -> Self {
+        let mut text = String::new();
+        // Writing to a string cannot fail.
+        let _ = fmt::write(&mut text, message);
+        Self::new(code, text)
     }
 
     /// The kind of refusal.
     pub fn code(&self) -> ErrorCode {
-        self.code
+        self.0.code
     }
 
     /// What was expected and what came.
     pub fn message(&self) -> &str {
-        &self.message
+        &self.0.message
     }
 }
 
 impl fmt::Display for Error {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(&self.message)
+        formatter.write_str(&self.0.message)
     }
 }
 
 impl std::error::Error for Error {}
 
+/// A float in a message. In a wasm JavaScript prints it, which spares 8 kB of gzipped code.
+#[cfg(feature = "core")]
+pub(crate) struct Shown(pub f64);
+
+#[cfg(feature = "core")]
+impl fmt::Display for Shown {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        #[cfg(all(feature = "wasm", target_arch = "wasm32"))]
+        return formatter.write_str(&crate::bindings::number_to_string(self.0));
+        #[cfg(not(all(feature = "wasm", target_arch = "wasm32")))]
+        self.0.fmt(formatter)
+    }
+}
+
+/// An error of the given code, with a formatted message.
+macro_rules! refusal {
+    ($code:ident, $($message:tt)+) => {
+        $crate::Error::format($crate::ErrorCode::$code, format_args!($($message)+))
+    };
+}
+pub(crate) use refusal;
+
 /// Returns an error of the given code from the calling function unless the condition holds.
 macro_rules! ensure {
     ($condition:expr, $code:ident, $($message:tt)+) => {
         if !$condition {
-            return Err($crate::Error::new($crate::ErrorCode::$code, format!($($message)+)));
+            return Err($crate::error::refusal!($code, $($message)+));
         }
     };
 }

@@ -3,14 +3,14 @@ import { join } from "node:path";
 
 import { pruneDeclarations, writeCommonJs } from "./entry-points.js";
 import { root, run, runTool } from "./shell.js";
-import { ENTRIES, WASM_FOLDER, buildWasm } from "./wasm.js";
+import { WASM_FOLDER, buildWasm } from "./wasm.js";
 
 /**
  * Writes the npm package to `pkg/dist`.
- * @param {string[]} [entries] The wasm builds to bring up to date.
+ * @param {string[]} [entries] The wasm builds to bring up to date; all by default.
  */
-export function buildPackage(entries = Object.keys(ENTRIES)) {
-  for (const name of entries) buildWasm(name);
+export function buildPackage(entries) {
+  buildWasm(entries);
   const dist = join(root, "pkg", "dist");
   rmSync(dist, { recursive: true, force: true });
   runTool("typescript/bin/tsc", ["-p", "pkg"]);

@@ -26,7 +26,15 @@ extern "C" {
     fn new(code: &str, message: &str) -> HexnapError;
 }
 
+#[cfg(feature = "core")]
+#[wasm_bindgen]
+extern "C" {
+    #[wasm_bindgen(js_name = String)]
+    pub(crate) fn number_to_string(number: f64) -> String;
+}
+
 impl From<Error> for JsValue {
+    #[inline(never)]
     fn from(error: Error) -> Self {
         HexnapError::new(error.code().as_str(), error.message()).into()
     }

@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use crate::Result;
-use crate::error::ensure;
+use crate::error::{Shown, ensure};
 
 /// An effector of one manager.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -35,7 +35,9 @@ impl Effector {
         ensure!(
             min <= max && (max - min).is_finite(),
             InvalidArgument,
-            "range must be finite with min at most max, got [{min}, {max}]"
+            "range must be finite with min at most max, got [{}, {}]",
+            Shown(min),
+            Shown(max)
         );
         Ok(Self { min, max, step: None, value: max })
     }
@@ -58,7 +60,10 @@ impl Effector {
         ensure!(
             self.range().contains(&initial),
             InvalidArgument,
-            "the value must be within the range [{min}, {max}], got {initial}"
+            "the value must be within the range [{}, {}], got {}",
+            Shown(min),
+            Shown(max),
+            Shown(initial)
         );
         self.value = self.nearest(initial);
         Ok(self)
@@ -101,7 +106,8 @@ pub(super) fn check_step(step: f64) -> Result<()> {
     ensure!(
         step > 0.0 && step.is_finite(),
         InvalidArgument,
-        "step must be finite and above 0, got {step}"
+        "step must be finite and above 0, got {}",
+        Shown(step)
     );
     Ok(())
 }

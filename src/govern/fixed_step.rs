@@ -3,7 +3,7 @@
 use super::effector::check_step;
 use super::{EffectorId, Knowledge, Plan, SensorId, Strategy, Symptom};
 use crate::Result;
-use crate::error::ensure;
+use crate::error::{Shown, ensure};
 
 /// Moves an effector one step in each iteration with a symptom: slow, and smooth.
 #[derive(Clone, Copy, Debug)]
@@ -66,7 +66,9 @@ impl Strategy for FixedStep {
         ensure!(
             step >= least,
             InvalidArgument,
-            "step must be at least the effector's own step of {least}, got {step}"
+            "step must be at least the effector's own step of {}, got {}",
+            Shown(least),
+            Shown(step)
         );
         Ok(())
     }

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::ops::RangeInclusive;
 
 use super::{Effector, EffectorId};
-use crate::error::ensure;
+use crate::error::{Shown, ensure};
 use crate::{Error, ErrorCode, Result};
 
 /// A sensor of one manager.
@@ -41,7 +41,9 @@ impl Sensor {
         ensure!(
             low <= high && low < f64::INFINITY && high > f64::NEG_INFINITY,
             InvalidArgument,
-            "desired must be [low, high] with low at most high, got [{low}, {high}]"
+            "desired must be [low, high] with low at most high, got [{}, {}]",
+            Shown(low),
+            Shown(high)
         );
         Ok(Self { low, high, reading: None })
     }

@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use super::{Effector, EffectorId, Knowledge, Plan, Sensor, SensorId, Strategy, StrategyId};
-use crate::error::ensure;
+use crate::error::{Shown, ensure};
 use crate::{Error, ErrorCode, Result};
 
 /// The most sensors, effectors or strategies in one manager.
@@ -72,7 +72,8 @@ impl Manager {
         ensure!(
             interval_ms >= 0.0 && interval_ms.is_finite(),
             InvalidArgument,
-            "intervalMs must be finite and at least 0, got {interval_ms}"
+            "intervalMs must be finite and at least 0, got {}",
+            Shown(interval_ms)
         );
         ensure!(
             (1..=MAX_HISTORY_LENGTH).contains(&history_length),
@@ -244,7 +245,8 @@ impl Manager {
             ensure!(
                 value.is_finite(),
                 InvalidArgument,
-                "sensor \"{name}\" must read a finite number, got {value}"
+                "sensor \"{name}\" must read a finite number, got {}",
+                Shown(value)
             );
         }
 
@@ -289,12 +291,14 @@ impl Manager {
 }
 
 pub(super) fn check_time(now_ms: f64, last_ms: Option<f64>) -> Result<()> {
-    ensure!(now_ms.is_finite(), InvalidArgument, "nowMs must be finite, got {now_ms}");
+    ensure!(now_ms.is_finite(), InvalidArgument, "nowMs must be finite, got {}", Shown(now_ms));
     let last_ms = last_ms.unwrap_or(now_ms);
     ensure!(
         now_ms >= last_ms,
         TimeWentBackwards,
-        "nowMs went back from {last_ms} to {now_ms}; use one clock that only rises"
+        "nowMs went back from {} to {}; use one clock that only rises",
+        Shown(last_ms),
+        Shown(now_ms)
     );
     Ok(())
 }

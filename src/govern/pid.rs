@@ -5,7 +5,7 @@
 
 use super::{EffectorId, Knowledge, Plan, SensorId, Strategy};
 use crate::Result;
-use crate::error::ensure;
+use crate::error::{Shown, ensure};
 
 /// Moves an effector by `kp * e + ki * ∫e dt + kd * de/dt` in each iteration with a symptom.
 /// `e` is [`Sensor::error`](super::Sensor::error), and time is in seconds.
@@ -127,11 +127,17 @@ impl Strategy for Pid {
             ensure!(
                 gain >= 0.0 && gain.is_finite(),
                 InvalidArgument,
-                "{name} must be finite and at least 0 (`raises` sets the direction), got {gain}"
+                "{name} must be finite and at least 0 (`raises` sets the direction), got {}",
+                Shown(gain)
             );
         }
         let rate = self.max_rate_per_second;
-        ensure!(rate > 0.0, InvalidArgument, "maxRatePerSecond must be above 0, got {rate}");
+        ensure!(
+            rate > 0.0,
+            InvalidArgument,
+            "maxRatePerSecond must be above 0, got {}",
+            Shown(rate)
+        );
         Ok(())
     }
 }

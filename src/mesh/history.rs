@@ -5,6 +5,8 @@
 
 use std::ops::Range;
 
+use super::layout::FIRST_CHANNEL;
+
 pub(super) const NONE: u32 = u32::MAX;
 
 /// One step toward full detail. The counts are totals once it is applied.
@@ -110,12 +112,16 @@ impl History {
 
     pub fn seek(&mut self, level: usize) {
         let (vertex_edits, corner_edits) = self.edits_between(self.level, level);
-        if level > self.level {
-            vertex_edits.for_each(|edit| self.swap_row(edit));
-            corner_edits.for_each(|edit| self.swap_corner(edit));
-        } else {
-            vertex_edits.rev().for_each(|edit| self.swap_row(edit));
-            corner_edits.rev().for_each(|edit| self.swap_corner(edit));
+        let is_undoing = level < self.level;
+        let in_order = |edits: Range<usize>| {
+            let last = (edits.start + edits.end).wrapping_sub(1);
+            edits.map(move |edit| if is_undoing { last - edit } else { edit })
+        };
+        for edit in in_order(vertex_edits) {
+            self.swap_row(edit);
+        }
+        for edit in in_order(corner_edits) {
+            self.swap_corner(edit);
         }
         self.level = level;
     }
@@ -139,9 +145,20 @@ impl History {
     fn swap_row(&mut self, edit: usize) {
         let stride = self.stride;
         let row = &mut self.rows[self.edited_vertices[edit] as usize * stride..][..stride];
-        row.swap_with_slice(&mut self.edited_rows[edit * stride..][..stride]);
+        let edited = &mut self.edited_rows[edit * stride..][..stride];
+        // Rows are too short for `swap_with_slice` to pay for its call.
+        if let (Some((own, own_rest)), Some((other, other_rest))) = (
+            row.split_first_chunk_mut::<FIRST_CHANNEL>(),
+            edited.split_first_chunk_mut::<FIRST_CHANNEL>(),
+        ) {
+            (*own, *other) = (*other, *own);
+            for (own, other) in own_rest.iter_mut().zip(other_rest) {
+                std::mem::swap(own, other);
+            }
+        }
     }
 
+    #[inline]
     fn swap_corner(&mut self, edit: usize) {
         let CornerEdit { corner, vertex } = &mut self.corner_edits[edit];
         std::mem::swap(&mut self.corners[*corner as usize], vertex);

@@ -8,7 +8,7 @@ use super::history::History;
 use super::layout::Layout;
 use super::morph::Morph;
 use super::slots::Slots;
-use crate::error::ensure;
+use crate::error::{Shown, ensure};
 use crate::{Error, ErrorCode, Result};
 
 /// A mesh at any level of detail. Changing level costs only the change.
@@ -191,7 +191,7 @@ impl ProgressiveMesh {
             (0.0..=1.0).contains(&amount),
             InvalidArgument,
             "a blend's amount must be from 0 to 1, got {}",
-            amount as f64
+            Shown(amount.into())
         );
         let level = self.history.level_for(triangles).min(self.history.level);
         if self.morph.level != Some(level) {

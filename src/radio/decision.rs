@@ -1,10 +1,9 @@
 //! What a policy decided for one client, and why.
 
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 
 /// The rule that set a window's length, or kept the client awake.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "kebab-case")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Rule {
     /// Nothing is decided until the client has sent a position.
@@ -27,9 +26,31 @@ pub enum Rule {
     Orientation,
 }
 
+impl Rule {
+    /// Its name in JavaScript and in reports.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::NoUpdate => "no-update",
+            Self::Forced => "forced",
+            Self::Contact => "contact",
+            Self::Reach => "reach",
+            Self::LikelyReach => "likely-reach",
+            Self::SingleRing => "single-ring",
+            Self::DualRing => "dual-ring",
+            Self::Visibility => "visibility",
+            Self::Orientation => "orientation",
+        }
+    }
+}
+
+impl Serialize for Rule {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(self.name())
+    }
+}
+
 /// How much quality ARIVU trades for battery.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "kebab-case")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Aggressiveness {
     /// Above 80% of battery: the paper's default algorithm.
     Low,
@@ -39,7 +60,22 @@ pub enum Aggressiveness {
     High,
 }
 
+impl Serialize for Aggressiveness {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(self.name())
+    }
+}
+
 impl Aggressiveness {
+    /// Its name in JavaScript and in reports.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Low => "low",
+            Self::Medium => "medium",
+            Self::High => "high",
+        }
+    }
+
     pub(super) fn from_battery(level: f32) -> Self {
         match level {
             level if level > 0.8 => Self::Low,

@@ -5,7 +5,7 @@
 use serde::Deserialize;
 
 use super::options::check_range;
-use crate::error::ensure;
+use crate::error::{Shown, ensure};
 use crate::{Error, ErrorCode, Result};
 
 const MAX_STAGES: usize = 16;
@@ -95,7 +95,8 @@ impl RadioModel {
             ensure!(
                 times.is_sorted() && times.iter().all(|time| (0.0..=duration_ms).contains(time)),
                 InvalidArgument,
-                "{name} must hold rising times from 0 to durationMs ({duration_ms})"
+                "{name} must hold rising times from 0 to durationMs ({})",
+                Shown(duration_ms)
             );
         }
         let mut energy_mj = self.packets_mj(sent_ms.len() as f64, received_ms.len() as f64);

@@ -5,7 +5,7 @@ use glam::Vec3;
 use super::entity::{AreaReport, Entity, EntityState, Kind, Life, NO_AREA};
 use super::options::{SchedulerOptions, Timing};
 use crate::Result;
-use crate::error::ensure;
+use crate::error::{Shown, ensure};
 use crate::world::World;
 
 /// Squared distances between coordinates this large still fit an `f32`.
@@ -67,15 +67,16 @@ impl Intake {
             [x, y, z].iter().all(|coordinate| coordinate.abs() <= MAX_COORDINATE),
             InvalidArgument,
             "entity {id}: x, y and z must be finite and within 1e15 of 0, got {}, {}, {}",
-            f64::from(x),
-            f64::from(y),
-            f64::from(z)
+            Shown(x.into()),
+            Shown(y.into()),
+            Shown(z.into())
         );
         let heading = f64::from(state.heading.unwrap_or(0.0));
         ensure!(
             heading.is_finite(),
             InvalidArgument,
-            "entity {id}: heading must be finite, got {heading}"
+            "entity {id}: heading must be finite, got {}",
+            Shown(heading)
         );
         if let (AreaReport::In(area), Some(count)) = (state.area, self.engine_areas) {
             ensure!(

@@ -3,7 +3,7 @@
 use serde::Deserialize;
 
 use crate::Result;
-use crate::error::ensure;
+use crate::error::{Shown, ensure};
 
 /// The longest window, round trip or finite wake latency, in ticks.
 const MAX_TICKS: f64 = 100_000.0;
@@ -167,8 +167,8 @@ impl SchedulerOptions {
             self.min_sleep_ms <= self.max_sleep_ms,
             InvalidArgument,
             "minSleepMs ({}) must not exceed maxSleepMs ({})",
-            self.min_sleep_ms,
-            self.max_sleep_ms
+            Shown(self.min_sleep_ms),
+            Shown(self.max_sleep_ms)
         );
         check_range("wakeLatencyMs", self.wake_latency_ms, 0.0, f64::INFINITY)?;
         check_range("roundTripMs", self.round_trip_ms, 0.0, longest_ms)?;
@@ -236,7 +236,10 @@ pub(crate) fn check_range(name: &str, value: f64, least: f64, most: f64) -> Resu
     ensure!(
         value >= least && value <= most,
         InvalidArgument,
-        "{name} must be from {least} to {most}, got {value}"
+        "{name} must be from {} to {}, got {}",
+        Shown(least),
+        Shown(most),
+        Shown(value)
     );
     Ok(())
 }

@@ -15,7 +15,7 @@ use super::roster::Roster;
 use super::rules::Rules;
 use super::scene::Scene;
 use crate::Result;
-use crate::error::ensure;
+use crate::error::{Shown, ensure};
 use crate::world::World;
 
 /// Leave for a client to send and receive nothing in the ticks of `(now, now + duration_ms]`.
@@ -424,11 +424,13 @@ impl Scheduler {
 }
 
 fn check_time(now_ms: f64, earliest_ms: f64) -> Result<()> {
-    ensure!(now_ms.is_finite(), InvalidArgument, "nowMs must be finite, got {now_ms}");
+    ensure!(now_ms.is_finite(), InvalidArgument, "nowMs must be finite, got {}", Shown(now_ms));
     ensure!(
         now_ms >= earliest_ms,
         TimeWentBackwards,
-        "nowMs is {now_ms}, but {earliest_ms} has been seen; use one steady clock"
+        "nowMs is {}, but {} has been seen; use one steady clock",
+        Shown(now_ms),
+        Shown(earliest_ms)
     );
     Ok(())
 }

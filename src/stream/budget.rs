@@ -1,7 +1,7 @@
 //! The paper's total download limit and battery limit, and what has been charged against them.
 
 use crate::Result;
-use crate::error::ensure;
+use crate::error::{Shown, ensure};
 
 /// An energy allowance for downloads. A model: each byte is taken to cost the same.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -33,7 +33,12 @@ impl Budget {
     }
 
     pub fn set_total_bytes(&mut self, bytes: f64) -> Result<()> {
-        ensure!(bytes >= 0.0, InvalidArgument, "totalBytes must be 0 or more, got {bytes}");
+        ensure!(
+            bytes >= 0.0,
+            InvalidArgument,
+            "totalBytes must be 0 or more, got {}",
+            Shown(bytes)
+        );
         self.total_bytes = bytes;
         Ok(())
     }
@@ -43,11 +48,12 @@ impl Budget {
             self.battery_allowance = f64::INFINITY;
             return Ok(());
         };
-        ensure!(joules >= 0.0, InvalidArgument, "joules must be 0 or more, got {joules}");
+        ensure!(joules >= 0.0, InvalidArgument, "joules must be 0 or more, got {}", Shown(joules));
         ensure!(
             cost > 0.0 && cost.is_finite(),
             InvalidArgument,
-            "joulesPerMegabyte must be finite and above 0, got {cost}"
+            "joulesPerMegabyte must be finite and above 0, got {}",
+            Shown(cost)
         );
         self.battery_allowance = (joules * 1e6 / cost).floor();
         Ok(())
@@ -89,7 +95,8 @@ impl Budget {
         ensure!(
             bytes >= 0.0 && bytes.is_finite(),
             InvalidArgument,
-            "bytes must be finite and 0 or more, got {bytes}"
+            "bytes must be finite and 0 or more, got {}",
+            Shown(bytes)
         );
         let fits = self.fits(bytes);
         if fits {
@@ -104,7 +111,9 @@ impl Budget {
         ensure!(
             (0.0..=most).contains(&bytes),
             InvalidArgument,
-            "bytes must be from 0 to the {most} that charge took, got {bytes}"
+            "bytes must be from 0 to the {} that charge took, got {}",
+            Shown(most),
+            Shown(bytes)
         );
         self.spend(-bytes);
         self.wasted_bytes -= bytes;

@@ -3,7 +3,7 @@
 
 use super::levels::{ObjectDetails, ObjectLevel, SharedFile, push_levels};
 use super::order::{Keyed, sorted_by};
-use crate::error::ensure;
+use crate::error::{Shown, ensure};
 use crate::{Error, ErrorCode, Result};
 
 const MAX_FILES: usize = 2_000_000;
@@ -88,7 +88,9 @@ impl Catalogue {
             ensure!(
                 x.is_finite() && y.is_finite(),
                 InvalidArgument,
-                "object {id}: x and y must be finite, got {x} and {y}"
+                "object {id}: x and y must be finite, got {} and {}",
+                Shown(x),
+                Shown(y)
             );
             ensure!(
                 (kind as usize) < kind_count,

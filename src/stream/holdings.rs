@@ -4,7 +4,7 @@ use super::budget::Budget;
 use super::catalogue::Catalogue;
 use super::policy::SkipReason;
 use crate::Result;
-use crate::error::ensure;
+use crate::error::{Shown, ensure};
 
 /// Where an object or a shared file stands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -195,7 +195,9 @@ impl Holdings {
         ensure!(
             (0.0..=end).contains(&received_bytes),
             InvalidArgument,
-            "receivedBytes must be from 0 to {end}, got {received_bytes}"
+            "receivedBytes must be from 0 to {}, got {}",
+            Shown(end),
+            Shown(received_bytes)
         );
         let kept = received_bytes.max(arrived_bytes);
         self.budget.spend(kept - end);

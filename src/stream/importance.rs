@@ -2,7 +2,7 @@
 
 use super::knapsack::{AMOUNT, is_amount};
 use crate::Result;
-use crate::error::ensure;
+use crate::error::{Shown, ensure};
 
 const MAX_ACTIVITIES: usize = 256;
 
@@ -37,7 +37,12 @@ impl Importance {
         );
         let mut top_weights = vec![0.0; activity_count];
         for (index, &weight) in weights.iter().enumerate() {
-            ensure!(is_amount(weight), InvalidArgument, "an importance {AMOUNT}, got {weight}");
+            ensure!(
+                is_amount(weight),
+                InvalidArgument,
+                "an importance {AMOUNT}, got {}",
+                Shown(weight)
+            );
             top_weights[index / kind_count] = weight.max(top_weights[index / kind_count]);
         }
         let top_weight = top_weights.iter().fold(f64::MIN_POSITIVE, |top, &row| row.max(top));

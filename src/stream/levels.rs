@@ -1,7 +1,7 @@
 //! What a file offers: prefixes that can be shown alone, of which the client may hold some already.
 
 use crate::Result;
-use crate::error::ensure;
+use crate::error::{Shown, ensure};
 
 const MAX_LEVELS: usize = 64;
 /// A petabyte; sums of whole bytes are exact up to nine times this.
@@ -52,12 +52,15 @@ pub(super) fn push_levels(
     ensure!(
         bytes == 0.0 || (1e-100..=MAX_BYTES).contains(&bytes),
         InvalidArgument,
-        "object {id}: bytes must be from 0 to 1e15, got {bytes}"
+        "object {id}: bytes must be from 0 to 1e15, got {}",
+        Shown(bytes)
     );
     ensure!(
         (0.0..=bytes).contains(&cached),
         InvalidArgument,
-        "object {id}: cachedBytes must be from 0 to {bytes}, got {cached}"
+        "object {id}: cachedBytes must be from 0 to {}, got {}",
+        Shown(bytes),
+        Shown(cached)
     );
     let count = levels.len();
     ensure!(
@@ -72,8 +75,9 @@ pub(super) fn push_levels(
                 && level.quality > below.quality
                 && level.quality <= 1.0,
             InvalidArgument,
-            "object {id}: levels must rise from above 0 to at most {bytes} bytes and \
-             quality 1; level {index} does not"
+            "object {id}: levels must rise from above 0 to at most {} bytes and \
+             quality 1; level {index} does not",
+            Shown(bytes)
         );
         all.push(std::mem::replace(&mut below, level));
     }

@@ -11,7 +11,7 @@ use super::round::Round;
 use super::spatial::SpatialIndex;
 use super::steps::Steps;
 use crate::Result;
-use crate::error::ensure;
+use crate::error::{Shown, ensure};
 
 /// The settings of a [`StreamPlanner`].
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -109,9 +109,19 @@ impl StreamPlanner {
         options: PlannerOptions,
     ) -> Result<Self> {
         let PlannerOptions { total_bytes, vision_radius: radius, policy, battery } = options;
-        ensure!(radius > 0.0, InvalidArgument, "visionRadius must be above 0, got {radius}");
+        ensure!(
+            radius > 0.0,
+            InvalidArgument,
+            "visionRadius must be above 0, got {}",
+            Shown(radius)
+        );
         if let Policy::Threshold(Some(least)) = policy {
-            ensure!(least >= 0.0, InvalidArgument, "threshold must be 0 or more, got {least}");
+            ensure!(
+                least >= 0.0,
+                InvalidArgument,
+                "threshold must be 0 or more, got {}",
+                Shown(least)
+            );
         }
         let catalogue = Catalogue::new(objects, details, shared, importance.kind_count())?;
         let holdings = Holdings::new(&catalogue, Budget::new(total_bytes, battery)?);
@@ -136,7 +146,9 @@ impl StreamPlanner {
         ensure!(
             x.is_finite() && y.is_finite(),
             InvalidArgument,
-            "x and y must be finite, got {x} and {y}"
+            "x and y must be finite, got {} and {}",
+            Shown(x),
+            Shown(y)
         );
         ensure!(
             activity < activity_count,

@@ -6,7 +6,7 @@ use super::box_tree::BoxTree;
 use super::pvs::Pvs;
 use super::{Aabb, check_vision_radius};
 use crate::Result;
-use crate::error::ensure;
+use crate::error::{Shown, ensure};
 
 const MAX_AREAS: usize = 32_768;
 
@@ -86,8 +86,8 @@ impl Areas {
             least.is_finite() && most.is_finite() && least <= most,
             InvalidArgument,
             "eyeHeight must be two finite numbers, the least first, got [{}, {}]",
-            f64::from(least),
-            f64::from(most)
+            Shown(least.into()),
+            Shown(most.into())
         );
 
         let stance =

@@ -190,7 +190,12 @@ impl<'a> Reader<'a> {
     fn grid(&mut self) -> Result<Terrain> {
         let (width, height, cell_size) = (self.word()?, self.word()?, self.float()?);
         let count = Grid::check_size(width, height)?;
-        let unpack = |&byte: &u8| std::array::from_fn::<u8, 8, _>(|bit| byte >> bit & 1);
+        // Copies the byte into each of eight, keeps a different bit of each, and carries it to the top.
+        let unpack = |&byte: &u8| {
+            const ONES: u64 = u64::MAX / 255;
+            let bits = (u64::from(byte) * ONES) & 0x8040_2010_0804_0201;
+            ((bits + 0x7F * ONES) >> 7 & ONES).to_le_bytes()
+        };
         let packed = self.take(count.div_ceil(8) as u64)?;
         let mut blocked = packed.iter().map(unpack).collect::<Vec<_>>().into_flattened();
         blocked.truncate(count);

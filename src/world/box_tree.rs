@@ -1,6 +1,7 @@
 //! A static bounding-volume tree, which finds the areas or walls near a place.
 
 use super::{Aabb, sort_key};
+use crate::sort::sort_keys;
 
 const LEAF_SIZE: usize = 4;
 
@@ -46,7 +47,7 @@ impl BoxTree {
                 let key = sort_key(box_of(*item).center()[axis].into());
                 *item = key >> 32 << 32 | u64::from(*item as u32);
             }
-            items.sort_unstable();
+            sort_keys(items);
             let (low, high) = items.split_at_mut(items.len() / 2);
             self.add(boxes, low);
             self.add(boxes, high);

@@ -6,7 +6,7 @@ use glam::{DVec2, Vec2};
 use super::check_length;
 use super::polygon::greater;
 use crate::Result;
-use crate::error::ensure;
+use crate::error::{Shown, ensure};
 
 pub(super) const SQRT_3: f64 = 1.732_050_807_568_877_2;
 const MAX_TILES: u32 = 1 << 24;
@@ -37,8 +37,11 @@ impl HexLayout {
         ensure!(
             columns.max(rows) <= MAX_SIDE.into() && columns * rows <= MAX_TILES.into(),
             LimitExceeded,
-            "tileRadius {radius} gives {columns} x {rows} tiles, and the limit is {MAX_SIDE} a side \
-             and {MAX_TILES} in all; use a larger tileRadius"
+            "tileRadius {} gives {} x {} tiles, and the limit is {MAX_SIDE} a side \
+             and {MAX_TILES} in all; use a larger tileRadius",
+            Shown(radius),
+            Shown(columns),
+            Shown(rows)
         );
         let (columns, rows) = (columns as u32, rows as u32);
         let slack = size.max_element() * 4.0 * f64::from(f32::EPSILON);

@@ -43,7 +43,7 @@ pub use walls::Walls;
 pub use zones::{Zone, ZoneShape};
 
 use crate::Result;
-use crate::error::ensure;
+use crate::error::{Shown, ensure};
 
 /// Refuses a length whose square would not be an ordinary `f32`.
 fn check_length(name: &str, length: f32) -> Result<()> {
@@ -51,13 +51,14 @@ fn check_length(name: &str, length: f32) -> Result<()> {
     ensure!(
         (1e-9..=1e12).contains(&length),
         InvalidArgument,
-        "{name} must be a positive length, from 1e-9 to 1e12, got {length}"
+        "{name} must be a positive length, from 1e-9 to 1e12, got {}",
+        Shown(length)
     );
     Ok(())
 }
 
 fn check_vision_radius(name: &str, radius: f32) -> Result<()> {
-    ensure!(radius > 0.0, InvalidArgument, "{name} must be above 0, got {}", f64::from(radius));
+    ensure!(radius > 0.0, InvalidArgument, "{name} must be above 0, got {}", Shown(radius.into()));
     Ok(())
 }
 

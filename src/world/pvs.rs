@@ -64,7 +64,8 @@ impl Pvs {
         (a.min(b) as usize * self.row_bytes + bit as usize / 8, bit % 8)
     }
 
-    #[inline]
+    #[expect(clippy::inline_always, reason = "the inner step of building and of every tick")]
+    #[inline(always)]
     pub fn contains(&self, a: u32, b: u32) -> bool {
         a.max(b) < self.area_count && {
             let (byte, bit) = self.locate(a, b);

@@ -10,6 +10,7 @@ use super::walls::side;
 use super::{Walls, from_sort_key, sort_key};
 use crate::Result;
 use crate::error::ensure;
+use crate::sort::sort_keys;
 
 const MAX_CROSSINGS: usize = 1 << 20;
 
@@ -79,7 +80,7 @@ fn lines_by_start(walls: &Walls, axis: Axis) -> Vec<[DVec2; 2]> {
     let index_mask = (1 << 29) - 1;
     let keyed = (0..).zip(&lines).map(|(index, line)| sort_key(line[0].x) & !index_mask | index);
     let mut order: Vec<u64> = keyed.collect();
-    order.sort_unstable();
+    sort_keys(&mut order);
     order.iter().map(|key| lines[(key & index_mask) as usize]).collect()
 }
 
@@ -104,7 +105,7 @@ fn stops(walls: &Walls, axis: Axis, lines: &[[DVec2; 2]]) -> Result<Vec<u64>> {
             "the walls cross each other over {MAX_CROSSINGS} times; merge overlapping shapes"
         );
     }
-    stops.sort_unstable();
+    sort_keys(&mut stops);
     stops.dedup();
     Ok(stops)
 }

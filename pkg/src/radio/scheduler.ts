@@ -3,7 +3,7 @@ import { invalid } from "../check.js";
 import { Owned } from "../owned.js";
 import { RawScheduler } from "../wasm/core.js";
 import { rawWorldOf, type World } from "../world/world.js";
-import { defined, schedulerOptions } from "./options.js";
+import { schedulerOptions } from "./options.js";
 import type {
   EntityOptions,
   EntityState,
@@ -68,8 +68,9 @@ export class Scheduler {
       range: "number?",
       still: "boolean?",
     });
-    checkIndex("team", options.team ?? 0);
-    this.#owned.get().add(checkIndex("id", id), defined(options));
+    const { client, team, alwaysRelevant = false, range, still = false } = options;
+    checkIndex("team", team ?? 0);
+    this.#owned.get().add(checkIndex("id", id), client, team, alwaysRelevant, range, still);
   }
 
   remove(id: number): void {

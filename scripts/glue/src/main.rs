@@ -1,22 +1,18 @@
-//! Writes the JavaScript glue for one wasm build. Being in the workspace, it always has the
-//! wasm-bindgen version that the crate was compiled with, and needs no download.
+//! The steps of a wasm build that come before and after wasm-opt.
 
-use std::error::Error;
+mod bind;
+mod pack;
 
-use wasm_bindgen_cli_support::Bindgen;
+use std::fs;
+use std::path::Path;
 
-fn main() -> Result<(), Box<dyn Error>> {
+type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
+
+fn main() -> Result<()> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
-    let [input, name, out_dir] = arguments.as_slice() else {
-        return Err("usage: hexnap-glue INPUT.wasm NAME OUT_DIR".into());
-    };
-    Bindgen::new()
-        .input_path(input)
-        .out_name(name)
-        .web(true)?
-        .typescript(true)
-        .remove_name_section(true)
-        .remove_producers_section(true)
-        .generate(out_dir)?;
-    Ok(())
+    match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+        ["bind", input, name, out_dir] => bind::bind(&fs::read(input)?, name, Path::new(out_dir)),
+        ["pack", file] => Ok(fs::write(file, pack::pack(&fs::read(file)?)?)?),
+        _ => Err("usage: hexnap-glue bind INPUT.wasm NAME OUT_DIR | pack FILE.wasm".into()),
+    }
 }

@@ -1,6 +1,7 @@
 //! What `import "hexnap"` loads.
 
 mod energy;
+mod fields;
 mod govern;
 mod heap;
 mod mesh;

@@ -27,7 +27,7 @@ use self::search::Search;
 use super::manager::check_time;
 use super::{Change, Effector, EffectorId, Knowledge, Manager, ManagerOptions, Plan, Sensor};
 use crate::Result;
-use crate::error::ensure;
+use crate::error::{Shown, ensure};
 
 /// Paced frames fall on uneven refreshes: 30 fps at 75 Hz is 27 and 40 ms by turns.
 const PACING_ALLOWANCE: f64 = 1.2;
@@ -184,7 +184,8 @@ impl Governor {
         ensure!(
             (0.001..=1000.0).contains(&weight),
             InvalidArgument,
-            "weight must be from 0.001 to 1000, got {weight}"
+            "weight must be from 0.001 to 1000, got {}",
+            Shown(weight)
         );
         self.manager.check_new_effector(name)
     }
@@ -244,7 +245,12 @@ impl Governor {
     pub fn frame(&mut self, now_ms: f64, work_ms: Option<f64>) -> Result<Vec<Change>> {
         check_time(now_ms, self.last_frame_ms)?;
         let told_ms = work_ms.unwrap_or(0.0);
-        ensure!(told_ms.is_finite(), InvalidArgument, "workMs must be finite, got {told_ms}");
+        ensure!(
+            told_ms.is_finite(),
+            InvalidArgument,
+            "workMs must be finite, got {}",
+            Shown(told_ms)
+        );
         // The bounds keep sums of squares finite.
         let work_ms = work_ms.filter(|&work_ms| work_ms >= 0.0).map(|work_ms| work_ms.min(1e6));
         let last_ms = self.last_frame_ms.replace(now_ms).unwrap_or(now_ms);
@@ -320,7 +326,8 @@ fn budget_ms(name: &str, fps: f64) -> Result<f64> {
     ensure!(
         (1.0..=1000.0).contains(&fps),
         InvalidArgument,
-        "{name} must be from 1 to 1000, got {fps}"
+        "{name} must be from 1 to 1000, got {}",
+        Shown(fps)
     );
     Ok(1000.0 / fps)
 }

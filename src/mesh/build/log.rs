@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::surface::Corner;
 use crate::mesh::history::{CornerEdit, History, NONE};
 use crate::mesh::layout::{FIRST_CHANNEL, POINT_COLUMN};
+use crate::sort::sort_keys;
 
 /// RMS distance to the original, over the root of the quadrics' error for each unit of area. Each
 /// face is counted at three points, and a point lies farther from its planes than the faces between
@@ -115,7 +116,7 @@ impl Log {
                 (out.points.of[self.collapses[index].kept as usize] as u64) << 32 | index as u64
             };
             order.extend((pass[0]..pass[1]).map(key));
-            order.sort_unstable();
+            sort_keys(&mut order);
             for &key in &order {
                 out.add_split(&self, key as u32 as usize);
             }
@@ -129,6 +130,7 @@ impl Log {
 }
 
 /// In wasm a copy of unknown length is a call out of the module, so a plain row avoids it.
+#[inline]
 fn push_rows(list: &mut Vec<f32>, rows: &[f32]) {
     match <&[f32; FIRST_CHANNEL]>::try_from(rows) {
         Ok(row) => list.extend(*row),

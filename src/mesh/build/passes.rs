@@ -9,6 +9,7 @@ use std::hint::select_unpredictable;
 use super::collapse::{MAX_VALENCE, Offer, Refusal, Simplifier};
 use super::surface::Spoke;
 use crate::mesh::history::NONE;
+use crate::sort::sort_keys;
 
 /// The share of points that are candidates in one pass.
 const CANDIDATE_SHARE: f32 = 0.3;
@@ -94,17 +95,19 @@ const GONE: f32 = f32::NAN;
 impl Queue<'_, '_> {
     fn next_limit(&self, points: &[u32]) -> Option<f32> {
         // Costs are positive, so their bits sort as they do.
-        let sample = |step: usize| -> Vec<u32> {
+        let sample = |step: usize| -> Vec<u64> {
             let costs = points.iter().step_by(step).map(|&point| self.costs[point as usize]);
-            costs.filter(|cost| cost.is_finite()).map(f32::to_bits).collect()
+            costs.filter(|cost| cost.is_finite()).map(|cost| cost.to_bits().into()).collect()
         };
         let mut costs = sample((points.len() / SAMPLES) | 1);
         if costs.len() < SAMPLES / 8 {
             costs = sample(1);
         }
-        costs.sort_unstable();
+        sort_keys(&mut costs);
         let at = |share: f32| {
-            costs.get((costs.len() as f32 * share) as usize).map(|&bits| f32::from_bits(bits))
+            costs
+                .get((costs.len() as f32 * share) as usize)
+                .map(|&bits| f32::from_bits(bits as u32))
         };
         let share = if self.mesh.points_left() < FEW_POINTS {
             CHEAPEST_SHARE
@@ -194,21 +197,19 @@ impl Queue<'_, '_> {
     /// Brings the plans around a collapse up to date.
     fn settle(&mut self, kept: u32, removed: u32) {
         let around = &self.mesh.around;
-        let mut touch = |neighbour: u32| {
-            let (plan, cost) =
-                (&mut self.plans[neighbour as usize], &mut self.costs[neighbour as usize]);
-            plan.touched = self.pass;
-            // Equal to either, with no branch to mispredict.
-            let is_stale = (plan.partner ^ kept).min(plan.partner ^ removed) == 0;
-            *cost = select_unpredictable(is_stale, plan.next_cost, *cost);
-            plan.partner = select_unpredictable(is_stale, NONE, plan.partner);
-            if plan.is_blocked {
-                (*cost, plan.partner) = (self.limit, NONE);
-            }
-        };
         for spoke in around.ring.iter().chain(&around.shared) {
-            touch(spoke.next);
-            touch(spoke.previous);
+            for neighbour in [spoke.next, spoke.previous] {
+                let (plan, cost) =
+                    (&mut self.plans[neighbour as usize], &mut self.costs[neighbour as usize]);
+                plan.touched = self.pass;
+                // Equal to either, with no branch to mispredict.
+                let is_stale = (plan.partner ^ kept).min(plan.partner ^ removed) == 0;
+                *cost = select_unpredictable(is_stale, plan.next_cost, *cost);
+                plan.partner = select_unpredictable(is_stale, NONE, plan.partner);
+                if plan.is_blocked {
+                    (*cost, plan.partner) = (self.limit, NONE);
+                }
+            }
         }
         self.plans[kept as usize].touched = self.pass;
         self.plans[removed as usize].touched = self.pass;

@@ -67,6 +67,7 @@ impl Neighbourhood {
         }
     }
 
+    #[inline]
     pub fn side(&self, side: usize) -> &[Spoke] {
         let (first, second) = self.ring.split_at(self.first_count);
         [first, second][side]

@@ -104,6 +104,7 @@ impl<'a> Wedges<'a> {
         Ok(wedges)
     }
 
+    #[inline]
     fn at(&self, corner: Corner) -> u32 {
         self.faces[corner.face()][corner.slot()]
     }

@@ -89,6 +89,8 @@ impl Coder {
         bit
     }
 
+    #[expect(clippy::inline_always, reason = "it runs for every bit")]
+    #[inline(always)]
     fn narrow(&mut self, chance: Chance, bit: bool) -> bool {
         let middle = self.low + (((self.high - self.low) as u64 * chance.of_one()) >> 16) as u32;
         let bit = self.reading.map_or(bit, |(_, window)| window <= middle);

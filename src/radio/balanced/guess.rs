@@ -9,7 +9,21 @@ use crate::radio::sight::Ball;
 use crate::world::World;
 
 const POINTS: usize = 12;
-const GOLDEN_ANGLE: f32 = 2.399_963;
+/// Directions a golden angle apart. A table spares the wasm 2 kB of trigonometry.
+const SPIRAL: [Vec2; POINTS] = [
+    Vec2::new(1.0, 0.0),
+    Vec2::new(-0.737_368_64, 0.675_490_56),
+    Vec2::new(0.087_425_075, -0.996_171_1),
+    Vec2::new(0.608_439_6, 0.793_600_14),
+    Vec2::new(-0.984_713_73, -0.174_180_66),
+    Vec2::new(0.843_754_65, -0.536_729_04),
+    Vec2::new(-0.259_602_4, 0.965_715_6),
+    Vec2::new(-0.460_909_5, -0.887_447_2),
+    Vec2::new(0.939_322_2, 0.343_036_17),
+    Vec2::new(-0.924_344_6, 0.381_558_7),
+    Vec2::new(0.423_843_9, -0.905_735_25),
+    Vec2::new(0.299_287_77, 0.954_162_9),
+];
 /// The scatter, as a share of how far the entity could have gone: at once, and more for each second
 /// unheard, since reckoning is good for a few ticks and poor for a second.
 const DOUBT: f32 = 0.2;
@@ -49,7 +63,7 @@ impl Guesser {
         std::array::from_fn(|index| {
             // A sunflower spiral, denser in the middle. One that strays has made less headway.
             let stray = doubt * index as f32 / (POINTS - 1) as f32;
-            let across = Vec2::from_angle(index as f32 * GOLDEN_ANGLE);
+            let across = SPIRAL[index];
             let noise = across.extend([0.0, climb, 0.0, -climb][index % 4]) * stray * farthest;
             let aim = entity.position + drift * (1.0 - stray / 2.0) + noise;
             self.settle(
@@ -119,4 +133,17 @@ pub(super) fn chance(scene: &Scene, range: f32, own: &Scatter, other: &Scatter) 
         in_contact(scene, range, own[pair % POINTS], other[(pair * 5 + pair / POINTS * 7) % POINTS])
     };
     (0..2 * POINTS).filter(meets).count() as f32 / (2 * POINTS) as f32
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_spiral_turns_by_the_golden_angle() {
+        let golden_angle = std::f32::consts::PI * (3.0 - 5_f32.sqrt());
+        for (index, direction) in SPIRAL.into_iter().enumerate() {
+            assert!(direction.abs_diff_eq(Vec2::from_angle(index as f32 * golden_angle), 1e-5));
+        }
+    }
 }

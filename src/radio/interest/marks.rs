@@ -12,6 +12,7 @@ impl Marks {
     }
 
     /// Makes these the set.
+    #[inline]
     pub fn reset(&mut self, slots: &[u32]) {
         if self.current == u32::MAX {
             self.of_slot.fill(0);

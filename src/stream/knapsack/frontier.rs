@@ -71,7 +71,23 @@ impl Frontier {
         let (states, merged) = (&self.states, &mut self.spare);
         merged.clear();
         let mut top_value = f64::NEG_INFINITY;
-        let mut offer = |state: State| {
+        let flip = |state: &State| {
+            let trail = Trail { flips: state.trail.flips | 1 << bit, ..state.trail };
+            State { size: state.size + size, value: state.value + value, trail }
+        };
+        let (mut unflipped, mut flipped) = (0, 0);
+        loop {
+            let state = match (states.get(unflipped), states.get(flipped).map(flip)) {
+                (Some(&next), other) if other.is_none_or(|other| next.size <= other.size) => {
+                    unflipped += 1;
+                    next
+                }
+                (_, Some(next)) => {
+                    flipped += 1;
+                    next
+                }
+                (_, None) => break,
+            };
             if state.value > top_value {
                 top_value = state.value;
                 if prospects.bound(&state) >= target {
@@ -79,18 +95,7 @@ impl Frontier {
                     merged.push(state);
                 }
             }
-        };
-        let mut unflipped = 0;
-        for state in states {
-            let trail = Trail { flips: state.trail.flips | 1 << bit, ..state.trail };
-            let flipped = State { size: state.size + size, value: state.value + value, trail };
-            while let Some(&next) = states.get(unflipped).filter(|next| next.size <= flipped.size) {
-                offer(next);
-                unflipped += 1;
-            }
-            offer(flipped);
         }
-        states[unflipped..].iter().copied().for_each(offer);
         std::mem::swap(&mut self.states, &mut self.spare);
     }
 

@@ -11,7 +11,7 @@ mod relaxation;
 mod search;
 
 use crate::Result;
-use crate::error::ensure;
+use crate::error::{Shown, ensure};
 use problem::Problem;
 
 /// The default for [`knapsack`]. A unit of work is one partial solution or item looked at.
@@ -48,10 +48,20 @@ pub fn knapsack(values: &[f64], sizes: &[f64], capacity: f64, work_limit: u64) -
         "values and sizes must be of one length, got {count} and {size_count}"
     );
     ensure!(count <= MAX_ITEMS, LimitExceeded, "at most {MAX_ITEMS} items, got {count}");
-    ensure!(capacity >= 0.0, InvalidArgument, "capacity must be 0 or more, got {capacity}");
+    ensure!(
+        capacity >= 0.0,
+        InvalidArgument,
+        "capacity must be 0 or more, got {}",
+        Shown(capacity)
+    );
     for (name, numbers) in [("values", values), ("sizes", sizes)] {
         for (index, &number) in numbers.iter().enumerate() {
-            ensure!(is_amount(number), InvalidArgument, "{name}[{index}] {AMOUNT}, got {number}");
+            ensure!(
+                is_amount(number),
+                InvalidArgument,
+                "{name}[{index}] {AMOUNT}, got {}",
+                Shown(number)
+            );
         }
     }
     Ok(solve(values, sizes, capacity, work_limit))
