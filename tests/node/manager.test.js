@@ -208,10 +208,3 @@ test("bad input is refused and changes nothing", () => {
   refuses(() => manager.removeStrategy("s"), "unknown-id", /strategy "s"/);
   assert.deepEqual(manager.knowledge, before);
 });
-
-test("the example in docs/manager.md", () => {
-  const { game, manager } = managedGame({ intervalMs: 500 });
-  game.fps = 130;
-  manager.addStrategy("pid", { type: "pid", sensor: "fps", effector: "lod", kp: 0.1 });
-  assert.deepEqual(manager.tick(0), [{ effector: "lod", from: 20, to: 12, strategy: "pid" }]);
-});

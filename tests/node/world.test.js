@@ -1,13 +1,10 @@
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
-import { join } from "node:path";
 import { test } from "node:test";
 
 import { World, init } from "hexnap";
 import { generateDungeon, init as initSim } from "hexnap/sim";
 
-import { root } from "../../scripts/lib/shell.js";
 import { dataPath, needsData } from "../support/data.js";
 import { refuses } from "../support/refuses.js";
 
@@ -24,18 +21,6 @@ const cube = (x) => ({ min: [x, 0, 0], max: [x + 10, 10, 10] });
 const cubes = { areas: [cube(0), cube(10), cube(20)], visible: Uint8Array.of(0b011, 0, 0) };
 
 const sees = (world, x0, y0, x1, y1) => world.canSee(world.areaAt(x0, y0), world.areaAt(x1, y1));
-
-test("the manual's example prints what its comments say", () => {
-  const manual = readFileSync(join(root, "docs/world.md"), "utf8");
-  const [, code] = manual.match(/```js\r?\n([^]*?)```/);
-  const promised = Array.from(code.matchAll(/^console\.log.*\/\/ (\w+)/gm), (match) => match[1]);
-  const printed = execFileSync(process.execPath, ["--input-type=module", "-e", code], {
-    cwd: root,
-    encoding: "utf8",
-    env: { ...process.env, FORCE_COLOR: "0" },
-  });
-  assert.deepEqual(printed.trim().split("\n"), promised);
-});
 
 test("a wall hides, as cells of any size or as a segment, built or baked", () => {
   const segments = Float32Array.of(20, 0, 20, 20);

@@ -9,7 +9,7 @@ export const HEADER_BYTES = 9;
 /** The unpacked fields of a scenario's file. */
 export const fieldsOf = (file) => gunzipSync(file.subarray(HEADER_BYTES));
 
-/** A version 1 file around any fields, made as docs/scenario-format.md says. */
+/** A version 1 file around any fields, made as docs/formats.md#scenario-and-link says. */
 export function fileOf(fields) {
   const packed = gzipSync(fields);
   const header = Buffer.from("HXSN\x01\0\0\0\0");

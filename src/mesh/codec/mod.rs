@@ -1,4 +1,4 @@
-//! The progressive stream. `docs/mesh-format.md` gives the format.
+//! The progressive stream. `docs/formats.md#mesh-stream` gives the format.
 
 mod coder;
 mod decode;

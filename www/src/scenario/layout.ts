@@ -1,4 +1,4 @@
-// The fields of version 1, in their stored order, with their rules. docs/scenario-format.md has
+// The fields of version 1, in their stored order, with their rules. docs/formats.md#scenario-and-link has
 // the same in words. A change of order or of kind needs a new version.
 
 import type { AreaMap, Box, Grid, Vec3 } from "hexnap";

@@ -1,0 +1,191 @@
+// How to run each of the manual's blocks that is not a whole Node program or a list of commands.
+// Keys are the ids that `manual.js` gives.
+//
+// before, after  Code around the block: what it assumes, and what must then hold
+// follows        The block whose program comes first
+// inPage         It needs a DOM, a GPU or the page's address, so it runs in a browser
+// savedAs        It is a file that another block loads
+// reader         A Node program that reads the sample, which it has as `sample`
+// excerptOf      The source file that it quotes
+// runBy          The test that runs it from an installed tarball
+
+import { BLOCKS } from "./manual.js";
+
+const GAME = `
+  import { until } from "../../tests/support/snippet-game.js";
+  import * as fake from "../../tests/support/snippet-game.js";`;
+const THREE_GAME = `
+  import { until } from "/tests/support/snippet-game.js";
+  import { camera, drawn, player, renderer, scene } from "/tests/browser/snippet-stage.js";
+  import * as stage from "/tests/browser/snippet-stage.js";`;
+const PAGE = `import { until } from "/tests/support/snippet-game.js";`;
+
+const GOVERNED_SCENE = {
+  inPage: true,
+  before: `${THREE_GAME} stage.addKnot();`,
+  after: `
+    const hasKnob = (name) => steering.governor.knobs.some((knob) => knob.name === name);
+    await until(() => drawn() > 0 && lod.drawnTriangles > 0);
+    await until(() => hasKnob("triangles") && hasKnob("pixelRatio"));
+    await until(() => document.querySelector("body > :not(canvas)"));`,
+};
+const SLOW_DISPLAY = `${GAME} const { requestAnimationFrame } = fake.display(25);`;
+
+export const PLANS = {
+  "docs/guides.md#fewer-packets js 1": {
+    before: `${GAME} let port = 0;`,
+    after: `port = (await until(() => sockets.address())).port;`,
+  },
+  "docs/guides.md#fewer-packets js 2": {
+    follows: "docs/guides.md#fewer-packets js 1",
+    before: `globalThis.WebSocket = (await import("ws")).WebSocket;`,
+    after: `await until(() => game.player.x === 10 && link.isQuiet && hub.stats.windows > 0);`,
+  },
+  "docs/guides.md#fewer-bytes js 1": {
+    inPage: true,
+    before: THREE_GAME,
+    after: `await oak.done; renderer.render(scene, camera); await until(() => drawn() > 1000);`,
+  },
+  "docs/guides.md#fewer-bytes js 2": {
+    inPage: true,
+    before: PAGE,
+    after: `await loader.idle(); await until(() => loader.status(1) === "complete");`,
+  },
+  "docs/guides.md#steady-frames js 1": GOVERNED_SCENE,
+
+  "docs/install.md#node js 1": { runBy: "tests/package/tarball/node.js" },
+  "docs/install.md#a-module-script html 1": { runBy: "tests/package/tarball/browser.js" },
+  "docs/install.md#a-classic-script html 1": { runBy: "tests/package/tarball/browser.js" },
+
+  "docs/ws.md#movement js 1": {
+    before: `${GAME}
+      import { QuietServer } from "hexnap/ws";
+      const scheduler = await fake.openField();
+      const slideAlongWalls = ({ x, y }, { dx }) => ({ x: Math.min(x + dx, 10.1), y });`,
+    after: `
+      const { link, peer } = await fake.joinOnLoopback(hub, { x: 10, y: 50 });
+      link.input({ dx: 0.25 });
+      await until(() => Math.abs(peer.position.x - 10.1) < 1e-4);`,
+  },
+  "docs/simulate.md#radio json 1": {
+    reader: `
+      import { init, shortestUsefulSleepMs } from "hexnap";
+      await init();
+      assert.equal(shortestUsefulSleepMs(JSON.parse(sample)), 200);`,
+  },
+  "docs/maps.md#engine-areas json 1": {
+    reader: `
+      import { init, readAreas } from "hexnap/import";
+      await init();
+      assert.deepEqual([...readAreas(sample).visible], [1, 2]);`,
+  },
+  "docs/files.md#recorded-matches csv 1": {
+    reader: `
+      import { init, readTrace } from "hexnap/import";
+      await init();
+      const { names, tickMs, jumped } = readTrace(sample);
+      assert.deepEqual([names, tickMs, [...jumped]], [["blue", "red"], 50, [0, 0, 1, 0]]);`,
+  },
+  "docs/formats.md#manifest json 1": {
+    reader: `
+      import { readManifest } from "hexnap/loader";
+      const whole = sample.replaceAll("…", "0".repeat(60));
+      assert.deepEqual(readManifest(whole), JSON.parse(whole));`,
+  },
+
+  "docs/loader.md#the-loader js 1": {
+    inPage: true,
+    before: THREE_GAME,
+    after: `await until(() => loader.status(1) === "complete" && drawn() > 0);`,
+  },
+  "docs/bake.md#baking-a-model js 1": {
+    inPage: true,
+    before: THREE_GAME,
+    after: `await truck.done; await until(() => drawn() > 0 && truck.lod.drawnTriangles > 0);`,
+  },
+  "docs/bake.md#loading js 1": {
+    inPage: true,
+    before: `${PAGE} import { loadScene } from "hexnap/three";`,
+    after: `await until(() => tree.receivedBytes > 20_000 && tree.progress.bytes === tree.progress.totalBytes);`,
+  },
+  "docs/mesh.md#streaming js 1": { follows: "docs/mesh.md#progressive-mesh js 1" },
+  "docs/mesh.md#building-in-a-worker js 1": { follows: "docs/mesh.md#progressive-mesh js 1" },
+  "docs/three.md#holding-the-frame-rate js 1": GOVERNED_SCENE,
+
+  "docs/frames.md#holding-the-frame-rate js 1": {
+    before: `${SLOW_DISPLAY} let lowest = 1; const draw = (quality) => (lowest = Math.min(lowest, quality));`,
+    after: `await until(() => lowest < 1);`,
+  },
+  "docs/frames.md#several-knobs js 1": {
+    before: `${GAME}
+      const governor = await fake.governor();
+      const written = {};
+      const setTriangles = (value) => (written.triangles = value);
+      const setPixelRatio = (value) => (written.pixelRatio = value);`,
+    after: `
+      fake.display(25).loop((nowMs) => governor.frame(nowMs));
+      await until(() => written.triangles < 70_000 && written.pixelRatio < 2);`,
+  },
+  "docs/frames.md#saver-mode js 1": {
+    before: `${GAME} const governor = await fake.governor(); fake.drainBattery(0.1);`,
+    after: `
+      await until(() => governor.saverFps === 30);
+      stop();
+      await until(() => governor.saverFps === undefined);`,
+  },
+  "docs/frames.md#the-overlay js 1": {
+    inPage: true,
+    before: `${PAGE}
+      import { Governor, init } from "hexnap";
+      await init();
+      const governor = new Governor({ targetFps: 60 });`,
+    after: `await until(() => overlay.element.getBoundingClientRect().left > innerWidth / 2);`,
+  },
+  "docs/worker.md#the-governor js 1": {
+    before: `${SLOW_DISPLAY}
+      let lowest = 2;
+      const setPixelRatio = (ratio) => (lowest = Math.min(lowest, ratio));
+      const draw = () => {};`,
+    after: `await until(() => lowest < 2);`,
+  },
+  "docs/worker.md#a-manager js 1": {
+    before: `${SLOW_DISPLAY}
+      import { Worker } from "node:worker_threads";
+      const game = { fps: 130, lod: 20 };`,
+    after: `await until(() => game.lod < 20);`,
+  },
+  "docs/worker.md#a-manager js 2": {
+    savedAs: "manager.worker.js",
+    before: `import { parentPort as self } from "node:worker_threads";`,
+  },
+  "docs/renderer.md#the-renderer js 1": {
+    inPage: true,
+    before: `${PAGE} document.body.append(document.createElement("canvas"));`,
+    after: `await until(() => renderer.lastFrame?.triangles > 0);`,
+  },
+  "docs/classroom.md#experiments html 1": {
+    inPage: true,
+    after: `
+      const find = (selector) => document.querySelector("iframe").contentDocument.querySelector(selector);
+      await until(() => find('#ajme[data-state="done"]') && find("[name=high]").value === "0.5");
+      await until(() => !find("#arivu").checkVisibility());`,
+    before: PAGE,
+  },
+
+  "examples/arena/README.md#1-tell-each-player-only-what-it-could-see ts 1": {
+    excerptOf: "examples/arena/src/server/hexnap.ts",
+  },
+  "examples/arena/README.md#2-let-the-link-fall-silent ts 1": {
+    excerptOf: "examples/arena/src/server/hexnap.ts",
+  },
+  "examples/arena/README.md#2-let-the-link-fall-silent ts 2": {
+    excerptOf: "examples/arena/src/page/main.ts",
+  },
+};
+
+/** A `js` block with all that its plan puts around it. */
+export function programOf(id) {
+  const { follows, before, after } = PLANS[id] ?? {};
+  const { code } = BLOCKS.find((block) => block.id === id);
+  return [follows && programOf(follows), before, code, after].filter(Boolean).join("\n");
+}
