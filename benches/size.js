@@ -17,4 +17,8 @@ const rows = sizes.map(({ name, scriptBytes, wasm, totalBytes }) => ({
   "In all": size(totalBytes),
 }));
 const core = sizes.find(({ name }) => name === "hexnap");
-region("size", table(rows), table([atMost("All of `hexnap`, in kB", core.totalBytes / 1000, TARGET_KB)]));
+region(
+  "size",
+  table(rows),
+  table([atMost("All of `hexnap`, in kB", core.totalBytes / 1000, TARGET_KB)]),
+);

@@ -30,7 +30,8 @@ async function run(command, args) {
 }
 
 const glueCrate = ["--quiet", "--profile", "glue", "-p", "hexnap-glue"];
-const glue = (/** @type {string[]} */ ...args) => run("cargo", ["run", ...glueCrate, "--", ...args]);
+const glue = (/** @type {string[]} */ ...args) =>
+  run("cargo", ["run", ...glueCrate, "--", ...args]);
 
 /**
  * @param {string} name

@@ -35,5 +35,9 @@ export async function bundledSize(entry) {
     if (name) wasm.push({ name, bytes });
     else scriptBytes += bytes;
   }
-  return { scriptBytes, wasm, totalBytes: wasm.reduce((sum, { bytes }) => sum + bytes, scriptBytes) };
+  return {
+    scriptBytes,
+    wasm,
+    totalBytes: wasm.reduce((sum, { bytes }) => sum + bytes, scriptBytes),
+  };
 }

@@ -126,7 +126,10 @@ test("a recording of bots replays to their own report, and then stands still", (
     heading: Float32Array.from(heading),
   };
   const replay = new sim.Match({ world: world.toBytes(), trace, scheduler });
-  assert.deepEqual([replay.durationMs, replay.hasEnded, live.durationMs], [10_000, false, Infinity]);
+  assert.deepEqual(
+    [replay.durationMs, replay.hasEnded, live.durationMs],
+    [10_000, false, Infinity],
+  );
   for (let tick = 0; tick < 250; tick++) replay.step();
   assert.deepEqual([replay.nowMs, replay.hasEnded], [9950, true]);
   assert.deepEqual(replay.snapshot().xy, live.snapshot().xy);

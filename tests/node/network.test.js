@@ -6,9 +6,11 @@ import { test } from "node:test";
 import { init } from "hexnap";
 import { init as initSim } from "hexnap/sim";
 
-import { Link, readRates } from "../../benches/lib/link.js";
-import { PATIENCE_MS, ROUND_TRIP_MS, makeMission, play } from "../../benches/lib/mission.js";
+import { readRates } from "../../benches/lib/rates.js";
 import { POLICIES } from "../../benches/lib/tours.js";
+import { makeMission } from "../../www/src/experiments/mission/level.js";
+import { Link } from "../../www/src/experiments/mission/link.js";
+import { PATIENCE_MS, ROUND_TRIP_MS, play } from "../../www/src/experiments/mission/play.js";
 
 await Promise.all([init(), initSim()]);
 

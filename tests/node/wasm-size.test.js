@@ -9,7 +9,8 @@ import { ENTRIES } from "../../scripts/lib/entries.js";
 
 await init();
 
-const wasmOf = (name) => readFileSync(new URL(`../../pkg/dist/wasm/${name}_bg.wasm`, import.meta.url));
+const wasmOf = (name) =>
+  readFileSync(new URL(`../../pkg/dist/wasm/${name}_bg.wasm`, import.meta.url));
 
 // Compilers differ by a percent or two. A float put in a message without `Shown` adds 8 kB.
 const MOST_CORE_BYTES = 160_000;

@@ -4,7 +4,7 @@ import { HexnapError } from "../errors.js";
 import { loader } from "../load.js";
 import { moduleOf } from "../loader.js";
 import { type MeshBuildOptions, type MeshData, ProgressiveMesh } from "../mesh/index.js";
-import { workerLeftBehind } from "../vite-cache.js";
+import { workerLeftBehind } from "../vite-worker.js";
 import type { BuildReply, BuildRequest } from "./build.worker.js";
 
 /** A wasm's memory never shrinks, so an idle Worker is ended. */

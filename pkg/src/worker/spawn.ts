@@ -1,5 +1,5 @@
 import { moduleOf } from "../loader.js";
-import { workerLeftBehind } from "../vite-cache.js";
+import { workerLeftBehind } from "../vite-worker.js";
 import type { Port } from "./port.js";
 
 export interface OwnWorker extends Port {

@@ -33,6 +33,7 @@ export const BENCHMARKS = {
   mesh: {},
   lag: {},
   bake: {},
+  size: {},
 };
 
 /**

@@ -3,7 +3,7 @@ import { join } from "node:path";
 
 import { buildDemo, buildPackage } from "../build.js";
 import { root } from "../shell.js";
-import { ENTRIES, buildWasm } from "../wasm.js";
+import { buildWasm } from "../wasm.js";
 
 /**
  * Whether anything in the folders has changed since `product` was written.
@@ -23,7 +23,7 @@ function isStale(product, folders) {
 
 /** @param {{ needsDemo: boolean }} options */
 export function buildWhatIsStale({ needsDemo }) {
-  for (const name of Object.keys(ENTRIES)) buildWasm(name);
+  buildWasm();
   if (isStale("pkg/dist/wasm", ["pkg"])) buildPackage();
   const demoSources = ["www", "pkg/dist", "scripts/demo", "scripts/lib/models"];
   if (needsDemo && isStale("www/dist/models/manifest.json", demoSources)) buildDemo();

@@ -34,8 +34,8 @@ fn scheduler_options(fields: &Fields) -> Result<SchedulerOptions> {
     let default = SchedulerOptions::default();
     let paper = fields.object("paper");
     let policy = fields.choice("policy", &POLICIES.map(Policy::name))?;
-    let macro_rule = paper.choice("macro", &["single-ring", "dual-ring"])?;
-    let micro_rule = paper.choice("micro", &["visibility", "orientation"])?;
+    let far_rule = paper.choice("macro", &["single-ring", "dual-ring"])?;
+    let near_rule = paper.choice("micro", &["visibility", "orientation"])?;
     Ok(SchedulerOptions {
         policy: policy.map_or(default.policy, |place| POLICIES[place]),
         max_speed: fields.number_or("maxSpeed", default.max_speed.into()) as f32,
@@ -50,8 +50,8 @@ fn scheduler_options(fields: &Fields) -> Result<SchedulerOptions> {
         hysteresis: fields.number_or("hysteresis", default.hysteresis.into()) as f32,
         max_relevant: fields.number("maxRelevant").map(|most| most as u32),
         paper: PaperOptions {
-            macro_rule: macro_rule.map(|place| [MacroRule::SingleRing, MacroRule::DualRing][place]),
-            micro_rule: micro_rule
+            macro_rule: far_rule.map(|place| [MacroRule::SingleRing, MacroRule::DualRing][place]),
+            micro_rule: near_rule
                 .map(|place| [MicroRule::Visibility, MicroRule::Orientation][place]),
             nearest: paper.number_or("nearest", default.paper.nearest.into()) as u32,
             recent: paper.number_or("recent", default.paper.recent.into()) as u32,

@@ -89,10 +89,13 @@ fn tiled_maps() {
         let [map, tileset, template] = files;
         let files = [("tiles.tsx".into(), tileset), ("crate.tx".into(), template)];
         let walls = ["Level".into()];
-        let mut options = MapOptions::default();
-        options.files = &files;
-        options.walls = rng.bool().then_some(&walls);
-        (options.invert, options.ignore_missing) = (rng.bool(), true);
+        let options = MapOptions {
+            files: &files,
+            walls: rng.bool().then_some(&walls),
+            invert: rng.bool(),
+            ignore_missing: true,
+            cells_per_tile: None,
+        };
         read_and_use(rng, &map, &options)
     });
 }

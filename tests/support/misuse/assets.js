@@ -3,7 +3,7 @@
 import { readFileSync } from "node:fs";
 
 import { Governor } from "hexnap";
-import { loadScene, SceneLod, sceneBytesNeeded } from "hexnap/three";
+import { SceneLod, sceneBytesNeeded } from "hexnap/three";
 import * as THREE from "three";
 import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
 

@@ -3,8 +3,9 @@
 
 import type { StreamPolicy } from "hexnap";
 
-import { PATIENCE_MS, type Run, makeMission, play } from "../../../benches/lib/mission.js";
 import { type Experiment, type Series, mean, percent } from "./findings.js";
+import { makeMission } from "./mission/level.js";
+import { PATIENCE_MS, type Run, play } from "./mission/play.js";
 
 const NAMES: Record<StreamPolicy, string> = {
   paper: "Each round (paper)",
@@ -26,7 +27,6 @@ export const streaming: Experiment = async (choices, onProgress) => {
   }));
   const kbitPerSecond = [1000 * mbitPerSecond];
   let done = 0;
-  provideSetImmediate();
   for (const { policy, runs } of results) {
     for (const mission of missions) {
       runs.push(await play(mission, { policy, kbitPerSecond, budget, marksNeeds }));
@@ -111,15 +111,3 @@ export const streaming: Experiment = async (choices, onProgress) => {
 };
 
 const upTo = (last: number): number[] => Array.from({ length: last + 1 }, (_, at) => at);
-
-/** The virtual link waits on Node's `setImmediate`. A message to oneself does the same here. */
-function provideSetImmediate(): void {
-  const { port1, port2 } = new MessageChannel();
-  const waiting: (() => void)[] = [];
-  port1.onmessage = () => waiting.shift()?.();
-  const setImmediate = (callback: () => void): void => {
-    waiting.push(callback);
-    port2.postMessage(null);
-  };
-  Object.assign(globalThis, { setImmediate });
-}

@@ -61,7 +61,9 @@ impl Links {
         }
         for list in relocations {
             for entry in list.entries() {
-                use RelocationType::*;
+                use RelocationType::{
+                    MemoryAddrI32, MemoryAddrLeb, MemoryAddrSleb, TableIndexI32, TableIndexSleb,
+                };
                 let entry = entry?;
                 if let MemoryAddrLeb | MemoryAddrSleb | MemoryAddrI32 | TableIndexSleb
                 | TableIndexI32 = entry.ty

@@ -28,20 +28,21 @@ pub fn shorten(module: &mut Module) -> Renames {
 
 fn rename(name: &mut String, renames: &mut HashMap<String, String>) {
     let short = format!("f{}", renames.len());
-    *name = renames.entry(name.clone()).or_insert(short).clone();
+    let short = renames.entry(name.clone()).or_insert(short);
+    name.clone_from(short);
 }
 
 impl Renames {
     /// The glue holds each import as a key, and calls each export as `wasm.NAME`.
     pub fn apply(&self, script: &str) -> String {
         let is_break = |letter: char| !letter.is_ascii_alphanumeric() && letter != '_';
-        let mut renamed = String::new();
+        let mut output = String::new();
         for piece in script.split_inclusive(is_break) {
             let word = piece.trim_end_matches(is_break);
-            let renames = if renamed.ends_with("wasm.") { &self.exports } else { &self.imports };
-            renamed += renames.get(word).map_or(word, String::as_str);
-            renamed += &piece[word.len()..];
+            let renames = if output.ends_with("wasm.") { &self.exports } else { &self.imports };
+            output += renames.get(word).map_or(word, String::as_str);
+            output += &piece[word.len()..];
         }
-        renamed
+        output
     }
 }

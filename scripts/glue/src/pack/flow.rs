@@ -6,7 +6,10 @@ use crate::Result;
 
 /// For each instruction, those that can run just before it.
 pub fn predecessors(code: &[Instruction]) -> Result<Vec<Vec<usize>>> {
-    use Instruction::*;
+    use Instruction::{
+        Block, Br, BrIf, BrOnCast, BrOnCastFail, BrOnNonNull, BrOnNull, BrTable, Else, End, If,
+        Loop, Return, Try, TryTable, Unreachable,
+    };
 
     /// An open block, and the jumps that wait to learn where it ends.
     #[derive(Default)]

@@ -8,6 +8,9 @@ use super::Body;
 use super::values::{Value, values};
 use crate::Result;
 
+/// What browsers allow in one function.
+const MOST_LOCALS: usize = 50_000;
+
 /// The numbers to try first. They are bytes that are common anyway, as opcodes or offsets, and so
 /// have short codes.
 fn favourites(kind: ValType) -> &'static [usize] {
@@ -41,7 +44,12 @@ pub fn renumber(body: &mut Body) -> Result<()> {
                 && kinds.get(number).is_none_or(|&held| held == kind)
                 && !(value.is_initial && *number < parameters)
         };
-        let number = favourites(kind).iter().copied().chain(0..).find(is_free).ok_or("no local")?;
+        let number = favourites(kind)
+            .iter()
+            .copied()
+            .chain(0..MOST_LOCALS)
+            .find(is_free)
+            .ok_or("too many locals")?;
         kinds.insert(number, kind);
         numbers[at] = Some(number);
         for &mention in &value.mentions {

@@ -39,7 +39,9 @@ pub fn by_likeness(bodies: &[Body], imports: usize) -> Vec<usize> {
             let Some(function) = best.map(|at| left.remove(at)) else { break };
             order.push(function);
             let fade = FADE_BYTES / (FADE_BYTES + code[function].len() as f64);
-            pulls.iter_mut().for_each(|pull| *pull *= fade);
+            for pull in &mut pulls {
+                *pull *= fade;
+            }
             // A rare run says more than a common one.
             for sharers in runs[function].iter().map(|run| &holders[run]) {
                 for &other in sharers {

@@ -1,50 +1,26 @@
-// The paper's game: a player walks to one target after another, and cannot hit one until what it
-// needs has come. `docs/benchmarks.md` gives the reasons.
+// The streaming paper's game: a player walks to one target after another, and cannot hit one until
+// what it needs has come.
 
 import { AssetLoader } from "hexnap/loader";
-import { generateScenery } from "hexnap/sim";
 
-import { seeded } from "../../tests/support/random.js";
+import { VISION, distance, seeded } from "./level.js";
 import { Link, onVirtualTime } from "./link.js";
 
-export const VISION = 30;
-export const UNITS_PER_SECOND = 4;
-export const GUARD_RADIUS = 5;
+/**
+ * @import { Mission, Target } from "./level.js"
+ * @typedef {Awaited<ReturnType<typeof play>>} Run
+ */
+
 export const PATIENCE_MS = 20_000;
 export const ROUND_TRIP_MS = 100;
-export const FRAME_MS = 200;
-/** `generateScenery` sizes assets for a desktop game. */
-const SIZE_SCALE = 0.2;
+const UNITS_PER_SECOND = 4;
+const FRAME_MS = 200;
 
-const distance = (a, b) => Math.hypot(a.x - b.x, a.y - b.y);
-
-/** A level and its targets, in the order of a walk to the nearest. No policy has a say in it. */
-export function makeMission(seed, { side = 200, count = 900, targetCount = 12 } = {}) {
-  const grid = { width: side, height: side, blocked: new Uint8Array(side * side) };
-  const level = generateScenery(grid, { count, seed });
-  const objects = level.objects.map((it) => ({ ...it, bytes: Math.ceil(it.bytes * SIZE_SCALE) }));
-  const random = seeded(seed);
-  const left = [];
-  let weapons = objects.filter(({ kind }) => kind === "weapon");
-  while (left.length < targetCount && weapons.length > 0) {
-    const target = weapons[Math.floor(random() * weapons.length)];
-    weapons = weapons.filter((other) => distance(other, target) > VISION);
-    left.push(target);
-  }
-  const start = { x: 0, y: 0 };
-  const targets = [];
-  while (left.length > 0) {
-    const from = targets.at(-1) ?? start;
-    const { id, x, y } = left.sort((a, b) => distance(b, from) - distance(a, from)).pop();
-    const guards = objects.filter(
-      (it) => it.kind === "enemy" && distance(it, { x, y }) <= GUARD_RADIUS,
-    );
-    targets.push({ x, y, needs: [id, ...guards.map((guard) => guard.id)] });
-  }
-  const levelBytes = objects.reduce((sum, { bytes }) => sum + bytes, 0);
-  return { seed, objects, importance: level.importance, start, targets, levelBytes };
-}
-
+/**
+ * @param {Mission} mission
+ * @param {boolean} marksNeeds
+ * @returns {import("hexnap/loader").Manifest}
+ */
 function manifestOf({ objects, targets }, marksNeeds) {
   const needed = new Set(marksNeeds ? targets.flatMap(({ needs }) => needs) : []);
   const hash = "0".repeat(64);
@@ -63,13 +39,19 @@ function manifestOf({ objects, targets }, marksNeeds) {
 }
 
 /**
- * Plays a mission through the real loader. `budget` is a share of the level's bytes, and
- * `marksNeeds` makes the targets' needs `required`.
+ * Plays a mission through the real loader.
+ * @param {Mission} mission
+ * @param {object} options
+ * @param {import("hexnap").StreamPolicy} options.policy
+ * @param {number[]} options.kbitPerSecond
+ * @param {number} options.budget A share of the level's bytes.
+ * @param {boolean} [options.marksNeeds] Makes the targets' needs `required`.
  */
 export function play(mission, { policy, kbitPerSecond, budget, marksNeeds = false }) {
   const { objects, importance, levelBytes, seed } = mission;
   const zeros = new Uint8Array(Math.max(...objects.map(({ bytes }) => bytes)));
-  const fileAt = (url) => zeros.subarray(0, objects[url.split("/").pop()].bytes);
+  /** @type {(url: string) => Uint8Array} */
+  const fileAt = (url) => zeros.subarray(0, objects[Number(url.split("/").pop())].bytes);
   const link = new Link({ kbitPerSecond, roundTripMs: ROUND_TRIP_MS, fileAt });
   const totalBytes = Math.floor(budget * levelBytes);
   return onVirtualTime(link, seeded(seed), async () => {
@@ -87,16 +69,25 @@ export function play(mission, { policy, kbitPerSecond, budget, marksNeeds = fals
   });
 }
 
+/**
+ * @param {Mission} mission
+ * @param {AssetLoader} loader
+ * @param {Link} link
+ */
 async function walk({ objects, importance, start, targets }, loader, link) {
+  /** @type {Map<number, number>} */
   const arrivedMs = new Map();
   loader.on("level", ({ asset, complete }) => complete && arrivedMs.set(Number(asset), link.nowMs));
   // The loader tries again later, and whatever is missing meanwhile shows in the results.
   loader.on("error", () => {});
+  /** @type {(target: Target) => number} */
   const readyMs = ({ needs }) => Math.max(...needs.map((id) => arrivedMs.get(id) ?? Infinity));
 
   const player = { ...start };
+  /** @type {number[]} */
   const bytesBySecond = [];
   const weight = { inView: 0, present: 0 };
+  /** @type {(target: Target, isWalking: boolean) => Promise<void>} */
   const frame = async (target, isWalking) => {
     const activity = distance(player, target) <= VISION ? "fighting" : "exploring";
     loader.update({ ...player, activity });
@@ -130,6 +121,7 @@ async function walk({ objects, importance, start, targets }, loader, link) {
     visits: visits.map((visit, at) => ({ ...visit, isNever: readyMs(targets[at]) === Infinity })),
     bytesBySecond,
     deliveredBytes: link.deliveredBytes,
+    /** Of the importance in view along the walk, the share that had come. */
     presentShare: weight.present / weight.inView,
     arrivedMs,
   };
