@@ -78,7 +78,7 @@ export function checkFinite(what: string, value: number): number {
 
 export function checkTime(nowMs: number, lastMs = -Infinity): number {
   if (!(checkFinite("nowMs", nowMs) < lastMs)) return nowMs;
-  const message = `nowMs went back from ${lastMs} to ${nowMs}; use one clock that only rises`;
+  const message = `nowMs went back from ${lastMs} to ${nowMs}; use one steady clock`;
   throw new HexnapError("time-went-backwards", message);
 }
 

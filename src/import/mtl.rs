@@ -8,6 +8,9 @@ use super::mesh_file::check_material_count;
 use super::statements::{Numbers, Statement, split_word, statements, unquoted};
 use super::text::{decode, excerpt, unpack};
 use crate::Result;
+use crate::error::ensure;
+
+const MAX_OTHER_MAPS: usize = 64;
 
 /// One material. Colours are as the file has them, and textures are paths with forward slashes.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -123,6 +126,12 @@ impl Draft {
             "map_ka" | "map_ks" | "map_ns" | "map_pr" | "map_pm" | "map_ps" | "map_tr"
             | "map_rma" | "map_orm" | "map_disp" | "map_refl" | "disp" | "decal" | "refl" => {
                 material.other_textures.extend(path().ok().flatten());
+                ensure!(
+                    material.other_textures.len() <= MAX_OTHER_MAPS,
+                    LimitExceeded,
+                    "line {}: a material has at most {MAX_OTHER_MAPS} other maps",
+                    statement.line()
+                );
             }
             word if word.chars().all(|c| c.is_ascii_alphabetic() || c == '_') => {}
             _ => {

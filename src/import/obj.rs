@@ -12,6 +12,7 @@ use super::text::{decode, excerpt};
 use crate::Result;
 use crate::error::ensure;
 
+const MAX_CORNERS: usize = 1 << 20;
 /// Stands for the UV or normal of a corner that names none.
 const ABSENT: u32 = u32::MAX;
 /// The keywords of the lists that a corner refers to, in its order.
@@ -139,6 +140,12 @@ impl Reader {
             let form = [uv == ABSENT, normal == ABSENT];
             is_mixed |= *first_form.get_or_insert(form) != form;
             size += 1;
+            ensure!(
+                size <= MAX_CORNERS,
+                LimitExceeded,
+                "line {}: a face has at most {MAX_CORNERS} corners",
+                statement.line()
+            );
         }
         if statement.is_unterminated && (size < 3 || is_mixed) {
             return Err(statement.fault("the last face is not whole"));

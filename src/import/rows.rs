@@ -6,6 +6,11 @@ use std::borrow::Cow;
 
 use super::text::{bad_data, excerpt};
 use crate::Result;
+use crate::error::ensure;
+
+/// A spreadsheet's last column.
+const MAX_COLUMNS: usize = 16_384;
+const MAX_CELL_BYTES: usize = 1 << 20;
 
 /// A position in the text, at the start of a row.
 #[derive(Clone, Copy)]
@@ -27,10 +32,18 @@ impl<'a> Rows<'a> {
                 Some(inside) => self.quoted_cell(inside)?,
                 None => self.take_until_break().trim().into(),
             };
-            // Columns past a spreadsheet's last are not a table's; this bounds the memory.
-            if cells.len() > 16_384 {
-                return Err(bad_data(format!("line {}: more than 16384 columns", self.line)));
-            }
+            ensure!(
+                cells.len() <= MAX_COLUMNS,
+                LimitExceeded,
+                "line {}: a table has at most {MAX_COLUMNS} columns",
+                self.line
+            );
+            ensure!(
+                cell.len() <= MAX_CELL_BYTES,
+                LimitExceeded,
+                "line {}: a cell holds at most 1 MiB",
+                self.line
+            );
             cells.push(cell);
             if self.rest.is_empty() || self.rest.starts_with(['\r', '\n']) {
                 self.skip_line();

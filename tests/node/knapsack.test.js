@@ -54,7 +54,7 @@ test("bad input is refused by name", () => {
     [{ values: [1, "2", 1] }, /values\[1\] must be a number/],
     [{ values: [1, 1, -1] }, /values\[2\]/],
     [{ sizes: [Infinity, 1, 1] }, /sizes\[0\]/],
-    [{ sizes: new Set([1]) }, /sizes.length/],
+    [{ sizes: new Set([1]) }, /sizes must be of type list/],
     [{ capacity: -1 }, /capacity/],
     [{ capacity: NaN }, /capacity/],
     [{ capacity: undefined }, /capacity is required/],

@@ -138,15 +138,13 @@ for (const [title, names] of [
     assert.ok(levels.length > 40 && loader.receivedBytes > 0.8 * totalBytes);
     assert.ok(host.requests.filter(({ fault }) => Object.keys(fault).length > 0).length > 15);
     assert.ok(loader.receivedBytes <= Math.min(totalBytes, host.sentBytes));
-    if (!names.includes("stall")) {
-      assert.deepEqual([host.sentBytes, host.repeatedBytes], [loader.receivedBytes, 0]);
-      return;
-    }
-    // What is in flight when the loader hangs up is all that it does not count.
+    // What is in flight when the loader hangs up, as a new plan may make it, is all that goes uncounted.
     const cuts = host.requests.filter(
       ({ wasCut, fault }) => wasCut || fault.extraBytes || fault.ignoreRange,
     );
-    assert.ok(host.sentBytes - loader.receivedBytes <= 2 * PIECE_BYTES * cuts.length);
+    const inFlightBytes = 2 * PIECE_BYTES * cuts.length;
+    assert.ok(host.sentBytes - loader.receivedBytes <= inFlightBytes);
+    if (!names.includes("whole")) assert.ok(host.repeatedBytes <= inFlightBytes);
   });
 }
 

@@ -149,7 +149,7 @@ test("bad options are refused by name", () => {
     [{ battery: { joules: 1, joulesPerMegabyte: 0 } }, /joulesPerMegabyte/],
     [{ importance: {} }, /at least one activity/],
     [{ importance: { run: { tree: -1 } } }, /importance\["run"\]\["tree"\]/],
-    [{ importance: { run: new Map() } }, /plain object/],
+    [{ importance: { run: new Map() } }, /must be an object, got Map/],
     [{ objects: [{ ...object, cachedBytes: NaN }] }, /object 1: cachedBytes/],
     [{ objects: [{ ...object, levels: [{ bytes: 9 }] }] }, /quality is required/],
     [{ objects: [{ ...object, levels: [{ bytes: 9, quality: 2 }] }] }, /levels must rise/],
@@ -157,7 +157,7 @@ test("bad options are refused by name", () => {
     [{ objects: [{ ...object, id: 1.5 }] }, /objects\[0\].id/],
     [{ objects: [{ ...object, bytes: -1 }] }, /object 1: bytes/],
     [{ objects: [{ ...object, y: NaN }] }, /object 1: x and y/],
-    [{ objects: [{ ...object, needs: ["bark"] }] }, /a need of objects\[0\]/],
+    [{ objects: [{ ...object, needs: ["bark"] }] }, /each of objects\[0\].needs/],
     [{ shared: [{ id: 9 }] }, /shared\[0\]: bytes is required/],
     [{ shared: [{ id: 9, bytes: 1, cachedBytes: 2 }] }, /9: cachedBytes/],
   ];

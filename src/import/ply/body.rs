@@ -106,6 +106,12 @@ impl<'a> Body<'a> {
                 "a list in the PLY element \"{}\" has the impossible length {length}",
                 element.name
             );
+            ensure!(
+                row.values.len() + length as usize <= super::MAX_ROWS,
+                LimitExceeded,
+                "a PLY row holds at most {} values",
+                super::MAX_ROWS
+            );
             for _ in 0..length as usize {
                 row.values.push(self.read_value(property.scalar, element)?);
             }

@@ -6,7 +6,7 @@ import { SceneLod } from "../scene-lod.js";
 import type { GovernRendererOptions, PixelRatioOptions, ThreeRenderer } from "./types.js";
 
 const SHAPE: Shape = {
-  lod: "object?",
+  lod: "any?",
   scene: "object?",
   targetFps: "number?",
   drawsOnDemand: "boolean?",
@@ -34,7 +34,7 @@ export function checkGovernOptions(renderer: ThreeRenderer, options: GovernRende
   }
   checkOptions("governRenderer", options, SHAPE);
   const { lod, scene, governor, saver, overlay, triangles, shadows } = options;
-  if (lod && !(lod instanceof SceneLod)) {
+  if (lod !== undefined && !(lod instanceof SceneLod)) {
     throw invalid(`lod must be the SceneLod that wrapScene resolves with, got ${describe(lod)}`);
   }
   if (scene) checkObject("governRenderer: scene", scene);

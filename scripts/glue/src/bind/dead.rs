@@ -29,8 +29,11 @@ pub fn blank(module: &mut Module, links: &Links) {
     }
     // Strings that end alike share their bytes, so a live one may lie inside a dead one.
     for datum @ (segment, bytes) in &links.data {
-        if live.contains(&Target::Data(datum.clone())) {
-            let (id, original) = &segments[*segment];
+        let (id, original) = &segments[*segment];
+        // A source path may be passed around, but only a panic would read it.
+        if live.contains(&Target::Data(datum.clone()))
+            && !original[bytes.clone()].ends_with(b".rs\0")
+        {
             module.data.get_mut(*id).value[bytes.clone()].copy_from_slice(&original[bytes.clone()]);
         }
     }

@@ -1,12 +1,13 @@
 //! Reads a level's objects from a table or JSON. `docs/files.md` describes the format.
 
+mod json;
+
 use std::collections::BTreeMap;
 
 use serde::Serialize;
-use serde_json::{Map, Value};
 
-use super::table::{Column, Row, Table, flag_word};
-use super::text::{bad_data, decode, excerpt, numbered_lines, unpack};
+use super::table::{Column, Row, Table};
+use super::text::{decode, unpack};
 use crate::error::ensure;
 use crate::{Error, Result};
 
@@ -75,27 +76,14 @@ pub fn read_catalogue(file: &[u8]) -> Result<Vec<CatalogueObject>> {
     let bytes = unpack(file)?;
     let text = decode(&bytes);
     let mut catalogue = Catalogue::default();
-    if is_json(&text) {
-        for (index, item) in json_list(&text)?.iter().enumerate() {
-            catalogue.add(&Item::new(index, item)?)?;
-        }
+    if json::is_json(&text) {
+        json::for_each_object(&text, |object| catalogue.add(object))?;
     } else {
         let table = Table::open(&text, COLUMNS)?;
         check_count(table.row_count())?;
         table.for_each_row(|row| catalogue.add(row))?;
     }
     catalogue.finish()
-}
-
-/// JSON under a comment or a Markdown fence is refused as JSON, not as a table with no header.
-fn is_json(text: &str) -> bool {
-    let is_note = |line: &str| line.starts_with("//") || line.starts_with("```");
-    let first = numbered_lines(text).find(|(_, line)| !is_note(line));
-    // A table's title may stand in brackets, as in "[Level 1]".
-    let is_title = |line: &str| line[1..].trim_start().starts_with(char::is_alphabetic);
-    first.is_some_and(|(_, line)| {
-        line.starts_with('{') || (line.starts_with('[') && !is_title(line))
-    })
 }
 
 fn check_count(count: usize) -> Result<()> {
@@ -177,82 +165,5 @@ impl Record for Row<'_> {
 
     fn refuse(&self, field: usize, fault: &str) -> Error {
         Row::refuse(self, field, fault)
-    }
-}
-
-fn json_list(text: &str) -> Result<Vec<Value>> {
-    let fix = "it must be a list of objects, or an object that has one under \"objects\"";
-    let json = serde_json::from_str(text)
-        .map_err(|cause| bad_data(format!("not plain JSON: {cause}; {fix}")))?;
-    let list = match json {
-        Value::Object(keys) => keys
-            .into_iter()
-            .find(|(key, _)| key.trim().eq_ignore_ascii_case("objects"))
-            .map(|(_, list)| list),
-        list => Some(list),
-    };
-    let Some(Value::Array(list)) = list else {
-        return Err(bad_data(format!("the JSON is not a catalogue; {fix}")));
-    };
-    ensure!(!list.is_empty(), BadData, "the list of objects is empty");
-    check_count(list.len())?;
-    Ok(list)
-}
-
-/// A JSON object's fields as text, since scripts that convert a table leave numbers in quotes.
-struct Item {
-    index: usize,
-    fields: Vec<String>,
-}
-
-impl Item {
-    fn new(index: usize, item: &Value) -> Result<Self> {
-        let keys = item.as_object().ok_or_else(|| {
-            bad_data(format!("objects[{index}] must be an object with id, x and y"))
-        })?;
-        let fields = COLUMNS.iter().map(|column| {
-            field_text(keys, column)
-                .map_err(|fault| bad_data(format!("objects[{index}]: {} {fault}", column.names[0])))
-        });
-        Ok(Self { index, fields: fields.collect::<Result<_>>()? })
-    }
-}
-
-fn field_text(
-    keys: &Map<String, Value>,
-    column: &Column,
-) -> std::result::Result<String, &'static str> {
-    let mut values = keys.iter().filter(|(key, _)| column.is_named(key)).map(|(_, value)| value);
-    match (values.next(), values.next()) {
-        (_, Some(_)) => Err("is there twice; remove one"),
-        (None | Some(Value::Null), _) if column.is_required => Err("is missing"),
-        (None | Some(Value::Null), _) => Ok(String::new()),
-        (Some(Value::String(text)), _) => Ok(text.trim().into()),
-        (Some(Value::Array(_) | Value::Object(_)), _) => Err("must be a single value"),
-        (Some(value), _) => Ok(value.to_string()),
-    }
-}
-
-impl Record for Item {
-    fn place(&self) -> String {
-        format!("objects[{}]", self.index)
-    }
-
-    fn text(&self, field: usize) -> &str {
-        &self.fields[field]
-    }
-
-    fn number(&self, field: usize) -> Result<f64> {
-        let value = self.text(field).parse().ok().filter(|value: &f64| value.is_finite());
-        value.ok_or_else(|| self.refuse(field, "not a number; write one such as -12.5"))
-    }
-
-    fn flag(&self, field: usize) -> Result<bool> {
-        flag_word(self.text(field)).ok_or_else(|| self.refuse(field, "neither true nor false"))
-    }
-
-    fn refuse(&self, field: usize, fault: &str) -> Error {
-        let (name, value) = (COLUMNS[field].names[0], excerpt(self.text(field)));
-        bad_data(format!("{}: {name} is \"{value}\", {fault}", self.place()))
     }
 }
