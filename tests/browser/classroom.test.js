@@ -146,7 +146,7 @@ test("the map runs when the renderer cannot load", async (t) => {
   const page = await newPage(t);
   await page.route(RENDERER_WASM, (route) => route.fulfill({ body: "not wasm" }));
   await page.goto(base);
-  await page.locator("canvas#mesh").scrollIntoViewIfNeeded();
+  await page.locator("#frames").scrollIntoViewIfNeeded();
   await page
     .getByText(/could not load the wasm/)
     .first()

@@ -28,7 +28,12 @@ const IMPORTS = {
 };
 const PAGE = `<!doctype html><link rel="icon" href="data:,">
 <script type="importmap">${JSON.stringify({ imports: IMPORTS })}</script>`;
-const TYPES = { ".js": "text/javascript", ".wasm": "application/wasm", ".html": "text/html" };
+const TYPES = {
+  ".css": "text/css",
+  ".js": "text/javascript",
+  ".wasm": "application/wasm",
+  ".html": "text/html",
+};
 
 /**
  * Serves `/three/`, `/hexnap/`, `/tests/` and `/data/`, and `folders` (`{ name: path }`) likewise.
