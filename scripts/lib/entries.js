@@ -7,7 +7,7 @@
 
 const LEAN_LLVM = [
   "-inline-threshold=50",
-  "-inlinehint-threshold=100",
+  "-inlinehint-threshold=325",
   "-unroll-threshold=40",
   "-unroll-runtime=false",
   "-unroll-allow-partial=false",

@@ -130,10 +130,11 @@ impl Log {
 }
 
 /// In wasm a copy of unknown length is a call out of the module, so a plain row avoids it.
-#[inline]
+#[expect(clippy::inline_always, reason = "a call costs more than the copy")]
+#[inline(always)]
 fn push_rows(list: &mut Vec<f32>, rows: &[f32]) {
     match <&[f32; FIRST_CHANNEL]>::try_from(rows) {
-        Ok(row) => list.extend(*row),
+        Ok(row) => list.extend_from_slice(row),
         Err(_) => list.extend_from_slice(rows),
     }
 }

@@ -53,6 +53,8 @@ impl Quadric {
     }
 
     /// The best fraction of the way along `edge`, and the error there.
+    #[expect(clippy::inline_always, reason = "a call passes the quadric through memory")]
+    #[inline(always)]
     pub fn best_along(&self, edge: Vec3A) -> (f32, f32) {
         let (along, error) = Parabolas {
             curve: Vec4::splat(edge.dot(self.times(edge))),
@@ -82,6 +84,8 @@ impl Quadric {
     }
 
     /// The minimum, damped toward `start` in directions where the error barely changes.
+    #[expect(clippy::inline_always, reason = "a call passes the quadric through memory")]
+    #[inline(always)]
     pub fn best_near(&self, start: Vec3A) -> Vec3A {
         const DAMPING: f32 = 3e-3;
         let scale = self.weight().recip();
