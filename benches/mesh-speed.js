@@ -9,7 +9,7 @@ import { MESHES } from "./lib/meshes.js";
 import { atLeast, atMost, duration, isQuick, region, rounded, table, whole } from "./lib/report.js";
 import { median, timeMs } from "./lib/timing.js";
 
-const RUNS = isQuick ? 1 : 3;
+const RUNS = isQuick ? 1 : 9;
 /** A mesh with more triangles takes long enough to be timed once. */
 const MOST_REPEATED = 500_000;
 const STEPS = 100;

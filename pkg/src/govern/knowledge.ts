@@ -19,7 +19,7 @@ export interface Knowledge {
   desired: Record<string, [number, number]>;
   effectors: Record<string, number>;
   /** Recent iterations, oldest first. While strategies plan, the last is the present one. */
-  history: KnowledgeRecord[];
+  readonly history: KnowledgeRecord[];
 }
 
 /** Reads what `pack` wrote in the bindings. */
@@ -42,12 +42,20 @@ export function unpackKnowledge(
     return { name, reading: nextReading(), side: next(), low: next(), high: next() };
   });
   const values = byName(effectors, next);
-  const history: KnowledgeRecord[] = [];
-  while (at < packed.length) {
-    const [timeMs, sensorCount, effectorCount] = [next(), next(), next()];
-    const readings = byName(sensors.slice(0, sensorCount), nextReading);
-    history.push({ timeMs, readings, effectors: byName(effectors.slice(0, effectorCount), next) });
-  }
+  const readHistory = (): KnowledgeRecord[] => {
+    const records: KnowledgeRecord[] = [];
+    while (at < packed.length) {
+      const [timeMs, sensorCount, effectorCount] = [next(), next(), next()];
+      const readings = byName(sensors.slice(0, sensorCount), nextReading);
+      records.push({
+        timeMs,
+        readings,
+        effectors: byName(effectors.slice(0, effectorCount), next),
+      });
+    }
+    return records;
+  };
+  let history: KnowledgeRecord[] | undefined;
   return {
     stepMs,
     readings: byName(sensors, (index) => states[index].reading),
@@ -56,6 +64,9 @@ export function unpackKnowledge(
     ),
     desired: byName(sensors, (index) => [states[index].low, states[index].high]),
     effectors: values,
-    history,
+    // Most strategies never look, and it is most of an iteration's cost.
+    get history() {
+      return (history ??= readHistory());
+    },
   };
 }
