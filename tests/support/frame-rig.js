@@ -121,7 +121,7 @@ export function slowDevice(seed, changes = {}) {
 }
 
 /** Frame costs by the levels of triangles, pixel ratio and shadows, and the knob to lower. */
-export const bottlenecks = {
+const bottlenecks = {
   "fill rate": {
     knob: 1,
     costMs: ([t, p, s]) => 2 + 0.4 * t + 0.3 * s + 36 * (0.25 + 0.75 * p) ** 2,

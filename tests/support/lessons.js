@@ -68,7 +68,7 @@ export async function placeOf(page, name) {
 }
 
 /** Touches the screen at one point, in CSS pixels, and slides to another. */
-export async function swipe(page, start, end) {
+async function swipe(page, start, end) {
   const session = await page.context().newCDPSession(page);
   const send = (type, ...touchPoints) =>
     session.send("Input.dispatchTouchEvent", { type, touchPoints });

@@ -48,7 +48,7 @@ function invoke({ of }, kit, key, named) {
 }
 
 /** What can be reached on an object, under the keys of `calls`, and its getters. */
-export function membersOf(object) {
+function membersOf(object) {
   const [calls, getters] = [[], []];
   for (let at = object; at && at !== Object.prototype; at = Object.getPrototypeOf(at)) {
     for (const [name, { value, set }] of Object.entries(Object.getOwnPropertyDescriptors(at))) {

@@ -1,24 +1,17 @@
 // The corner of any page that says what is going on, and what went wrong.
 
-import { create, setText } from "./dom.js";
+import { create } from "./dom.js";
 import "./messages.css";
 
-const status = create("p", { id: "status", role: "status" });
 const alert = create("p", { role: "alert" });
 const dismiss = create("button", { type: "button", onclick: clearProblems }, "Dismiss");
 // Screen readers announce only changes to regions that were already there.
 const messages = create(
   "aside",
   { id: "messages", ariaLabel: "Messages" },
-  status,
   create("div", { id: "problem" }, alert, dismiss),
 );
 document.body.append(messages);
-
-/** Says what has just happened; the empty string hides it. */
-export function showStatus(text: string): void {
-  setText(status, text);
-}
 
 /** Shows an element among the messages, until it is removed. */
 export function showMessage(element: HTMLElement): void {

@@ -96,7 +96,7 @@ function placeZones(grid: Grid, scale: number): Zone[] {
 }
 
 /** The middle of that cell; `target` itself if every cell is a wall. */
-export function nearestOpenCell({ width, blocked }: Grid, target: Point): Point {
+function nearestOpenCell({ width, blocked }: Grid, target: Point): Point {
   let best = { x: target.x, y: target.y };
   let least = Infinity;
   blocked.forEach((wall, cell) => {

@@ -4,8 +4,8 @@ import type { Point, Zone } from "../../scenario/scenario.js";
 import { distance } from "../level.js";
 import type { State } from "../state.js";
 
-export const OBJECT_REACH_PX = 12;
-export const HANDLE_REACH_PX = 12;
+const OBJECT_REACH_PX = 12;
+const HANDLE_REACH_PX = 12;
 
 /** A zone is moved by its middle and resized by this point of its rim. */
 export const rimHandleOf = ({ x, y, radius }: Zone): Point => ({ x: x + radius, y });
