@@ -84,7 +84,6 @@ impl Quadric {
     }
 
     /// The minimum, damped toward `start` in directions where the error barely changes.
-    #[expect(clippy::inline_always, reason = "a call passes the quadric through memory")]
     #[inline(always)]
     pub fn best_near(&self, start: Vec3A) -> Vec3A {
         const DAMPING: f32 = 3e-3;
