@@ -49,11 +49,16 @@ async function reclaimAfter(make) {
 
 test("an hour of play grows neither the wasm's memory nor the heap", (t) => {
   const game = new LongGame();
-  const measure = () => {
+  const heapBytes = () => {
     collectGarbage();
     const { heapUsed, arrayBuffers } = process.memoryUsage();
-    return { wasm: wasmBytes(), heapBytes: heapUsed + arrayBuffers };
+    return heapUsed + arrayBuffers;
   };
+  // Another thread frees buffers after a collection, and the next collection waits for it.
+  const measure = () => ({
+    wasm: wasmBytes(),
+    heapBytes: Math.min(...Array.from({ length: 5 }, heapBytes)),
+  });
   game.play(15 * 60_000);
   const [before, older] = [measure(), new Set(liveObjects)];
   game.play(60 * 60_000);
