@@ -65,6 +65,8 @@ test("a fault is refused with its place and its cause", () => {
     ["[3]", /objects\[0\] must be an object/],
     ['[{"id":1,"asset":"a","x":1}]', /objects\[0\]: y is missing/],
     ['[{"id":1,"asset":"a","x":1,"X":2,"y":0}]', /x is there twice/],
+    ['[{"id":1,"asset":"a","x":1,"x":2,"y":0}]', /x is there twice/],
+    ['{"objects":[],"Objects":[]}', /"objects" is there twice/],
     ['[{"id":1,"asset":"a","x":"1,5","y":0}]', /x is "1,5", not a number/],
     ['[{"id":1,"asset":["a"],"x":1,"y":0}]', /asset must be a single value/],
   ]) {

@@ -1,5 +1,1 @@
-/** Numbers from 0 to 1: the Park-Miller generator. */
-export function seeded(seed) {
-  let state = (Math.imul(seed, 0x9e3779b1) >>> 2) + 1;
-  return () => (state = (state * 48271) % 2147483647) / 2147483647;
-}
+export { seeded } from "../../www/src/experiments/mission/random.js";

@@ -126,10 +126,8 @@ impl Item {
             bad_data(format!("objects[{index}]: {} {fault}", COLUMNS[field].names[0]))
         };
         let mut values = [None; COLUMNS.len()];
-        for_each_member(object, &mut |key, value| match COLUMNS
-            .iter()
-            .position(|column| column.is_named(key))
-        {
+        let field_called = |key: &str| COLUMNS.iter().position(|column| column.is_named(key));
+        for_each_member(object, &mut |key, value| match field_called(key) {
             Some(field) if values[field].replace(value.get()).is_some() => {
                 Err(refuse(field, "is there twice; remove one"))
             }

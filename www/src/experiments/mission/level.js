@@ -3,6 +3,8 @@
 
 import { generateScenery } from "hexnap/sim";
 
+import { seeded } from "./random.js";
+
 /**
  * @typedef {{ x: number, y: number }} Point
  * @typedef {Point & { needs: number[] }} Target
@@ -16,15 +18,6 @@ const SIZE_SCALE = 0.2;
 
 /** @type {(a: Point, b: Point) => number} */
 export const distance = (a, b) => Math.hypot(a.x - b.x, a.y - b.y);
-
-/**
- * Numbers from 0 to 1: the Park-Miller generator.
- * @param {number} seed
- */
-export function seeded(seed) {
-  let state = (Math.imul(seed, 0x9e3779b1) >>> 2) + 1;
-  return () => (state = (state * 48271) % 2147483647) / 2147483647;
-}
 
 /**
  * A level and its targets, in the order of a walk to the nearest. No policy has a say in it.

@@ -3,8 +3,9 @@
 
 import { AssetLoader } from "hexnap/loader";
 
-import { VISION, distance, seeded } from "./level.js";
+import { VISION, distance } from "./level.js";
 import { Link, onVirtualTime } from "./link.js";
+import { seeded } from "./random.js";
 
 /**
  * @import { Mission, Target } from "./level.js"
