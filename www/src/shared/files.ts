@@ -13,14 +13,17 @@ export interface Given {
 /** A folder with more files is a whole project or a home folder, and would take minutes to read. */
 const MAX_FILES = 5000;
 
+/** `target` is the element that the files were dropped on. */
+type DropListener = (files: Given[], target: Element) => void;
+
 /** Files and folders may be dropped anywhere. Only the latest listener that has not ended hears. */
-export function onDrop(listener: (files: Given[]) => void, until?: AbortSignal): void {
+export function onDrop(listener: DropListener, until?: AbortSignal): void {
   if (listeners.length === 0) watchDrops();
   listeners.push(listener);
   until?.addEventListener("abort", () => listeners.splice(listeners.indexOf(listener), 1));
 }
 
-const listeners: ((files: Given[]) => void)[] = [];
+const listeners: DropListener[] = [];
 
 function watchDrops(): void {
   const mark = (isOver: boolean): boolean => document.body.classList.toggle("dropping", isOver);
@@ -36,7 +39,7 @@ function watchDrops(): void {
     mark(false);
     droppedFiles(event.dataTransfer)
       .then(withinLimit)
-      .then((files) => listeners.at(-1)?.(files), showUnread);
+      .then((files) => listeners.at(-1)?.(files, event.target as Element), showUnread);
   });
 }
 

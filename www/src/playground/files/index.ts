@@ -1,11 +1,11 @@
 // The buttons that open the viewer's own files, and the line that says what was made of them.
 
-import { create, setText } from "../../shared/dom.js";
+import { create, find, setText } from "../../shared/dom.js";
 import { type Given, onDrop, picker } from "../../shared/files.js";
 import { isCancel } from "../../shared/jobs.js";
 import { clearProblems, showProblem } from "../../shared/messages.js";
 import { withWalls } from "./compose.js";
-import { type Opened, type Targets, openFiles } from "./open.js";
+import { type Opened, type Targets, openFiles, openModel } from "./open.js";
 import { step } from "./read.js";
 import { askForWalls } from "./walls.js";
 import "./files.css";
@@ -31,6 +31,13 @@ export function mountFiles(host: HTMLElement, targets: Targets): void {
 
   function open(files: Given[]): void {
     enqueue(() => openFiles(files, targets, show));
+  }
+
+  /** Files that hold no model are opened as they would be anywhere else. */
+  function openInMeshPanel(files: Given[]): void {
+    enqueue(async () => {
+      if (!(await openModel(files, targets))) await openFiles(files, targets, show);
+    });
   }
 
   function show(opened: Opened): void {
@@ -59,7 +66,15 @@ export function mountFiles(host: HTMLElement, targets: Targets): void {
   folder[0].className = "folder";
   const buttons = create("div", { className: "buttons" }, filesButton, ...folder, wallsButton);
   host.append(buttons, filesInput, note);
-  onDrop(open);
+  onDrop((files, target) => (target.closest("#frames") ? openInMeshPanel : open)(files));
+  const [modelButton, modelInput] = picker("Open a model…", openInMeshPanel);
+  modelButton.title = "GLB, glTF, PLY, OBJ or STL. Or drop it on the mesh";
+  modelInput.id = "model-file";
+  targets.frames.then(
+    () => find("#mesh-pause", HTMLElement).after(modelButton, modelInput),
+    // The page has already shown why the mesh did not start.
+    () => {},
+  );
   targets.playground.then(
     (playground) =>
       playground.onChange(() => {

@@ -4,7 +4,7 @@
 import type { MapFile } from "hexnap/import";
 
 import type { Given } from "../../shared/files.js";
-import type { Job } from "../../shared/job.js";
+import type { MeshPanel } from "../frames/index.js";
 import type { Playground } from "../map/playground.js";
 import type { Scenario } from "../scenario/scenario.js";
 import { onMap, withCatalogue, withTrace } from "./compose.js";
@@ -20,7 +20,7 @@ import { counted, listed } from "./words.js";
 /** The two halves of the page. A file that comes early waits for its half. */
 export interface Targets {
   playground: Promise<Playground>;
-  frames: Promise<{ loadMesh(file: File, job: Job): Promise<void> }>;
+  frames: Promise<MeshPanel>;
 }
 
 export interface ReadMap {
@@ -78,8 +78,21 @@ export async function openFiles(
 
   // Several meshes beside a catalogue are its assets.
   const meshes = catalogue && of("mesh").length > 1 ? [] : of("mesh");
-  const mesh = (await chooseFile("mesh", meshes))?.file;
-  if (mesh) await step(mesh.name, async (job) => (await targets.frames).loadMesh(mesh, job));
+  await showModel(meshes, files, targets);
+}
+
+/** Opens files that were given to the mesh panel, where a glTF scene is a model and not a level. */
+export async function openModel(files: Given[], targets: Targets): Promise<boolean> {
+  const kinds = await step(files[0].file.name, (job) => read("kinds", files, job));
+  const models = files.filter((_, at) => kinds[at] === "mesh" || kinds[at] === "scene");
+  await showModel(models, files, targets);
+  return models.length > 0;
+}
+
+async function showModel(models: Given[], others: Given[], targets: Targets): Promise<void> {
+  const main = await chooseFile("mesh", models);
+  if (!main) return;
+  await step(main.file.name, async (job) => (await targets.frames).loadMesh({ main, others }, job));
 }
 
 function refuseUseless(kinds: Kind[]): Kind[] {

@@ -5,9 +5,10 @@ import type { Job } from "../../shared/job.js";
 import { showProblem } from "../../shared/messages.js";
 import { readPalette, rgbOf } from "../../shared/palette.js";
 import { onThemeChange } from "../../shared/theme.js";
+import type { GltfSource } from "../files/gltf.js";
 import { buildMesh } from "./build.js";
 import { Controls } from "./controls.js";
-import { copiesAllowed } from "./load.js";
+import { LoadLimit } from "./load.js";
 import { Loop } from "./loop.js";
 import { Model } from "./model.js";
 import { Orbit } from "./orbit.js";
@@ -22,8 +23,8 @@ const MAX_PIXEL_RATIO = 2;
 const RECOVERY_PATIENCE_MS = 2000;
 
 export interface MeshPanel {
-  /** Opens a mesh file or a mesh stream. If it rejects, the mesh is as it was. */
-  loadMesh(file: File, job: Job): Promise<void>;
+  /** Opens a mesh file, a mesh stream or a glTF model. If it rejects, the mesh is as it was. */
+  loadMesh(source: GltfSource, job: Job): Promise<void>;
 }
 
 /** Mounts the mesh panel, which fetches and builds nothing until it is seen or given a file. */
@@ -44,6 +45,9 @@ class Frames implements MeshPanel {
   readonly #backendLine = find("#backend", HTMLElement);
   #background = rgbOf(readPalette().bg);
   #model: Model | undefined;
+  #limit = new LoadLimit();
+  /** When the last frame was drawn, if that was a paused one which asked for another. */
+  #askedAgainMs: number | undefined;
   #timeMs = 0;
   /** One restart for each time that drawing has worked, so that a hopeless device is left alone. */
   #mayRestart = true;
@@ -84,8 +88,8 @@ class Frames implements MeshPanel {
     firstSight.observe(root);
   }
 
-  async loadMesh(file: File, job: Job): Promise<void> {
-    await this.#show(file, job);
+  async loadMesh(source: GltfSource, job: Job): Promise<void> {
+    await this.#show(source, job);
     this.#host.canvas.scrollIntoView({ block: "nearest" });
   }
 
@@ -105,8 +109,9 @@ class Frames implements MeshPanel {
   }
 
   /** Shows a file's mesh, or the generated knot. */
-  async #show(file?: File, job?: Job): Promise<void> {
-    const { mesh, promisedTriangles } = await buildMesh(file, job);
+  async #show(source?: GltfSource, job?: Job): Promise<void> {
+    const file = source?.main.file;
+    const { mesh, promisedTriangles, notes } = await buildMesh(source, job);
     let model: Model;
     try {
       if (!this.#host.isReady) await this.#host.start();
@@ -121,6 +126,7 @@ class Frames implements MeshPanel {
     if (!this.#model && this.#host.renderer?.isSoftware) this.#controls.suitSoftware();
     this.#model?.free();
     this.#model = model;
+    this.#limit = new LoadLimit();
     this.#controls.restart(1);
     this.#orbit.reset();
     this.#loop.redraw();
@@ -132,7 +138,7 @@ class Frames implements MeshPanel {
         : `${count} triangles in full`;
     setText(
       find("#mesh-name", HTMLElement),
-      `Showing ${file?.name ?? "a generated knot"}, ${size}.`,
+      [`Showing ${file?.name ?? "a generated knot"}, ${size}.`, ...notes].join(" "),
     );
   }
 
@@ -173,7 +179,7 @@ class Frames implements MeshPanel {
     const isPaused = elapsedMs === undefined;
     if (isPaused && kind === "off") model.jumpTo(controller.detail);
     const { triangles } = model;
-    const copies = copiesAllowed(copiesWanted, triangles, renderer.lastFrame);
+    const copies = this.#limit.copies(copiesWanted, triangles);
     const drawn = renderer.draw({
       ...this.#orbit.camera,
       copies,
@@ -184,6 +190,10 @@ class Frames implements MeshPanel {
     if (!drawn) return false;
 
     const workMs = renderer.lastFrame?.workMs;
+    this.#limit.drew(copies, triangles, workMs, elapsedMs ?? nowMs - (this.#askedAgainMs ?? nowMs));
+    // Copies are added over several frames, which a paused panel must draw as well.
+    const asksAgain = isPaused && copies < copiesWanted && this.#limit.isRising;
+    this.#askedAgainMs = asksAgain ? nowMs : undefined;
     if (!isPaused) {
       // During a geomorph the controller would take the cost of the old detail for that of the new.
       if (!model.isBehind) controller.frame(nowMs, workMs);
@@ -194,6 +204,6 @@ class Frames implements MeshPanel {
     const frame = { timeMs: this.#timeMs, workMs, triangles, copies, targetFps, controller: kind };
     const shown = { ...frame, copiesWanted, band: controller.band, isPaused };
     this.#readouts.add(shown, model);
-    return true;
+    return !asksAgain;
   }
 }

@@ -1,22 +1,61 @@
-import type { FrameCost } from "hexnap/render";
-
 /** This many copies of the default model make 400 million triangles a frame. */
 const MOST_COPIES = 4096;
 /** Longer frames freeze the page, and after a few seconds the system resets the GPU. */
 const LONGEST_FRAME_MS = 250;
 /** A frame may have cost this much more than was measured, so a tiny time is not scaled up. */
 const DOUBT_MS = 17;
+/** The renderer holds two unfinished frames, so the one before those is known to be done. */
+const UNFINISHED_FRAMES = 2;
+/** The load is judged by the dearest of this many finished frames, as any one reading may be false. */
+const JUDGED_FRAMES = 2;
+/** A frame has at most this many times the load of a finished one, however quick that seemed. */
+const MOST_GROWTH = 2;
 
 /** The copies that the slider asks for, at 0 to 1. Exponential, to span phones and desktops. */
 export function copiesWanted(load: number): number {
   return Math.ceil((MOST_COPIES + 1) ** load) - 1;
 }
 
-/**
- * As many of the wanted copies as the device can draw without freezing, judging by its last frame.
- */
-export function copiesAllowed(wanted: number, triangles: number, last?: FrameCost): number {
-  if (!last) return 0;
-  const affordable = (last.triangles * LONGEST_FRAME_MS) / (last.workMs + DOUBT_MS);
-  return Math.max(0, Math.min(wanted, Math.floor(affordable / triangles) - 1));
+interface Frame {
+  /** The model and its copies. */
+  models: number;
+  /** The triangles of all the models. */
+  triangles: number;
+  /** The most that the frame may have cost, once it is finished. */
+  costMs: number;
+}
+
+/** Holds the copies back to what the device can draw without freezing. */
+export class LoadLimit {
+  /** The latest frames that were drawn, newest first. */
+  #frames: Frame[] = [];
+
+  /** Whether the device has shown no limit yet, so that further frames would allow more copies. */
+  get isRising(): boolean {
+    return this.#frames.every(({ costMs }) => MOST_GROWTH * costMs <= LONGEST_FRAME_MS);
+  }
+
+  /** As many of the wanted copies as are safe, for a model of this many triangles. */
+  copies(wanted: number, triangles: number): number {
+    const finished = this.#frames.slice(UNFINISHED_FRAMES);
+    if (finished.length === 0) return 0;
+    const limits = finished.map((frame) => {
+      // A copy costs its triangles on one device and its draw on another, so both are limited.
+      const growth = Math.min(MOST_GROWTH, LONGEST_FRAME_MS / frame.costMs);
+      return growth * Math.min(frame.models, frame.triangles / triangles);
+    });
+    return Math.max(0, Math.min(wanted, Math.floor(Math.min(...limits)) - 1));
+  }
+
+  /**
+   * Call after each drawn frame. `workMs` is the newest reading of the renderer's. `waitedMs` is the
+   * time since the frame before, which shows a slow device even when its own clock is wrong.
+   */
+  drew(copies: number, triangles: number, workMs = 0, waitedMs = 0): void {
+    const models = copies + 1;
+    this.#frames.unshift({ models, triangles: models * triangles, costMs: 0 });
+    this.#frames.splice(UNFINISHED_FRAMES + JUDGED_FRAMES);
+    const finished = this.#frames.at(UNFINISHED_FRAMES);
+    if (finished) finished.costMs = Math.max(workMs + DOUBT_MS, waitedMs);
+  }
 }
