@@ -141,6 +141,11 @@ export function randomScenario(seed) {
     ...maybe("area", Int32Array.from(some(samples, () => below(areaCount + 1) - 1))),
     ...maybe("jumped", bytes(samples)),
   };
+  const cells = () => ({ x: below(width), y: below(height), width: 1, height: 1 });
+  const door = () => ({
+    ...pick([{ cells: cells() }, { name: pick(TEXTS) }]),
+    isOpen: random() < 0.5,
+  });
   const importance = table(() => table(amount));
   return {
     name: pick(TEXTS) + pick(TEXTS),
@@ -168,6 +173,8 @@ export function randomScenario(seed) {
     budgetShare: below(101) / 100,
     linkBytesPerSecond: 1 + amount(),
     planner: pick(["optimal", "paper", "threshold", "distance"]),
+    ...maybe("doors", some(below(4), door)),
+    ...maybe("view", { overWalls: random() < 0.5 }),
   };
 }
 

@@ -27,8 +27,6 @@ class Tally {
 
 export class ByteWriter extends Tally {
   readonly #writer = new Writer();
-  /** The version of the format to write, where the bytes are a scenario's fields. */
-  version = 1;
 
   count(value: number): void {
     this.#writer.varint(value);

@@ -110,9 +110,7 @@ export function optional<T>(field: Field<T>): Field<T | undefined> {
 /** A field that files before this version do not have. */
 export function since<T>(version: number, field: Field<T | undefined>): Field<T | undefined> {
   return {
-    write(output, value, what) {
-      if (output.version >= version) field.write(output, value, what);
-    },
+    write: field.write,
     read: (input, what) => (input.version < version ? undefined : field.read(input, what)),
   };
 }
@@ -136,18 +134,24 @@ export function record<T>(fields: { [Key in keyof Required<T>]: Field<T[Key]> })
   };
 }
 
-export function either<First extends object, Second extends object>(
-  keyOfFirst: keyof First,
-  first: Field<First>,
-  second: Field<Second>,
-): Field<First | Second> {
+type KeyOfAny<Union> = Union extends unknown ? keyof Union & string : never;
+
+/**
+ * One of several records, each named by a key that only it has. A record is stored by its place
+ * among them, so a new one goes last.
+ */
+export function oneOf<Union extends object>(forms: {
+  [Key in KeyOfAny<Union>]?: Field<Extract<Union, Record<Key, unknown>>>;
+}): Field<Union> {
+  const entries = Object.entries(forms) as [key: string, field: Field<Union>][];
+  const place = whole(0, entries.length - 1);
   return {
     write(output, value, what) {
-      flag.write(output, !(keyOfFirst in value), what);
-      if (keyOfFirst in value) first.write(output, value as First, what);
-      else second.write(output, value as Second, what);
+      const form = entries.findIndex(([key]) => key in value);
+      place.write(output, form, what);
+      entries[form][1].write(output, value, what);
     },
-    read: (input, what) => (flag.read(input, what) ? second : first).read(input, what),
+    read: (input, what) => entries[place.read(input, what)][1].read(input, what),
   };
 }
 

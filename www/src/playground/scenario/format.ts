@@ -22,15 +22,13 @@ export function isScenario(bytes: Uint8Array): boolean {
 
 export async function writeScenario(scenario: Scenario): Promise<Uint8Array<ArrayBuffer>> {
   const output = new ByteWriter();
-  // Version 2 adds only `opaque`. Without that, a link also opens on a page of the last release.
-  output.version = "grid" in scenario.map && scenario.map.grid.opaque ? VERSION : 1;
   SCENARIO.write(output, scenario, "");
   const fields = output.finish();
   checkSize(fields.length);
   const gzip = streamOf(fields).pipeThrough(new CompressionStream("gzip"));
   const packed = new Uint8Array(await new Response(gzip).arrayBuffer());
   const bytes = new Uint8Array(HEADER_BYTES + packed.length);
-  bytes.set([...MAGIC, output.version]);
+  bytes.set([...MAGIC, VERSION]);
   new DataView(bytes.buffer).setUint32(PACKED_LENGTH_AT, packed.length, true);
   bytes.set(packed, HEADER_BYTES);
   return bytes;

@@ -10,11 +10,11 @@ import {
   type Field,
   checked,
   dictionary,
-  either,
   flag,
   keyOf,
   list,
   number,
+  oneOf,
   optional,
   quoted,
   record,
@@ -24,12 +24,22 @@ import {
   typedArray,
   whole,
 } from "./fields.js";
-import type { Bots, PlacedObject, Scenario, Zone } from "./scenario.js";
+import {
+  type Bots,
+  type Door,
+  type GridDoor,
+  MAX_DOOR_SIDE,
+  type NamedDoor,
+  type PlacedObject,
+  type Scenario,
+  type Zone,
+} from "./scenario.js";
 
 // These limits are the library's own.
 const MAX_SIDE = 65_536;
 const MAX_AREAS = 32_768;
 const MAX_ZONES = 4096;
+const MAX_DOORS = 4096;
 const MAX_PLAYERS = 4096;
 const MAX_OBJECTS = 2_000_000;
 const MAX_ACTIVITIES = 256;
@@ -108,6 +118,19 @@ const zone = record<Zone>({
   visionRadius: reach,
 });
 
+const door = oneOf<Door>({
+  cells: record<GridDoor>({
+    cells: record({
+      x: whole(0, MAX_SIDE - 1),
+      y: whole(0, MAX_SIDE - 1),
+      width: whole(1, MAX_DOOR_SIDE),
+      height: whole(1, MAX_DOOR_SIDE),
+    }),
+    isOpen: flag,
+  }),
+  name: record<NamedDoor>({ name: text, isOpen: flag }),
+});
+
 const objects = checked(
   list(
     record<PlacedObject>({
@@ -159,7 +182,7 @@ const policies = checked(
 
 const fields = record<Scenario>({
   name: text,
-  map: either("grid", record({ grid }), record({ areas })),
+  map: oneOf<Scenario["map"]>({ grid: record({ grid }), areas: record({ areas }) }),
   cellsPerUnit: optional(positive),
   origin: optional(record<Point>({ x: finite, y: finite })),
   visionRadius: reach,
@@ -168,7 +191,7 @@ const fields = record<Scenario>({
   zones: list(zone, MAX_ZONES),
   objects,
   importance: dictionary(dictionary(amount, MAX_KINDS), MAX_ACTIVITIES),
-  players: either("bots", record({ bots }), record({ trace })),
+  players: oneOf<Scenario["players"]>({ bots: record({ bots }), trace: record({ trace }) }),
   policies,
   battery: share,
   selected: player,
@@ -176,6 +199,8 @@ const fields = record<Scenario>({
   budgetShare: share,
   linkBytesPerSecond: positive,
   planner: keyOf(STREAM_POLICIES),
+  doors: since(2, optional(list(door, MAX_DOORS))),
+  view: since(2, optional(record({ overWalls: flag }))),
 });
 
 export const SCENARIO: Field<Scenario> = checked(

@@ -6,6 +6,7 @@ import type { AreaMap, Grid } from "hexnap";
 import type { Trace } from "hexnap/import";
 
 import type { Point } from "../../shared/geometry.js";
+import type { Bounds } from "../map/level.js";
 import type { Movement, SleepPolicy, StreamPolicy } from "../map/policies.js";
 
 export interface Zone extends Point {
@@ -21,6 +22,23 @@ export interface PlacedObject extends Point {
   bytes?: number;
   required?: boolean;
 }
+
+/** A door's cells are built and destroyed one by one, so a huge one would stall the page. */
+export const MAX_DOOR_SIDE = 32;
+
+/** A door over some floor of a grid. While it is shut, its cells are wall. */
+export interface GridDoor {
+  cells: Bounds;
+  isOpen: boolean;
+}
+
+/** One of the doors that a 3D level's file has. */
+export interface NamedDoor {
+  name: string;
+  isOpen: boolean;
+}
+
+export type Door = GridDoor | NamedDoor;
 
 export interface Bots {
   count: number;
@@ -62,4 +80,8 @@ export interface Scenario {
   budgetShare: number;
   linkBytesPerSecond: number;
   planner: StreamPolicy;
+  /** As they stand when the match begins. */
+  doors?: Door[];
+  /** Players see what is on their screens, which the vision radius sizes, and not a circle. */
+  view?: { overWalls: boolean };
 }
