@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { Scheduler, World, init } from "hexnap";
+import { Replicator, Scheduler, World, init } from "hexnap";
 import * as sim from "hexnap/sim";
 
 import { findContacts, play } from "../support/referee.js";
@@ -20,28 +20,74 @@ const start = (options) =>
     ...options,
   });
 
+const sees = (a, b) =>
+  Math.hypot(a.x - b.x, a.y - b.y) <= 20 && world.lineIsClear(a.x, a.y, b.x, b.y);
+
+/** Plays a match, and gives its snapshots and the same as frames for the referee. */
+function record(match, ticks) {
+  const [snapshots, frames] = [[], []];
+  for (let tick = 0; tick < ticks; tick++) {
+    if (tick > 0) match.step();
+    const { xy, heading } = (snapshots[tick] = match.snapshot());
+    frames[tick] = [...heading].map((heading, id) => {
+      const [x, y, last] = [xy[2 * id], xy[2 * id + 1], frames[tick - 1]?.[id]];
+      return { x, y, heading, jumped: !!last && Math.hypot(x - last.x, y - last.y) > 0.301 };
+    });
+  }
+  return { snapshots, frames };
+}
+
 test("a match's report agrees with an independent referee", () => {
   for (const policy of ["paper-fps", "paper-mmorpg", "guaranteed", "balanced"]) {
     // The referee's links have no delay.
     const scheduler = { policy, maxSpeed: 6, roundTripMs: 0 };
     const match = start({ scheduler, movement: "erratic" });
-    const frames = [];
-    for (let tick = 0; tick < 1200; tick++) {
-      if (tick > 0) match.step();
-      const { xy, heading } = match.snapshot();
-      frames[tick] = [...heading].map((heading, id) => {
-        const [x, y, last] = [xy[2 * id], xy[2 * id + 1], frames[tick - 1]?.[id]];
-        return { x, y, heading, jumped: !!last && Math.hypot(x - last.x, y - last.y) > 0.301 };
-      });
-    }
-    const sees = (a, b) =>
-      Math.hypot(a.x - b.x, a.y - b.y) <= 20 && world.lineIsClear(a.x, a.y, b.x, b.y);
+    const { frames } = record(match, 1200);
     const theirs = play(new Scheduler(world, scheduler), frames, findContacts(frames, sees), {});
     const { unlisted, ...expected } = theirs;
     assert.deepEqual(match.report(), expected, policy);
     assert.equal(unlisted, 0);
     assert.ok(expected.quietShare > 0.1);
   }
+});
+
+test("a match's bytes are those of a game's own replicator, and leave the match as it was", () => {
+  for (const [policy, precision] of [
+    ["paper-fps", 0.01],
+    ["guaranteed", 0.25],
+  ]) {
+    const options = { scheduler: { policy, maxSpeed: 6, roundTripMs: 0 }, movement: "erratic" };
+    const [match, plain] = [start(options), start(options)];
+    match.replicate({ precision });
+    const { snapshots, frames } = record(match, 400);
+    assert.equal(record(plain, 400).snapshots[0].sentBytes, undefined);
+    assert.deepEqual(match.report(), plain.report());
+
+    const scheduler = new Scheduler(world, options.scheduler);
+    const replicator = new Replicator(scheduler, { precision });
+    const expected = [];
+    const afterTick = () =>
+      expected.push(frames[0].map((_, id) => replicator.write(id)?.length ?? 0));
+    play(scheduler, frames, findContacts(frames, sees), { afterTick });
+    assert.deepEqual(
+      snapshots.map(({ sentBytes }) => [...sentBytes]),
+      expected,
+    );
+    assert.ok(expected.flat().filter(Boolean).length > 100);
+  }
+});
+
+test("a new scheduler starts new streams, and a refused precision keeps the old ones", () => {
+  const match = start({ players: 2, starts: [0, 1].map((player) => ({ player, x: 48, y: 36 })) });
+  match.replicate({ precision: 0.01 });
+  // A stream's header alone has 22 bytes.
+  const isStarting = () => match.snapshot().sentBytes.map((bytes) => bytes > 22);
+  record(match, 10);
+  refuses(() => match.replicate({ precision: 0 }), "invalid-argument", /precision/);
+  match.step();
+  assert.deepEqual([...isStarting()], [0, 0]);
+  match.setScheduler({ policy: "paper-fps", roundTripMs: 0 });
+  assert.deepEqual([...isStarting()], [1, 1]);
 });
 
 test("walkers keep to the speed and out of the walls, and a seed repeats", () => {

@@ -90,7 +90,7 @@ export function oracle(frames, contacts) {
  * Plays a match with no round trip.
  * Also counts awake clients' contacts with awake players that `relevant` left out.
  */
-export function play(scheduler, frames, contacts, { wakeLatencyMs = 100 }) {
+export function play(scheduler, frames, contacts, { wakeLatencyMs = 100, afterTick }) {
   const ids = frames[0].map((_, id) => id);
   const windows = ids.map(() => undefined);
   const jumpedAt = ids.map(() => -Infinity);
@@ -115,6 +115,7 @@ export function play(scheduler, frames, contacts, { wakeLatencyMs = 100 }) {
     }
 
     const result = scheduler.tick(tick * TICK_MS);
+    afterTick?.();
     result.ids.forEach((id, i) => {
       const [x, y, z] = result.from.subarray(3 * i, 3 * i + 3);
       const back = tick + result.durationMs[i] / TICK_MS + 1;

@@ -49,6 +49,8 @@ export interface MatchSnapshot {
   link: Uint8Array;
   /** 1 where the player could see somebody. */
   inContact: Uint8Array;
+  /** After `replicate`: the length of the packet that the player was sent, or 0. */
+  sentBytes?: Uint32Array;
 }
 
 /** How a schedule did. Shares run from 0 to 1; `docs/radio.md` defines them. */
@@ -106,7 +108,7 @@ export class Match {
 
   snapshot(): MatchSnapshot {
     const raw = this.#owned.get();
-    const area = raw.area();
+    const [area, sentBytes] = [raw.area(), raw.sent_bytes()];
     return {
       xy: raw.xy(),
       ...(raw.uses_z() && { z: raw.z() }),
@@ -114,7 +116,17 @@ export class Match {
       heading: raw.heading(),
       link: raw.link(),
       inContact: raw.in_contact(),
+      ...(sentBytes && { sentBytes }),
     };
+  }
+
+  /**
+   * From the latest tick on, a `Replicator` of this precision writes positions and headings to
+   * each player. The match plays as it would without.
+   */
+  replicate(options: { precision: number }): void {
+    checkOptions("replicate", options, { precision: "number" });
+    this.#owned.get().replicate(options.precision);
   }
 
   /**

@@ -91,6 +91,14 @@ impl RawMatch {
         self.0.in_contact().map(u8::from).collect()
     }
 
+    pub fn replicate(&mut self, precision: f64) -> Result<()> {
+        self.0.replicate(precision)
+    }
+
+    pub fn sent_bytes(&self) -> Option<Vec<u32>> {
+        self.0.sent_bytes().map(<[u32]>::to_vec)
+    }
+
     pub fn hold(&mut self, id: u32, x: f32, y: f32, z: f32) -> Result<()> {
         self.0.hold(id, Some(Vec3::new(x, y, z)))
     }

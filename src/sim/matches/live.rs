@@ -7,6 +7,7 @@ use glam::Vec3;
 use super::contacts::Contacts;
 use super::playout::Playout;
 use super::source::Source;
+use super::traffic::Traffic;
 use super::{BotOptions, LinkState, Sample, Score, Start};
 use crate::error::ensure;
 use crate::radio::{Explanation, SchedulerOptions};
@@ -19,6 +20,7 @@ pub struct Match {
     source: Source,
     contacts: Contacts,
     playout: Playout,
+    traffic: Option<Traffic>,
     battery_levels: Vec<f32>,
     now_ms: f64,
 }
@@ -55,6 +57,7 @@ impl Match {
             contacts: Contacts::new(&world),
             world,
             source,
+            traffic: None,
             battery_levels: vec![1.0; players],
             now_ms: 0.0,
         };
@@ -118,6 +121,20 @@ impl Match {
         (0..self.links().len()).map(|player| !self.contacts.of(player).is_empty())
     }
 
+    /// Starts a stream of positions and headings to each player, from the latest tick on.
+    ///
+    /// # Errors
+    /// If the precision is out of range.
+    pub fn replicate(&mut self, precision: f64) -> Result<()> {
+        let traffic = Traffic::new(precision, self.links().len())?;
+        self.traffic.insert(traffic).write(&self.playout.scheduler)
+    }
+
+    /// After [`Self::replicate`], the bytes that each player was sent in the latest tick.
+    pub fn sent_bytes(&self) -> Option<&[u32]> {
+        self.traffic.as_ref().map(|traffic| traffic.bytes.as_slice())
+    }
+
     /// Pins a player to a place from the next tick, or with `None` lets it go.
     ///
     /// # Errors
@@ -158,6 +175,10 @@ impl Match {
             playout.scheduler.set_battery_level(id, level)?;
         }
         self.playout = playout;
+        // A replicator follows one scheduler for life.
+        if let Some(traffic) = &mut self.traffic {
+            *traffic = Traffic::new(traffic.precision, traffic.bytes.len())?;
+        }
         self.play()
     }
 
@@ -184,6 +205,7 @@ impl Match {
 
     fn play(&mut self) -> Result<()> {
         self.contacts.find(&self.world, self.source.samples());
-        self.playout.step(self.source.samples(), &self.contacts)
+        self.playout.step(self.source.samples(), &self.contacts)?;
+        self.traffic.as_mut().map_or(Ok(()), |traffic| traffic.write(&self.playout.scheduler))
     }
 }

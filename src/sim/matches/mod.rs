@@ -15,6 +15,7 @@ mod playout;
 mod score;
 mod simulation;
 mod source;
+mod traffic;
 mod wall_counts;
 
 pub use bots::{BotOptions, Bots, Movement, Start};

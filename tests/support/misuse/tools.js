@@ -69,6 +69,7 @@ export const sim = {
       release: row(() => ({ id: 1 })),
       explain: row(() => ({ id: 1 })),
       setBattery: row(() => ({ id: 1, level: 0.5 })),
+      replicate: row(() => ({ options: { precision: 0.01 } })),
       setScheduler: row(() => ({ options: SCHEDULING }), anyOf(NO_LIMIT_IN_SCHEDULING)),
       ...{ step: row(), snapshot: row(), report: row() },
     },
