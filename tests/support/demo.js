@@ -41,6 +41,9 @@ export async function startDemo(browserOptions) {
   };
 }
 
+/** Shows one of the three parts: "Sleep", "Downloads" or "Frames". */
+export const openTab = (page, name) => page.getByRole("tab", { name }).click();
+
 /** Drags a file over the page and drops it. `content` is bytes or text. */
 export async function dropFile(page, name, content, selector = "body") {
   const dataTransfer = await page.evaluateHandle(

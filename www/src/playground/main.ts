@@ -9,6 +9,7 @@ import { mountFrames } from "./frames/index.js";
 import { mountKeep, scenarioInAddress } from "./keep/index.js";
 import { mountMap } from "./map/index.js";
 import type { Playground } from "./map/playground.js";
+import { mountTabs } from "./tabs.js";
 
 /** A link that fails must not cost the page its map. */
 async function startMap(): Promise<Playground> {
@@ -19,6 +20,7 @@ async function startMap(): Promise<Playground> {
 }
 
 mountSite();
+mountTabs();
 
 // Each half starts and fails by itself, and a file dropped early waits for its half.
 const ready = Promise.all([initCore(), initSim()]);

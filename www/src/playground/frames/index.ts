@@ -6,6 +6,7 @@ import { showProblem } from "../../shared/messages.js";
 import { readPalette, rgbOf } from "../../shared/palette.js";
 import { onThemeChange } from "../../shared/theme.js";
 import type { GltfSource } from "../files/gltf.js";
+import { showPart } from "../tabs.js";
 import { buildMesh } from "./build.js";
 import { Controls } from "./controls.js";
 import { LoadLimit } from "./load.js";
@@ -90,6 +91,7 @@ class Frames implements MeshPanel {
 
   async loadMesh(source: GltfSource, job: Job): Promise<void> {
     await this.#show(source, job);
+    showPart("frames");
     this.#host.canvas.scrollIntoView({ block: "nearest" });
   }
 

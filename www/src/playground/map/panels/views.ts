@@ -1,5 +1,6 @@
 import { contextOf } from "../../../shared/canvas.js";
 import { create, find, setData, setText } from "../../../shared/dom.js";
+import type { Size } from "../../../shared/geometry.js";
 import { mapPainter } from "../draw/index.js";
 import { listenToKeys } from "../input/keys.js";
 import { listenToPointers } from "../input/pointer.js";
@@ -18,6 +19,7 @@ const OVERLAYS: Record<Overlay, { name: string; meaning: string }> = {
 /** The map, once for each policy, and its legend, whose entries switch the overlays. */
 export function viewsPanel(state: State): Render {
   const playground = find("#playground", HTMLElement);
+  const views = find("#views", HTMLElement);
   const canvases = [find("#map", HTMLCanvasElement), find("#map-b", HTMLCanvasElement)];
   const contexts = canvases.map(contextOf);
   const paint = mapPainter(state);
@@ -25,7 +27,9 @@ export function viewsPanel(state: State): Render {
     listenToPointers(canvas, state);
     listenToKeys(canvas, state);
   }
+  const sides = (): number => state.playback.game?.policies.length ?? 1;
   const measure = (): void => {
+    views.classList.toggle("stacked", fitsBetterStacked(state.camera.bounds, views));
     const { width, height } = canvases[0].getBoundingClientRect();
     state.camera.resize(width, height);
   };
@@ -34,10 +38,7 @@ export function viewsPanel(state: State): Render {
     state.redraw();
   }).observe(canvases[0]);
 
-  const sides = (): number => state.playback.game?.policies.length ?? 1;
   const layOut: Render = () => {
-    const { width, height } = state.camera.bounds;
-    playground.style.setProperty("--map-aspect", String(width / height));
     playground.classList.toggle("comparing", sides() > 1);
     playground.classList.toggle("matchless", !state.playback.game);
     measure();
@@ -57,6 +58,11 @@ export function viewsPanel(state: State): Render {
       canvases[0].toggleAttribute("data-building", state.isWaiting);
     },
   ]);
+}
+
+/** Whether two views of the map are larger one above the other than side by side. */
+function fitsBetterStacked(map: Size, room: HTMLElement): boolean {
+  return map.width / map.height > room.clientWidth / room.clientHeight;
 }
 
 function describe({ playback: { level, scenario } }: State): void {
