@@ -175,6 +175,17 @@ export function randomScenario(seed) {
     planner: pick(["optimal", "paper", "threshold", "distance"]),
     ...maybe("doors", some(below(4), door)),
     ...maybe("view", { overWalls: random() < 0.5 }),
+    ...maybe("roundTripMs", amount()),
+    ...maybe("mapFiles", {
+      files: some(1 + below(3), () => ({ path: pick(TEXTS), bytes: bytes(below(9)) })),
+      ...maybe(
+        "walls",
+        some(below(3), () => pick(TEXTS)),
+      ),
+      ...maybe("invert", random() < 0.5),
+      ...maybe("opensMargin", random() < 0.5),
+      ...maybe("tilePixels", { x: 1 + below(64), y: 1 + below(64) }),
+    }),
   };
 }
 

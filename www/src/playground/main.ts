@@ -29,5 +29,5 @@ const frames = ready.then(() => mountFrames(find("#frames", HTMLElement)));
 mountFiles(find("#files", HTMLElement), { playground, frames });
 playground
   .then((started) => mountKeep(find("#keep", HTMLElement), started))
-  .catch((cause: unknown) => showProblem("The map could not start", cause));
-frames.catch((cause: unknown) => showProblem("The mesh could not start", cause));
+  .catch((cause: unknown) => showProblem("The map could not start", cause, { lasting: true }));
+frames.catch((cause: unknown) => showProblem("The mesh could not start", cause, { lasting: true }));

@@ -1,6 +1,6 @@
 import { create } from "./dom.js";
 import type { Job } from "./job.js";
-import { showMessage, showProblem } from "./messages.js";
+import { clearProblem, showMessage, showProblem } from "./messages.js";
 
 /** The progress bar waits this long, since quicker work would only make it flash. */
 const SHOW_AFTER_MS = 300;
@@ -11,6 +11,7 @@ const SHOW_AFTER_MS = 300;
  * Work that rejects with an `AbortError` counts as cancelled, and nothing is shown.
  */
 export async function runJob(label: string, work: (job: Job) => Promise<void>): Promise<boolean> {
+  const failure = `${label} failed`;
   const controller = new AbortController();
   const bar = create("progress", { ariaLabel: label });
   const cancel = create(
@@ -27,9 +28,10 @@ export async function runJob(label: string, work: (job: Job) => Promise<void>): 
         if (Number.isFinite(share)) bar.value = share;
       },
     });
+    clearProblem(failure);
     return true;
   } catch (cause) {
-    if (!isCancel(cause)) showProblem(`${label} failed`, cause);
+    if (!isCancel(cause)) showProblem(failure, cause);
     return false;
   } finally {
     clearTimeout(timer);

@@ -3,8 +3,19 @@
 import { create } from "./dom.js";
 import "./messages.css";
 
+interface Problem {
+  what: string;
+  cause: string;
+  lasting: boolean;
+}
+
+let problems: Problem[] = [];
 const alert = create("p", { role: "alert" });
-const dismiss = create("button", { type: "button", onclick: clearProblems }, "Dismiss");
+const dismiss = create(
+  "button",
+  { type: "button", onclick: () => removeProblems(() => true) },
+  "Dismiss",
+);
 // Screen readers announce only changes to regions that were already there.
 const messages = create(
   "aside",
@@ -22,11 +33,30 @@ export function causeInWords(cause: unknown): string {
   return cause instanceof Error ? cause.message : String(cause);
 }
 
-/** Adds a line to the alert: what failed, and why. */
-export function showProblem(what: string, cause: unknown): void {
-  alert.append(`${alert.hasChildNodes() ? "\n" : ""}${what}: ${causeInWords(cause)}`);
+/**
+ * Adds a line to the alert: what failed, and why. It replaces an older line on the same thing.
+ * A `lasting` problem stays true whatever the viewer does next, so `clearProblems` leaves it.
+ */
+export function showProblem(what: string, cause: unknown, { lasting = false } = {}): void {
+  const others = problems.filter((problem) => problem.what !== what);
+  show([...others, { what, cause: causeInWords(cause), lasting }]);
 }
 
+/** Takes away the failures of earlier attempts, once the viewer has moved on. */
 export function clearProblems(): void {
-  alert.replaceChildren();
+  removeProblems(({ lasting }) => !lasting);
+}
+
+/** Takes away the line on one thing, which has now succeeded. */
+export function clearProblem(what: string): void {
+  removeProblems((problem) => problem.what === what);
+}
+
+function removeProblems(isOver: (problem: Problem) => boolean): void {
+  if (problems.some(isOver)) show(problems.filter((problem) => !isOver(problem)));
+}
+
+function show(current: Problem[]): void {
+  problems = current;
+  alert.textContent = problems.map(({ what, cause }) => `${what}: ${cause}`).join("\n");
 }

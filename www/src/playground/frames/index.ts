@@ -96,7 +96,9 @@ class Frames implements MeshPanel {
   }
 
   #restart(): void {
-    this.#start().catch((cause: unknown) => showProblem("The mesh could not start", cause));
+    this.#start().catch((cause: unknown) =>
+      showProblem("The mesh could not start", cause, { lasting: true }),
+    );
   }
 
   async #start(): Promise<void> {

@@ -102,7 +102,7 @@ export class Address {
         await keepInTab(tried);
         [this.#kept, this.#warned] = [tried, false];
       } catch (cause) {
-        if (!this.#warned) showProblem("A reload would lose this work", cause);
+        if (!this.#warned) showProblem("A reload would lose this work", cause, { lasting: true });
         this.#warned = true;
       }
       this.#show();

@@ -167,9 +167,13 @@ export class Game {
     for (const match of this.#matches) match.free();
   }
 
-  #start({ baked: world }: Level, { maxSpeed }: Scenario, policy: SleepPolicy): Match {
-    // A scenario has no round trip, so that each decision can be read from the places on the map.
-    const options = { ...SLEEP_POLICIES[policy].options, roundTripMs: 0 };
+  #start(
+    { baked: world }: Level,
+    { maxSpeed, roundTripMs = 0 }: Scenario,
+    policy: SleepPolicy,
+  ): Match {
+    // With no round trip, each decision can be read from the places on the map.
+    const options = { ...SLEEP_POLICIES[policy].options, roundTripMs };
     if ("trace" in this.#players) {
       return new Match({ world, trace: this.#players.trace, scheduler: options });
     }

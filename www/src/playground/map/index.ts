@@ -8,7 +8,7 @@ import { readPalette } from "../../shared/palette.js";
 import { onThemeChange } from "../../shared/theme.js";
 import { firstScenario } from "../scenario/defaults.js";
 import type { Scenario } from "../scenario/scenario.js";
-import { fetchManifest } from "./download/objects.js";
+import { NO_MODELS, fetchManifest } from "./download/objects.js";
 import { listenForUndo } from "./input/keys.js";
 import { buildLevel } from "./level.js";
 import { renderAll } from "./panels/controls.js";
@@ -62,7 +62,7 @@ export async function mountMap(first?: Scenario): Promise<Playground> {
       if (running && playback.hasEnded) state.change({ paused: true });
       drawPanels(palette);
     } catch (cause) {
-      return showProblem("The map stopped", cause);
+      return showProblem("The map stopped", cause, { lasting: true });
     } finally {
       // What changed during this frame is drawn in it, and needs no other.
       requested = false;
@@ -89,14 +89,17 @@ export async function mountMap(first?: Scenario): Promise<Playground> {
 }
 
 async function firstState(first: Scenario | undefined, redraw: () => void): Promise<State> {
-  const manifest = fetchManifest();
+  let manifest = NO_MODELS;
+  let state: State | undefined;
+  void fetchManifest().then((fetched) => {
+    manifest = fetched;
+    state?.useManifest(fetched);
+  });
   const start = async (scenario: Scenario, job?: Job): Promise<State> => {
     const level = await buildLevel(scenario, job);
-    return new State(level, scenario, await manifest, redraw);
+    return (state = new State(level, scenario, manifest, redraw));
   };
-  let state: State | undefined;
-  if (first)
-    await runJob("Building the map", async (job) => void (state = await start(first, job)));
+  if (first) await runJob("Building the map", async (job) => void (await start(first, job)));
   const { clientWidth, clientHeight } = find("#map", HTMLCanvasElement);
   return state ?? start(firstScenario(clientWidth > 1.3 * clientHeight ? "wide" : "tall"));
 }

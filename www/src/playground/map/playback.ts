@@ -26,7 +26,7 @@ export class Playback {
   /** There is no game on an engine's areas without a trace, or on a map with no floor. */
   game: Game | undefined;
   streamer: ObjectStreamer;
-  readonly #manifest: Manifest;
+  #manifest: Manifest;
   readonly #onChange: () => void;
   /** The moment that was asked for, in ticks. It is ahead of the game while a seek is under way. */
   #wanted = 0;
@@ -109,10 +109,10 @@ export class Playback {
       names.some((name) => scenario[name] !== old[name]);
     const newWalk =
       (changed("players") && !walked) || ("bots" in scenario.players && changed("map", "maxSpeed"));
-    const newRules = level !== this.level || changed("policies", "battery");
+    const newRules = level !== this.level || changed("policies", "battery", "roundTripMs");
     const newStreamer =
       changed("objects", "importance", "visionRadius") ||
-      changed("activity", "budgetShare", "planner", "selected");
+      changed("activity", "budgetShare", "planner");
 
     const streamer = newStreamer
       ? new ObjectStreamer(scenario, this.#manifest, this.#onChange)
@@ -138,6 +138,11 @@ export class Playback {
   /** Drops all that was downloaded and begins again where the player stands, with a full budget. */
   startOver(): void {
     this.#setStreamer(new ObjectStreamer(this.scenario, this.#manifest, this.#onChange));
+  }
+
+  useManifest(manifest: Manifest): void {
+    this.#manifest = manifest;
+    this.startOver();
   }
 
   free(): void {

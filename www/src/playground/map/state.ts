@@ -2,7 +2,7 @@ import type { Manifest } from "hexnap/loader";
 
 import type { Job } from "../../shared/job.js";
 import { runJob } from "../../shared/jobs.js";
-import { showProblem } from "../../shared/messages.js";
+import { clearProblems, showProblem } from "../../shared/messages.js";
 import type { Scenario } from "../scenario/scenario.js";
 import { Camera } from "./camera.js";
 import { type History, givenUp, redone, undone, withStep } from "./history.js";
@@ -33,7 +33,7 @@ export class State {
   gesture: Gesture | undefined;
   readonly redraw: () => void;
   readonly listeners: (() => void)[] = [];
-  readonly #manifest: Manifest;
+  #manifest: Manifest;
   /** The history when the playback last matched it, to go back to if an edit cannot be played. */
   #settled: History;
   #build: { terrain: Terrain; controller: AbortController } | undefined;
@@ -57,6 +57,13 @@ export class State {
   /** Whether the match must stand still, because its world has not caught up with the edits. */
   get isWaiting(): boolean {
     return this.playback.scenario !== this.scenario;
+  }
+
+  /** The map does not wait for its list of models, which may come late or never. */
+  useManifest(manifest: Manifest): void {
+    this.#manifest = manifest;
+    this.playback.useManifest(manifest);
+    this.redraw();
   }
 
   change(changes: Partial<Settings>): void {
@@ -166,6 +173,7 @@ export class State {
       if (level !== old) level.world.free();
       return this.#jumpTo(this.#settled);
     }
+    if (this.scenario !== this.#settled.present) clearProblems();
     this.#settled = this.history;
     if (level !== old) old.world.free();
     if (!sameExtent(level, old)) this.#lookAtWhole();

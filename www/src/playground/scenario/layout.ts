@@ -29,6 +29,7 @@ import {
   type Door,
   type GridDoor,
   MAX_DOOR_SIDE,
+  type MapFiles,
   type NamedDoor,
   type PlacedObject,
   type Scenario,
@@ -44,6 +45,8 @@ const MAX_PLAYERS = 4096;
 const MAX_OBJECTS = 2_000_000;
 const MAX_ACTIVITIES = 256;
 const MAX_KINDS = 65_536;
+const MAX_MAP_FILES = 65_536;
+const MAX_LAYERS = 65_536;
 
 const finite = number("finite", Number.isFinite);
 const positive = number("finite and above 0", (value) => value > 0 && value < Infinity);
@@ -180,6 +183,17 @@ const policies = checked(
   ({ length }) => length === 0 && "is empty",
 ) as unknown as Field<Scenario["policies"]>;
 
+const mapFiles = record<MapFiles>({
+  files: checked(
+    list(record({ path: text, bytes }), MAX_MAP_FILES),
+    ({ length }) => length === 0 && "is empty",
+  ),
+  walls: optional(list(text, MAX_LAYERS)),
+  invert: optional(flag),
+  opensMargin: optional(flag),
+  tilePixels: optional(record<Point>({ x: positive, y: positive })),
+});
+
 const fields = record<Scenario>({
   name: text,
   map: oneOf<Scenario["map"]>({ grid: record({ grid }), areas: record({ areas }) }),
@@ -201,6 +215,8 @@ const fields = record<Scenario>({
   planner: keyOf(STREAM_POLICIES),
   doors: since(2, optional(list(door, MAX_DOORS))),
   view: since(2, optional(record({ overWalls: flag }))),
+  roundTripMs: since(2, optional(amount)),
+  mapFiles: since(2, optional(mapFiles)),
 });
 
 export const SCENARIO: Field<Scenario> = checked(

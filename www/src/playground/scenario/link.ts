@@ -15,7 +15,7 @@ export const readyFragment = (id: string): string => `#ready=${id}`;
 
 /** A ready scenario that nobody has changed goes by its short name. */
 export async function fragmentOf(scenario: Scenario): Promise<string> {
-  const text = toBase64Url(await writeScenario(scenario));
+  const text = toBase64Url(await writeScenario({ ...scenario, mapFiles: undefined }));
   const ready = READY.find(({ name }) => name === scenario.name);
   const unchanged = ready && toBase64Url(await writeScenario(readyScenario(ready))) === text;
   return unchanged ? readyFragment(ready.id) : `#scenario=${text}`;

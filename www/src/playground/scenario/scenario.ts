@@ -48,6 +48,19 @@ export interface Bots {
   starts: (Point & { player: number })[];
 }
 
+/** The files that a grid was read from, and the choices that made its walls of them. */
+export interface MapFiles {
+  /** The map, then the tilesets, templates and levels that it names. Each is gzipped. */
+  files: { path: string; bytes: Uint8Array }[];
+  /** The layers that the viewer chose. Without them, the reader works the walls out. */
+  walls?: string[];
+  invert?: boolean;
+  /** Whether bots may walk in the empty margin round the level. */
+  opensMargin?: boolean;
+  /** The size of a Tiled or LDtk tile, for a recording or a catalogue that is in pixels. */
+  tilePixels?: Point;
+}
+
 export interface Scenario {
   name: string;
   /** A grid's cells are one unit wide. */
@@ -84,4 +97,8 @@ export interface Scenario {
   doors?: Door[];
   /** Players see what is on their screens, which the vision radius sizes, and not a circle. */
   view?: { overWalls: boolean };
+  /** The delay of every link, both ways together. It is 0 if left out. */
+  roundTripMs?: number;
+  /** A link leaves these out, as they would make it too long. */
+  mapFiles?: MapFiles;
 }

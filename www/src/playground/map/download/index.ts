@@ -1,11 +1,16 @@
 import { type MeshLevel, ProgressiveMesh, type SkipReason, type StreamStatus } from "hexnap";
-import { type AssetLevelEvent, AssetLoader, type AssetStatus } from "hexnap/loader";
+import {
+  type AssetLevelEvent,
+  AssetLoader,
+  type AssetStatus,
+  type ManifestAsset,
+} from "hexnap/loader";
 
 import { type Point, distance } from "../../../shared/geometry.js";
-import { causeInWords, showProblem } from "../../../shared/messages.js";
+import { causeInWords } from "../../../shared/messages.js";
 import type { Scenario } from "../../scenario/scenario.js";
 import { PacedLink } from "./link.js";
-import { MODELS_URL, type ObjectList } from "./objects.js";
+import { MODELS_URL, type ObjectList, filesOf } from "./objects.js";
 
 const STATUSES: Record<AssetStatus, StreamStatus> = {
   unseen: "unseen",
@@ -45,11 +50,16 @@ export class Download {
   #loader: AssetLoader | undefined;
   /** Where the player last was. */
   #place: Point | undefined;
+  /** Why the loader could not be opened. */
+  #problem: string | undefined;
   #freed = false;
 
   constructor(objectList: ObjectList, scenario: Scenario, onChange: () => void) {
     [this.#objectList, this.#scenario, this.#onChange] = [objectList, scenario, onChange];
-    this.#open().catch((cause: unknown) => showProblem("The models cannot be downloaded", cause));
+    this.#open().catch((cause: unknown) => {
+      this.#problem = causeInWords(cause);
+      this.#changed();
+    });
   }
 
   get receivedBytes(): number {
@@ -64,6 +74,12 @@ export class Download {
 
   whySkipped(id: number): SkipReason | undefined {
     return this.#loader?.whySkipped(id);
+  }
+
+  /** Why a model cannot be shown: its own file has failed, or one that it needs. */
+  problemOf(asset: ManifestAsset): string | undefined {
+    const problems = filesOf(asset).map((path) => this.arrivals.get(path)?.problem);
+    return this.#problem ?? problems.find(Boolean);
   }
 
   /** Plans one round, with the player at this place. */
@@ -104,8 +120,10 @@ export class Download {
       // Each download starts from nothing, or the policies could not be compared.
       cache: false,
       fetch: this.#link.fetch,
-      // A paused match must not be taken for a stalled download.
+      // A paused match must not be taken for a stall, so the link times the server instead.
       stallMs: Infinity,
+      // A failure shows at once. The loader still tries the file again every few seconds.
+      retries: 0,
     });
     if (this.#freed) return loader.free();
     this.#loader = loader;

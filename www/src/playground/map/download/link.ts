@@ -1,5 +1,17 @@
 import type { AssetRequestInit } from "hexnap/loader";
 
+/** A server that is silent for this long has failed. It is the loader's own default. */
+const SILENCE_MS = 15_000;
+
+/** Waits for the server, but not for ever. */
+export function inTime<T>(answer: Promise<T>): Promise<T> {
+  return new Promise((resolve, reject) => {
+    const silence = new Error(`the server did not answer in ${SILENCE_MS / 1000} s`);
+    const timer = setTimeout(reject, SILENCE_MS, silence);
+    void answer.then(resolve, reject).finally(() => clearTimeout(timer));
+  });
+}
+
 /** Hands on real responses at a set speed, by the match's clock, so a pause stops them too. */
 export class PacedLink {
   /** How far into each file the bytes handed on reach, by the path of its URL. */
@@ -18,7 +30,7 @@ export class PacedLink {
 
   readonly fetch = async (url: string, init: AssetRequestInit): Promise<Response> => {
     await this.#turn(init.signal);
-    const response = await fetch(url, init);
+    const response = await inTime(fetch(url, init));
     if (!response.ok || !response.body) return response;
     const reader = response.body.getReader();
     const [first = 0, last = Infinity] = init.headers.Range?.match(/\d+/g)?.map(Number) ?? [];
@@ -29,7 +41,7 @@ export class PacedLink {
       {
         pull: async (controller) => {
           while (held.length === 0) {
-            const { done, value } = await reader.read();
+            const { done, value } = await inTime(reader.read());
             if (done) return controller.close();
             held = value;
           }

@@ -5,6 +5,7 @@ import { type Manifest, type ManifestAsset, readManifest } from "hexnap/loader";
 import type { Point } from "../../../shared/geometry.js";
 import { showProblem } from "../../../shared/messages.js";
 import type { PlacedObject, Scenario } from "../../scenario/scenario.js";
+import { inTime } from "./link.js";
 
 export interface MapObject extends Point {
   /** The object's index among the scenario's objects. */
@@ -28,17 +29,18 @@ export interface ObjectList {
 
 export const MODELS_URL = new URL("models/", document.baseURI);
 
-/**
- * Fetches the list of models. If that fails the map has no objects, but the rest of it still runs.
- */
+/** Stands in for the list of models until it has come, and for good if it does not. */
+export const NO_MODELS: Manifest = { format: "hexnap-manifest", version: 1, assets: [] };
+
+/** Fetches the list of models. Without it the map lacks those objects, but the rest still runs. */
 export async function fetchManifest(): Promise<Manifest> {
   try {
-    const response = await fetch(new URL("manifest.json", MODELS_URL));
+    const response = await inTime(fetch(new URL("manifest.json", MODELS_URL)));
     if (!response.ok) throw new Error(`the server answered ${response.status}`);
-    return withPlinth(readManifest(await response.text()));
+    return withPlinth(readManifest(await inTime(response.text())));
   } catch (cause) {
-    showProblem("Could not load the list of models", cause);
-    return { format: "hexnap-manifest", version: 1, assets: [] };
+    showProblem("Could not load the list of models", cause, { lasting: true });
+    return NO_MODELS;
   }
 }
 

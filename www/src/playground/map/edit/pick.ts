@@ -23,22 +23,23 @@ export function objectAt(state: State, at: Point): number | undefined {
   return nearest(state, state.drawn.objects, at, OBJECT_REACH_PX);
 }
 
-/** With `wholeRim`, any point of a zone's rim resizes it. */
+/** A zone tool passes its `kind`: it takes only such zones, and any point of their rims. */
 export function handleAt(
   state: State,
   at: Point,
-  wholeRim = false,
+  kind?: Zone["kind"],
 ): { zone: number; part: "middle" | "rim" } | undefined {
-  const { zones } = state.drawn;
+  const all = state.drawn.zones;
+  const zones = kind ? all.filter((zone) => zone.kind === kind) : all;
   const reach = Math.max(HANDLE_REACH_PX / state.camera.cellPx, 0.75);
   const middle = nearest(state, zones, at, reach * state.camera.cellPx);
-  if (middle !== undefined) return { zone: middle, part: "middle" };
-  const rim = zones.findIndex((zone) =>
-    wholeRim
+  if (middle !== undefined) return { zone: all.indexOf(zones[middle]), part: "middle" };
+  const resized = zones.find((zone) =>
+    kind
       ? Math.abs(distance(zone, at) - zone.radius) <= reach
       : distance(rimHandleOf(zone), at) <= reach,
   );
-  return rim < 0 ? undefined : { zone: rim, part: "rim" };
+  return resized && { zone: all.indexOf(resized), part: "rim" };
 }
 
 function nearest(state: State, places: Point[], at: Point, reachPx: number): number | undefined {

@@ -203,7 +203,7 @@ function zoneTool(kind: Zone["kind"], effect: string): Tool {
     hint: [`Drag out a ${kind} zone.`, `${effect} Its handles move and resize it.`],
     suits: onGrid,
     press(state, at) {
-      const handle = handleAt(state, at, true);
+      const handle = handleAt(state, at, kind);
       if (handle) return dragZone(state, handle.zone, handle.part);
       const { zones, tileRadius, visionRadius } = state.scenario;
       const radius = ZONE_RADIUS.usual * tileRadius;

@@ -37,8 +37,9 @@ export function galleryPanel(state: State): Render {
 
 /** Why an object has no model, or how many triangles its model has. */
 export function fateInWords({ playback: { streamer } }: State, object: MapObject): string {
-  const { mesh, problem } =
-    (object.asset && streamer.download.arrivals.get(object.asset.path)) ?? {};
+  const { download } = streamer;
+  const { mesh } = (object.asset && download.arrivals.get(object.asset.path)) ?? {};
+  const problem = object.asset && download.problemOf(object.asset);
   if (problem) return `Failed: ${problem}`;
   if (mesh) return `${COUNT.format(mesh.indices.length / 3)} triangles`;
   const reason = streamer.whySkipped(object);
@@ -62,7 +63,7 @@ function card(
     const { download } = state.playback.streamer;
     object = featured(state, models(), object);
     const { asset, id } = object;
-    const { receivedBytes = 0, mesh, problem } = download.arrivals.get(asset.path) ?? {};
+    const { receivedBytes = 0, mesh } = download.arrivals.get(asset.path) ?? {};
     setText(name, capitalised(object.name));
     showShare(
       bytes,
@@ -70,7 +71,7 @@ function card(
       receivedBytes / asset.bytes,
     );
     setText(fate, fateInWords(state, object));
-    item.classList.toggle("failed", problem !== undefined);
+    item.classList.toggle("failed", download.problemOf(asset) !== undefined);
     setData(item, { kind, asset: asset.path, triangles: (mesh?.indices.length ?? 0) / 3 });
 
     const picture = pictureOf(download, asset);
