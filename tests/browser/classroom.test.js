@@ -12,7 +12,7 @@ import axe from "axe-core";
 import { root } from "../../scripts/lib/shell.js";
 import { launchBrowser, pixelsOf } from "../support/browser.js";
 import { RENDERER_WASM, countColor, until } from "../support/demo.js";
-import { opened } from "../support/lessons.js";
+import { opened, revealAnswer } from "../support/lessons.js";
 
 /** A name that is not localhost makes the page an insecure context. The browser maps it to loopback. */
 const HOST = "classroom.test";
@@ -118,14 +118,19 @@ test("every lesson is fit for a class", async (t) => {
   const page = await newPage(t);
   await page.goto(`${base}lessons.html`);
   await opened(page, "pvs");
-  const links = await page.locator("#course a").evaluateAll((all) => all.map(({ href }) => href));
-  assert.equal(links.length, 8);
+  const links = await page
+    .locator("#course a[title]")
+    .evaluateAll((all) => all.map(({ href }) => href));
+  assert.ok(links.length >= 8);
   for (const link of links) {
     await page.goto(link);
     await opened(page, new URL(link).hash.slice(1));
-    await page.getByText("Show the answer").click();
+    await revealAnswer(page);
     await audit(page);
   }
+  await page.getByRole("link", { name: "Next: Summary" }).click();
+  await page.locator(".summary").waitFor();
+  await audit(page);
 });
 
 test("the experiments are fit for a class", async (t) => {

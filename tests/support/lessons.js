@@ -129,7 +129,10 @@ export const caption = (page) => page.locator(".caption").textContent();
 export const stepsLeft = (page) =>
   page.locator(".steps li:not(.done)").evaluateAll((all) => all.map((item) => item.dataset.step));
 
+/** The answer as it now stands. It is opened if it is shut. */
 export async function revealAnswer(page) {
-  await page.getByText("Show the answer").click();
+  const shut = page.locator(".question details:not([open]) summary");
+  if (await shut.count()) await shut.click();
+  await drawn(page);
   return page.locator(".answer").textContent();
 }

@@ -4,6 +4,7 @@ import { type Explanation, Scheduler, type SchedulerOptions, World } from "hexna
 
 import type { Point, Size } from "../shared/geometry.js";
 import type { Figure } from "./kit/figure.js";
+import type { Handle } from "./kit/handle.js";
 import { duration } from "./kit/prose.js";
 
 export const ARIVU = "the ARIVU paper (Bhojan and others)";
@@ -58,8 +59,8 @@ export function playerHandle(
   name: Name,
   player: Point,
   allow = (to: Point): Point => to,
-): void {
-  figure.handle({
+): Handle {
+  return figure.handle({
     label: `Player ${name}`,
     text: name,
     color: COLORS[name],

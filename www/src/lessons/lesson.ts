@@ -7,15 +7,25 @@ export const COURSE = {
   orientation: "Facing",
   guarantee: "Guarantee",
   radio: "Radio",
+  position: "Position",
   knapsack: "Knapsack",
+  texture: "Texture",
   collapse: "Collapse",
   pid: "PID",
 };
 
 export type LessonId = keyof typeof COURSE;
 
-/** Frees what a lesson holds outside its board: wasm objects, timers, workers. */
-export type Dispose = () => void;
+/** A lesson at work on a board. */
+export interface Mounted {
+  /**
+   * Answers the lesson's question for the figure as it is now. An open answer is asked for again
+   * after each draw, so it must be true at every setting.
+   */
+  answer(): string;
+  /** Frees what the lesson holds outside its board: wasm objects, timers, workers. */
+  free?(): void;
+}
 
 /** What `<id>/index.ts` exports as `lesson`. In its prose, `**x**` is bold and backticks are code. */
 export interface Lesson<Step extends string = string> {
@@ -25,12 +35,12 @@ export interface Lesson<Step extends string = string> {
   /** Things to do, in order. `board.done(key)` ticks one off. */
   steps: Record<Step, string>;
   question: string;
-  /** The answer is made when it is revealed, so that its figures can come from the library. */
-  answer(): string;
+  /** What the lesson shows, in one sentence for the course's last page. */
+  takeaway: string;
   /** Where the idea is in the paper and in the library. */
   source: string;
-  /** Builds the working thing. The core wasm is loaded. Reset disposes of it and mounts it again. */
-  mount(board: Board<Step>): Dispose | Promise<Dispose>;
+  /** Builds the working thing. The core wasm is loaded. Reset frees it and mounts it again. */
+  mount(board: Board<Step>): Mounted | Promise<Mounted>;
 }
 
 const MODULES = import.meta.glob<Lesson>("./*/index.ts", { import: "lesson" });

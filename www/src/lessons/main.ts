@@ -1,11 +1,14 @@
 import { init } from "hexnap";
 
-import { create, find, setText } from "../shared/dom.js";
+import { find, setText } from "../shared/dom.js";
+import { reportHeight } from "../shared/embed.js";
 import { causeInWords } from "../shared/messages.js";
 import { isEmbedded, mountSite } from "../shared/site.js";
-import { reportHeight } from "./embed.js";
-import { COURSE, LESSON_IDS, type LessonId, loadLesson } from "./lesson.js";
-import { LessonView } from "./view.js";
+import { LESSON_IDS, loadLesson } from "./lesson.js";
+import { PAGE_IDS, type PageId, SUMMARY, courseLinks, pagerLinks } from "./navigation.js";
+import { onTicksChange } from "./progress.js";
+import { SummaryView } from "./summary.js";
+import { LessonView, type View } from "./view.js";
 
 const list = find("#course", HTMLElement);
 const pager = find("#pager", HTMLElement);
@@ -14,7 +17,8 @@ const problem = find("#lesson-problem", HTMLElement);
 /** An embedded page whose address names a lesson shows only that lesson. */
 const alone = isEmbedded && location.hash !== "";
 
-let view: LessonView | undefined;
+let shown = PAGE_IDS[0];
+let view: View | undefined;
 let visits = 0;
 
 function fail(cause: unknown): void {
@@ -24,46 +28,44 @@ function fail(cause: unknown): void {
   );
 }
 
-function showWayTo(id: LessonId): void {
-  const link = (to: LessonId, ...words: (Node | string)[]): HTMLAnchorElement =>
-    create("a", { href: `#${to}`, ariaCurrent: to === id ? "page" : null }, ...words);
-  list.replaceChildren(
-    ...LESSON_IDS.map((to, index) =>
-      link(to, create("i", {}, String(index + 1)), " ", create("span", {}, COURSE[to])),
-    ),
-  );
-  const at = LESSON_IDS.indexOf(id);
-  const [previous, next] = [at - 1, at + 1].map((index): LessonId | undefined => LESSON_IDS[index]);
-  pager.replaceChildren(
-    previous ? link(previous, `← Previous: ${COURSE[previous]}`) : create("span"),
-    next ? link(next, `Next: ${COURSE[next]} →`) : create("span"),
-  );
+function showProgress(): void {
+  list.replaceChildren(...courseLinks(shown));
+  view?.showProgress();
+}
+
+async function loadView(id: PageId): Promise<View> {
+  if (id === SUMMARY) return new SummaryView(await Promise.all(LESSON_IDS.map(loadLesson)));
+  const [lesson] = await Promise.all([loadLesson(id), init()]);
+  return new LessonView(id, lesson, fail);
 }
 
 async function open(): Promise<void> {
   const visit = ++visits;
   const asked = location.hash.slice(1);
-  const id = LESSON_IDS.find((known) => known === asked.toLowerCase());
-  const shown = id ?? LESSON_IDS[0];
+  const id = PAGE_IDS.find((known) => known === asked.toLowerCase());
+  shown = id ?? PAGE_IDS[0];
   setText(problem, id || !asked ? "" : `There is no lesson “${asked}”, so here is the first.`);
-  showWayTo(shown);
-  const [lesson] = await Promise.all([loadLesson(shown), init()]);
+  pager.replaceChildren(...pagerLinks(shown));
+  showProgress();
+  const loaded = await loadView(shown);
   if (visit !== visits) return;
 
   const isFirst = !view;
-  view?.close();
-  view = new LessonView(shown, lesson, fail);
+  view?.close?.();
+  view = loaded;
+  view.showProgress();
   host.replaceChildren(view.element);
-  document.title = `${lesson.title} · hexnap lessons`;
+  document.title = `${shown === SUMMARY ? "Summary" : view.title.textContent} · hexnap lessons`;
   if (!isFirst) {
     view.title.focus({ preventScroll: true });
     list.scrollIntoView({ block: "nearest" });
   }
-  await view.start();
+  await view.start?.();
 }
 
 mountSite();
 list.hidden = pager.hidden = alone;
 reportHeight();
+onTicksChange(showProgress);
 addEventListener("hashchange", () => void open().catch(fail));
 open().catch(fail);

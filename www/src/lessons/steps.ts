@@ -1,5 +1,7 @@
 import { create } from "../shared/dom.js";
 import { prose } from "./kit/prose.js";
+import type { LessonId } from "./lesson.js";
+import { setTicks, ticksOf } from "./progress.js";
 
 const FINISHED = "**All done.** Now try the question.";
 
@@ -8,12 +10,15 @@ export class Steps {
   readonly list = create("ol", { className: "steps" });
   readonly prompt = create("div", { className: "prompt", ariaHidden: "true" });
   readonly #keys: string[];
-  readonly #done = new Set<string>();
 
-  constructor(steps: Record<string, string>) {
+  constructor(
+    private readonly id: LessonId,
+    steps: Record<string, string>,
+  ) {
     this.#keys = Object.keys(steps);
     for (const [key, text] of Object.entries(steps)) {
-      const item = create("li", {}, create("span", {}, ...prose(text)));
+      const mark = create("span", { className: "unseen" }, " (done)");
+      const item = create("li", {}, create("span", {}, ...prose(text)), mark);
       item.dataset.step = key;
       this.list.append(item);
     }
@@ -22,21 +27,24 @@ export class Steps {
       const badge = create("i", {}, index < this.#keys.length ? String(index + 1) : "✓");
       this.prompt.append(create("p", {}, badge, create("span", {}, ...prose(text))));
     });
-    this.#showPrompt();
   }
 
   tick(key: string): void {
-    if (this.#done.has(key)) return;
-    this.#done.add(key);
-    const item = this.list.children[this.#keys.indexOf(key)];
-    item.classList.add("done");
-    item.append(create("span", { className: "unseen" }, " (done)"));
-    this.#showPrompt();
+    const [ticks, index] = [this.#ticks(), this.#keys.indexOf(key)];
+    if (ticks[index]) return;
+    ticks[index] = true;
+    setTicks(this.id, ticks);
   }
 
-  #showPrompt(): void {
-    const next = this.#keys.findIndex((key) => !this.#done.has(key));
-    const shown = next < 0 ? this.#keys.length : next;
-    [...this.prompt.children].forEach((p, index) => p.classList.toggle("now", index === shown));
+  show(): void {
+    const ticks = this.#ticks();
+    ticks.forEach((isDone, index) => this.list.children[index].classList.toggle("done", isDone));
+    const next = ticks.includes(false) ? ticks.indexOf(false) : ticks.length;
+    [...this.prompt.children].forEach((p, index) => p.classList.toggle("now", index === next));
+  }
+
+  #ticks(): boolean[] {
+    const ticks = ticksOf(this.id);
+    return this.#keys.map((_, index) => ticks[index] ?? false);
   }
 }

@@ -1,30 +1,59 @@
 import { create } from "../shared/dom.js";
+import { embedControl } from "../shared/embed.js";
 import { isEmbedded } from "../shared/site.js";
-import { embedControl } from "./embed.js";
 import { Board } from "./kit/board.js";
 import { prose } from "./kit/prose.js";
-import type { Dispose, Lesson, LessonId } from "./lesson.js";
+import type { Lesson, LessonId, Mounted } from "./lesson.js";
+import { progressOf, setTicks } from "./progress.js";
 import { Steps } from "./steps.js";
 
+/** What the course shows under its list: a lesson, or the summary. */
+export interface View {
+  readonly element: HTMLElement;
+  readonly title: HTMLElement;
+  /** Called once the view is on the page. */
+  start?(): Promise<void>;
+  showProgress(): void;
+  close?(): void;
+}
+
 /** One lesson on the page: its prose around a board that can be started afresh. */
-export class LessonView {
+export class LessonView implements View {
   readonly element: HTMLElement;
   readonly title: HTMLElement;
   readonly #slot = create("div");
+  readonly #answer = create("p", { className: "answer" });
+  readonly #fold = create("details", {}, create("summary", {}, "Show the answer"), this.#answer);
+  readonly #clear = create("button", { type: "button", className: "clear" }, "Clear the ticks");
   readonly #steps: Steps;
-  #stop: Dispose = () => {};
+  #board?: Board;
+  #mounted?: Mounted;
+  #answered = "";
 
   constructor(
-    id: LessonId,
+    private readonly id: LessonId,
     private readonly lesson: Lesson,
     private readonly fail: (cause: unknown) => void,
   ) {
-    this.#steps = new Steps(lesson.steps);
+    this.#steps = new Steps(id, lesson.steps);
     this.title = create("h2", { tabIndex: -1 }, lesson.title);
     const reset = create("button", { type: "button" }, "Reset");
     reset.addEventListener("click", () => void this.start().catch(fail));
+    this.#clear.addEventListener("click", () => {
+      // The figure starts again too, or its state would tick the same steps at the next draw.
+      void this.start().catch(fail);
+      setTicks(id, []);
+      reset.focus();
+    });
+    // The fold opens after its click, so the answer is written by the draw that follows.
+    this.#fold.addEventListener("click", () => this.#board?.redraw());
     const playground = create("a", { href: "./" }, "Try it in the playground");
     if (isEmbedded) playground.target = "_blank";
+    const embed = embedControl("The whole course", (isWhole) =>
+      isWhole
+        ? { address: "?embed", title: "hexnap lessons" }
+        : { address: `?embed#${id}`, title: lesson.title },
+    );
 
     this.element = create(
       "article",
@@ -40,9 +69,15 @@ export class LessonView {
         "div",
         { className: "guide" },
         this.#steps.list,
-        this.#question(),
+        create(
+          "div",
+          { className: "question" },
+          create("h3", {}, "A question to try"),
+          create("p", {}, ...prose(lesson.question)),
+          this.#fold,
+        ),
         create("p", { className: "source" }, ...prose(lesson.source), " ", playground, "."),
-        ...(isEmbedded ? [] : [embedControl(id, lesson.title)]),
+        create("div", { className: "extras" }, embed, this.#clear),
       ),
     );
     this.element.dataset.lesson = id;
@@ -51,34 +86,35 @@ export class LessonView {
   /** Mounts the lesson from its beginning. Steps that are done stay so. */
   async start(): Promise<void> {
     this.close();
-    const board = new Board((step) => this.#steps.tick(step), this.fail);
-    const run: { closed: boolean; dispose?: Dispose } = { closed: false };
-    this.#stop = () => {
-      run.closed = true;
-      board.close();
-      run.dispose?.();
-    };
+    const board = new Board({
+      onDone: (step) => this.#steps.tick(step),
+      onDrawn: () => this.#showAnswer(),
+      onError: this.fail,
+    });
+    this.#board = board;
     this.#slot.replaceChildren(board.element);
-    run.dispose = await this.lesson.mount(board);
-    if (run.closed) run.dispose();
-    else board.flush();
+    const mounted = await this.lesson.mount(board);
+    if (this.#board !== board) return mounted.free?.();
+    this.#mounted = mounted;
+    board.redraw();
+    board.flush();
+  }
+
+  showProgress(): void {
+    this.#steps.show();
+    this.#clear.disabled = progressOf(this.id).share === 0;
   }
 
   close(): void {
-    this.#stop();
-    this.#stop = () => {};
+    this.#board?.close();
+    this.#mounted?.free?.();
+    this.#board = this.#mounted = undefined;
   }
 
-  #question(): HTMLElement {
-    const answer = create("p", { className: "answer" });
-    const summary = create("summary", {}, "Show the answer");
-    summary.addEventListener("click", () => answer.replaceChildren(...prose(this.lesson.answer())));
-    return create(
-      "div",
-      { className: "question" },
-      create("h3", {}, "A question to try"),
-      create("p", {}, ...prose(this.lesson.question)),
-      create("details", {}, summary, answer),
-    );
+  #showAnswer(): void {
+    if (!this.#fold.open || !this.#mounted) return;
+    const text = this.#mounted.answer();
+    if (text !== this.#answered) this.#answer.replaceChildren(...prose(text));
+    this.#answered = text;
   }
 }

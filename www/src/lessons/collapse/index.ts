@@ -1,7 +1,7 @@
 import { type Point, type Size, clamp } from "../../shared/geometry.js";
 import type { Board } from "../kit/board.js";
 import type { Figure } from "../kit/figure.js";
-import type { Lesson } from "../lesson.js";
+import type { Lesson, Mounted } from "../lesson.js";
 import { type Angles, type Area, type Camera, turnBy } from "./camera.js";
 import { centimetres, drawErrors } from "./chart.js";
 import { type Collapse, History, isFlatAround, trianglesByPart } from "./history.js";
@@ -13,6 +13,11 @@ type Step = "scrub" | "onward" | "lift" | "turn";
 
 const LIFT_RANGE = [-0.6, 1.6] as const;
 const LIFT_PER_KEY = 0.1;
+/** From this height the ringed vertex counts as a spike, in metres. */
+const LEAST_SPIKE = 0.25;
+const FIRST_ANGLES: Angles = { yaw: -0.2, pitch: 0.62 };
+/** A smaller turn of the view is a slip of the finger, in radians. */
+const LEAST_TURN = 0.1;
 const COLLAPSE_MS = 700;
 const RADIANS_PER_PIXEL = 0.008;
 /** A collapse that adds less error than this, in metres, is described as adding none. */
@@ -79,8 +84,8 @@ function ordinal(number: number): string {
   return `${number}${{ one: "st", two: "nd", few: "rd" }[rule as string] ?? "th"}`;
 }
 
-function mount(board: Board<Step>): () => void {
-  const angles: Angles = { yaw: -0.2, pitch: 0.62 };
+function mount(board: Board<Step>): Mounted {
+  const angles = { ...FIRST_ANGLES };
   let lift = 0;
   let history = new History(lift);
   let camera: Camera | undefined;
@@ -89,12 +94,12 @@ function mount(board: Board<Step>): () => void {
     const rebuilt = new History(lift);
     history.free();
     history = rebuilt;
-    if (history.knobGoesAt === 0 || history.knobGoesAt > history.collapses.length / 2)
-      board.done("lift");
+    if (lift >= LEAST_SPIKE) board.done("lift");
   };
   const turn = (yaw: number, pitch: number): void => {
     turnBy(angles, yaw, pitch);
-    board.done("turn");
+    const turned = Math.hypot(angles.yaw - FIRST_ANGLES.yaw, angles.pitch - FIRST_ANGLES.pitch);
+    if (turned >= LEAST_TURN) board.done("turn");
     board.redraw();
   };
 
@@ -186,24 +191,22 @@ function mount(board: Board<Step>): () => void {
     showTriangles(`${collapse.before.faces.length} → ${collapse.trianglesAfter}`);
     showError(centimetres(collapse.error));
     showKnob(knobGoesAt ? `goes ${ordinal(knobGoesAt)}` : "stays", "accent");
-    if (share > 0.9 || played !== undefined) board.done("scrub");
-    if (collapse.error > ASKED_ERROR) board.done("onward");
+    if (board.changed(scrub) && share > 0.9) board.done("scrub");
+    if (board.changed(order) && collapse.error >= NO_ERROR) board.done("onward");
   });
-  return () => history.free();
+  return { answer: () => answer(history.collapses, lift), free: () => history.free() };
 }
 
-function answer(): string {
-  const history = new History(0);
-  const { collapses } = history;
-  history.free();
+function answer(collapses: Collapse[], lift: number): string {
   const index = collapses.findIndex(({ error }) => error > ASKED_ERROR);
   const [full, left] = [0, index].map((at) => trianglesByPart(collapses[at].before));
   const [ridge, plain, hill] = PARTS.map((_, part) => `${left[part]} of its ${full[part]}`);
+  const bump = Math.abs(lift) >= LEAST_SPIKE ? `, with your ${lift > 0 ? "spike" : "pit"},` : "";
   return (
-    `**The ${left[2] / full[2] > left[0] / full[0] ? "hill" : "ridge"}.** Collapse ${index + 1} is the first to pass ` +
-    `${100 * ASKED_ERROR}\u00a0cm. Just before it, the hill still has ${hill} triangles, the ridge ${ridge} ` +
-    `and the plain ${plain}. A straight crease is two flat faces, which few triangles describe ` +
-    "exactly. A curve bends everywhere."
+    `**The ${left[2] > left[0] ? "hill" : "ridge"}.** Slide to the ${ordinal(index + 1)} collapse, ` +
+    `the first to pass ${100 * ASKED_ERROR}\u00a0cm. As it begins, the hill still has ${hill} ` +
+    `triangles, the ridge ${ridge} and the plain${bump} ${plain}. A straight crease is two flat ` +
+    "faces, which few triangles describe exactly. A curve bends everywhere."
   );
 }
 
@@ -214,15 +217,15 @@ export const lesson: Lesson<Step> = {
     "it vanish. The edge that adds least **error**, the distance from the original shape, goes " +
     "first. Played backwards, the same list adds detail, so one mesh serves every device.",
   steps: {
-    scrub: "Slide **This collapse** and watch the orange triangles vanish.",
+    scrub: "Slide **This collapse** to its end, and watch the orange triangles vanish.",
     onward: "Slide **Which collapse** until the error grows. What went first, and what stays?",
     lift: "Drag the **ringed vertex** up into a spike. When does it go now?",
-    turn: "Drag the land to turn it, and check that the ridge is still sharp.",
+    turn: "Drag the land to turn it, or press **Turn the view**. Is the ridge still sharp?",
   },
   question:
-    "The ridge is sharp and the hill is gentle. Which keeps more of its triangles, if the error " +
+    "The ridge is sharp and the hill is gentle. Which keeps more triangles, if the error " +
     `must stay under ${100 * ASKED_ERROR}\u00a0cm?`,
-  answer,
+  takeaway: "Flat parts of a mesh lose their triangles for free, and curves keep theirs longest.",
   source:
     "Garland and Heckbert (1997) and Hoppe (1996), by the library's `ProgressiveMesh`. A grid " +
     "square is a metre. The error is its estimate of the root mean square distance from the original.",

@@ -1,6 +1,9 @@
+import type { World } from "hexnap";
+
 import { clamp } from "../../shared/geometry.js";
 import { ARIVU, COLORS, TICK_MS, TOP_SPEED, openField } from "../field.js";
 import { duration } from "../kit/prose.js";
+import { remember } from "../kit/remember.js";
 import type { Lesson } from "../lesson.js";
 import {
   DURATION_MS,
@@ -19,16 +22,47 @@ const LAST_TICK_MS = DURATION_MS - TICK_MS;
 /** Playing is slowed, so that the eye can follow both pictures. */
 const PLAY_RATE = 0.4;
 
-function describe(script: Script, paperMs: number, guaranteedMs: number): string {
-  if (guaranteedMs > 0) {
+function describe(script: Script, paper: Tick[], guaranteed: Tick[]): string {
+  if (timeSpentMs(guaranteed, "missed") > 0) {
     return `B breaks the ${TOP_SPEED} m/s that the server was promised, so **the guarantee is void.**`;
   }
   if (script.chargeSpeed > TOP_SPEED) {
     return `B is over the promised ${TOP_SPEED} m/s. Nothing is guaranteed now, though that rule has not missed yet.`;
   }
+  if (!paper.some((tick) => tick.inSight)) {
+    return "B is too slow to come into sight in this time, so **there is nothing to miss.**";
+  }
+  const paperMs = timeSpentMs(paper, "missed");
   return paperMs > 0
     ? `B turns after the paper's rule has decided. **A sleeps for ${duration(paperMs)} with B in sight.**`
     : "A happens to wake before B arrives. **The paper's rule is lucky this time.**";
+}
+
+/** Plays every turn that the learner can pick. */
+function answer(world: World, chargeSpeed: number, wakeLatencyMs: number): string {
+  const scripts = Array.from({ length: LATEST_TURN_MS / TICK_MS + 1 }, (_, tick) => ({
+    turnMs: tick * TICK_MS,
+    chargeSpeed,
+    wakeLatencyMs,
+  }));
+  const [paper, guaranteed] = (["paper-fps", "guaranteed"] as const).map((policy) =>
+    scripts.map((script) => play(world, policy, script)),
+  );
+  const misses = (runs: Tick[][]): number =>
+    runs.filter((ticks) => timeSpentMs(ticks, "missed") > 0).length;
+  const longest = (runs: Tick[][]): string =>
+    duration(Math.max(...runs.flat().map((tick) => tick.window?.durationMs ?? 0)));
+  const callsAreOn = Number.isFinite(wakeLatencyMs);
+  const price = callsAreOn
+    ? "Switch the calls off to see what it does without them."
+    : "With no way to call A back, it grants only sleeps that end before B could arrive at " +
+      `${TOP_SPEED} m/s. The price is shorter sleeps: at most ${longest(guaranteed)} here, ` +
+      `against ${longest(paper)}.`;
+  return (
+    `**Not while B keeps to ${TOP_SPEED} m/s.** At this ${chargeSpeed} m/s, with wake calls ` +
+    `${callsAreOn ? "on" : "off"}, it misses in ${misses(guaranteed)} of the ${scripts.length} ` +
+    `turns that you can pick, and the paper's rule in ${misses(paper)}. ${price}`
+  );
 }
 
 export const lesson: Lesson<"miss" | "look" | "cheat"> = {
@@ -45,28 +79,8 @@ export const lesson: Lesson<"miss" | "look" | "cheat"> = {
   question:
     `Put B back to ${TOP_SPEED} m/s and switch off wake calls. ` +
     "Can any turn make the guaranteed rule miss now?",
-  answer() {
-    const world = openField(VISION);
-    const scripts = Array.from({ length: LATEST_TURN_MS / TICK_MS + 1 }, (_, tick) => ({
-      ...FIRST,
-      turnMs: tick * TICK_MS,
-      wakeLatencyMs: Infinity,
-    }));
-    const [paper, guaranteed] = (["paper-fps", "guaranteed"] as const).map((policy) =>
-      scripts.map((script) => play(world, policy, script)),
-    );
-    world.free();
-    const misses = (runs: Tick[][]): number =>
-      runs.filter((ticks) => timeSpentMs(ticks, "missed") > 0).length;
-    const longest = (runs: Tick[][]): string =>
-      duration(Math.max(...runs.flat().map((tick) => tick.window?.durationMs ?? 0)));
-    return (
-      `**No.** Of the ${scripts.length} turns that you can pick, it misses in ${misses(guaranteed)} ` +
-      `and the paper's rule in ${misses(paper)}. With no way to call A back, it grants only sleeps ` +
-      `that end before B could arrive. The price is shorter sleeps: at most ${longest(guaranteed)} ` +
-      `here, against ${longest(paper)}.`
-    );
-  },
+  takeaway:
+    "A rule that asks where a player **could** be misses nobody who keeps to the top speed.",
   source: `The guess is the single ring of ${ARIVU}. In the library: the \`paper-fps\` and \`guaranteed\` policies.`,
 
   mount(board) {
@@ -85,14 +99,14 @@ export const lesson: Lesson<"miss" | "look" | "cheat"> = {
       nowMs = clamp(toMs, 0, LAST_TICK_MS);
       board.stop();
     };
-    timeline.handle({
+    const turn = timeline.handle({
       label: "B's turn",
       color: COLORS.B,
       at: () => scale.at(script.turnMs, "b"),
       move: ({ x }) => (script.turnMs = scale.tickAt(x, LATEST_TURN_MS)),
       nudge: ({ x }) => (script.turnMs = clamp(script.turnMs + x * TICK_MS, 0, LATEST_TURN_MS)),
     });
-    timeline.handle({
+    const now = timeline.handle({
       label: "Now",
       color: "ink",
       at: () => scale.at(nowMs + TICK_MS / 2, "axis"),
@@ -144,11 +158,18 @@ export const lesson: Lesson<"miss" | "look" | "cheat"> = {
 
       const missedMs = [paper, guaranteed].map((ticks) => timeSpentMs(ticks, "missed"));
       missedMs.forEach((ms, row) => showMisses[row](duration(ms), ms > 0 ? "warn" : "ink"));
-      board.say(describe(script, missedMs[0], missedMs[1]));
-      if (missedMs[0] > 0) board.done("miss");
-      if (paper[tick].link === "missed") board.done("look");
+      board.say(describe(script, paper, guaranteed));
+      const isEarlier = script.turnMs < FIRST.turnMs;
+      if (board.changed(turn) && isEarlier && missedMs[0] > 0) board.done("miss");
+      if (board.changed(now) && paper[tick].link === "missed") board.done("look");
       if (missedMs[1] > 0) board.done("cheat");
     });
-    return () => world.free();
+    const answerAt = remember((speed: number, latencyMs: number) =>
+      answer(world, speed, latencyMs),
+    );
+    return {
+      answer: () => answerAt(script.chargeSpeed, script.wakeLatencyMs),
+      free: () => world.free(),
+    };
   },
 };

@@ -9,11 +9,23 @@ import {
   toggle,
 } from "./controls.js";
 import { Figure, type FigureOptions } from "./figure.js";
+import type { Handle } from "./handle.js";
 import { type LegendEntry, legend } from "./legend.js";
 import { prose } from "./prose.js";
 
 /** The longest step that an animation is told of, so that a hidden tab does not leap. */
 const MAX_FRAME_MS = 100;
+
+/** Something that the learner can change. */
+type Part = Handle | Control<unknown>;
+
+/** What a board tells the page around it. */
+export interface BoardListener<Step> {
+  onDone(step: Step): void;
+  onDrawn(): void;
+  /** Told what a draw has thrown. */
+  onError(cause: unknown): void;
+}
 
 /**
  * The working part of a lesson: figures, a caption, readouts and controls, in that order. Handles
@@ -26,6 +38,7 @@ export class Board<Step extends string = string> {
   readonly #readouts = create("dl", { className: "readouts" });
   readonly #controls = create("div", { className: "knobs" });
   readonly #figures: Figure[] = [];
+  readonly #changed = new Set<Part>();
   readonly #resizes: ResizeObserver;
   #draw = (): void => {};
   #advance?: (elapsedMs: number) => boolean;
@@ -34,11 +47,7 @@ export class Board<Step extends string = string> {
   #said = "";
   #closed = false;
 
-  /** `done` ticks off a step; `fail` reports what a draw has thrown. */
-  constructor(
-    readonly done: (step: Step) => void,
-    private readonly fail: (cause: unknown) => void,
-  ) {
+  constructor(private readonly listener: BoardListener<Step>) {
     const parts = [this.#pictures, this.#caption, this.#readouts, this.#controls];
     this.element = create("div", { className: "board" }, ...parts);
     for (const type of ["input", "click"]) this.#controls.addEventListener(type, this.redraw);
@@ -55,8 +64,24 @@ export class Board<Step extends string = string> {
     return matchMedia("(prefers-reduced-motion: reduce)").matches;
   }
 
+  /** Ticks off a step. */
+  done(step: Step): void {
+    this.listener.onDone(step);
+  }
+
+  /**
+   * Whether the learner has changed this handle or control since the last draw. A step that names
+   * one asks this, because the others can often bring the figure to the same state.
+   */
+  changed(part: Part): boolean {
+    return this.#changed.has(part);
+  }
+
   figure(options: FigureOptions): Figure {
-    const figure = new Figure(options, this.redraw);
+    const figure = new Figure(options, (handle) => {
+      this.#changed.add(handle);
+      this.redraw();
+    });
     this.#figures.push(figure);
     this.#pictures.append(figure.element);
     return figure;
@@ -140,6 +165,7 @@ export class Board<Step extends string = string> {
   }
 
   #add<Value>(control: Control<Value>): Control<Value> {
+    control.element.addEventListener("input", () => this.#changed.add(control));
     this.#controls.append(control.element);
     return control;
   }
@@ -153,10 +179,12 @@ export class Board<Step extends string = string> {
       else this.#advance = undefined;
       this.#draw();
       for (const figure of this.#figures) figure.placeHandles();
+      this.listener.onDrawn();
     } catch (cause) {
       this.#advance = undefined;
-      this.fail(cause);
+      this.listener.onError(cause);
     }
+    this.#changed.clear();
     if (!this.#frame) this.element.ariaBusy = "false";
   }
 }

@@ -24,25 +24,25 @@ export class Figure {
   readonly element = create("div", { className: "figure" });
   readonly #svg: SVGElement;
   readonly #options: FigureOptions;
-  readonly #redraw: () => void;
+  readonly #onMove: (handle: Handle) => void;
   readonly #handles: Handle[] = [];
   #size: Size = { width: 1, height: 1 };
   #px = 1;
 
-  constructor(options: FigureOptions, redraw: () => void) {
+  constructor(options: FigureOptions, onMove: (handle: Handle) => void) {
     this.#options = options;
-    this.#redraw = redraw;
+    this.#onMove = onMove;
     this.#svg = createSvg("svg", { role: "img", "aria-label": options.label });
     this.element.style.setProperty("--figure", `var(--${options.background ?? "floor"})`);
     this.element.append(this.#svg);
   }
 
   handle(options: HandleOptions): Handle {
-    const handle = new Handle(options, {
+    const handle: Handle = new Handle(options, {
       pointAt: (event) => this.pointAt(event),
       inside: (point) => within(point, this.#size, HANDLE_MARGIN_PX * this.#px),
       keyStep: () => this.#size.width / KEY_STEPS_ACROSS,
-      redraw: this.#redraw,
+      moved: () => this.#onMove(handle),
     });
     this.#handles.push(handle);
     this.element.append(handle.element);

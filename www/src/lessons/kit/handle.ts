@@ -24,7 +24,8 @@ export interface Surface {
   inside(point: Point): Point;
   /** How far an arrow key moves a handle. */
   keyStep(): number;
-  redraw(): void;
+  /** Called after the learner has moved the handle. */
+  moved(): void;
 }
 
 const ARROWS: Partial<Record<string, Point>> = {
@@ -80,7 +81,7 @@ export class Handle {
       if (!element.hasPointerCapture(event.pointerId)) return;
       const { x, y } = surface.pointAt(event);
       this.#options.move(surface.inside({ x: x + grip.x, y: y + grip.y }));
-      surface.redraw();
+      surface.moved();
     });
   }
 
@@ -95,7 +96,7 @@ export class Handle {
         if (this.#options.nudge) this.#options.nudge(direction);
         else this.#options.move(to);
       }
-      surface.redraw();
+      surface.moved();
     });
   }
 }

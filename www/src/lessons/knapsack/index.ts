@@ -1,16 +1,17 @@
-import { type Point, type Size, clamp } from "../../shared/geometry.js";
+import { type Point, type Size, clamp, distance } from "../../shared/geometry.js";
 import type { Board } from "../kit/board.js";
 import type { Figure } from "../kit/figure.js";
-import type { Lesson } from "../lesson.js";
+import type { Lesson, Mounted } from "../lesson.js";
+import { answer } from "./answer.js";
 import { drawBags } from "./bags.js";
 import { BEST_INK, NEAREST_INK, drawField } from "./field.js";
 import {
+  BUDGET_MB,
   FIELD,
   type Level,
   type Picks,
   type Thing,
   importanceOf,
-  packBest,
   pick,
   startingLevel,
   totalImportance,
@@ -20,7 +21,8 @@ import "./knapsack.css";
 
 type Step = "walk" | "activity" | "budget" | "pack";
 
-const BUDGET_MB = { min: 2, max: 16, step: 1 };
+/** A shorter move of the player is a slip of the finger, in the field's units. */
+const LEAST_WALK = 1.5;
 /** From this width the bags stand beside the field, and below it under the field. */
 const BESIDE_FROM_PX = 520;
 const BAGS_BESIDE = { x: FIELD.width, y: 0, width: 84, height: FIELD.height };
@@ -86,13 +88,12 @@ function compare(level: Level, picks: Picks, packed: Thing[]): string {
   return `From the same ${level.budgetMb} MB, the knapsack gets an importance of **${best}**, and nearest first only **${nearest}**.`;
 }
 
-function mount(board: Board<Step>): () => void {
+function mount(board: Board<Step>): Mounted {
   const level = startingLevel();
   let picks = pick(level);
   let packed: Thing[] = [];
   let refusal: string | undefined;
-  let hasWalked = false;
-  const firstNearest = picks.nearest;
+  const start = { ...level.player };
 
   const tap = (thing: Thing): void => {
     const leftMb = level.budgetMb - totalMb(packed);
@@ -113,10 +114,7 @@ function mount(board: Board<Step>): () => void {
     text: "P",
     color: "ink",
     at: () => level.player,
-    move(to) {
-      moveOnField(level.player, to);
-      hasWalked = true;
-    },
+    move: (to) => moveOnField(level.player, to),
   }).element.style.zIndex = "1";
   const handles = level.things.map((thing) => addThingHandle(figure, thing, () => tap(thing)));
 
@@ -166,30 +164,11 @@ function mount(board: Board<Step>): () => void {
     board.say(refusal ?? compare(level, picks, packed));
     refusal = undefined;
 
-    if (hasWalked && picks.nearest.some((thing) => !firstNearest.includes(thing)))
-      board.done("walk");
+    if (distance(level.player, start) >= LEAST_WALK) board.done("walk");
     const yours = totalImportance(packed, level);
     if (yours > 0 && yours === totalImportance(picks.best, level)) board.done("pack");
   });
-  return () => {};
-}
-
-function answer(): string {
-  const level = startingLevel();
-  const [boss] = level.things.filter(({ kind }) => kind === "boss");
-  const others = level.things.filter((thing) => thing !== boss);
-  const withBoss = [
-    boss,
-    ...packBest(others, { ...level, budgetMb: level.budgetMb - boss.megabytes }),
-  ];
-  let budgetMb = level.budgetMb;
-  while (budgetMb < totalMb(level.things) && !pick({ ...level, budgetMb }).best.includes(boss))
-    budgetMb++;
-  return (
-    `**No.** The best bag with the boss holds ${totalImportance(withBoss, level)}, and the knapsack's ` +
-    `holds ${totalImportance(pick(level).best, level)}: the boss takes ${boss.megabytes}\u00a0MB that ` +
-    `smaller objects use better. It first earns its place at **${budgetMb}\u00a0MB**.`
-  );
+  return { answer: () => answer(level) };
 }
 
 export const lesson: Lesson<Step> = {
@@ -199,15 +178,16 @@ export const lesson: Lesson<Step> = {
     "**importance** to what the player is doing (its number). Nearest first fills the budget with " +
     "whatever is close. The **knapsack** finds the set with the most importance that fits.",
   steps: {
-    walk: "Drag the player **P** a little way. Which bag changes?",
+    walk: "Drag the player **P** about. Which bag changes more often?",
     activity: "Switch to **Exploring**. The numbers change: which bag follows them?",
     budget: "Change the **budget**. You can also drag objects nearer, or out of view.",
-    pack: "Tap objects to pack your own bag. Can you match the knapsack, or beat it?",
+    pack: "Tap objects to pack your own bag, until it matches the knapsack. Can you beat it?",
   },
   question:
-    "At the start the boss is the most important object, yet the knapsack leaves it out. Is that " +
-    "a mistake? At what budget does it first take the boss?",
-  answer,
+    "Can it be right to leave out the most important object in view? What is the smallest budget " +
+    "at which the knapsack takes it?",
+  takeaway:
+    "A small budget goes furthest on what matters most for its size, not on what is nearest.",
   source:
     "Hemmati and others, “Optimized Game Object Selection and Streaming for Mobile Devices”. This is " +
     "one round, by the library's `knapsack` and the `distance` policy of `StreamPlanner`, whose " +

@@ -8,6 +8,7 @@ const BYTES_PER_MB = 1_000_000;
 
 export const FIELD = { width: 110, height: 100 };
 export const VISION_RADIUS = 58;
+export const BUDGET_MB = { min: 2, max: 16, step: 1 };
 
 export const IMPORTANCE = {
   fighting: { boss: 10, enemy: 7, ammo: 4, medkit: 3, chest: 2, house: 1, tree: 1 },

@@ -20,11 +20,29 @@ const VISION = FIELD.width + FIELD.height;
 /** Degrees a second. */
 const TURN_RATE = { min: 60, max: 720, step: 30, value: 180 };
 const KEY_TURN = Math.PI / 18;
+/** The distances that the answer compares, in metres. */
+const APART = [2, 28];
 
 const radians = (angle: number): number => (angle * Math.PI) / 180;
 
 function decideFacing(world: World, players: Record<Name, Watcher>, rate: number): Explanation {
   return decide(world, { policy: "paper-mmorpg", paper: { turnRate: radians(rate) } }, players);
+}
+
+/** Tries the players' present angles at other distances, or back to back if those give no sleep. */
+function answer(world: World, { A, B }: Record<Name, Watcher>, rate: number): string {
+  const sleeps = decideFacing(world, { A, B }, rate).sleepMs > 0;
+  const [ofA, ofB] = sleeps ? [A, B].map(({ heading }) => heading - bearing(A, B)) : [Math.PI, 0];
+  const [near, far] = APART.map((metres) => {
+    const players = { A: { x: 6, y: 11, heading: ofA }, B: { x: 6 + metres, y: 11, heading: ofB } };
+    return `${duration(decideFacing(world, players, rate).sleepMs)} at ${metres} m`;
+  });
+  const stance = sleeps ? "At these angles" : "At these angles A stays awake. Back to back";
+  return (
+    `**No.** ${stance}, and at ${rate}° a second, it sleeps for ${near}, and for ${far}. Within ` +
+    "range, only angles count. That is the rule's weak spot: from close by, B can run round into " +
+    "view without anybody turning."
+  );
 }
 
 export const lesson: Lesson<"turn" | "both" | "flick"> = {
@@ -39,22 +57,7 @@ export const lesson: Lesson<"turn" | "both" | "flick"> = {
     flick: "Raise the **turn rate** to the top: a flick of a mouse.",
   },
   question: "Stand them back to back. Does A sleep longer when B is farther away?",
-  answer() {
-    const world = openField(VISION);
-    const [near, far] = [2, 28].map((apart) => {
-      const players = {
-        A: { x: 6, y: 11, heading: Math.PI },
-        B: { x: 6 + apart, y: 11, heading: 0 },
-      };
-      return `${duration(decideFacing(world, players, TURN_RATE.value).sleepMs)} at ${apart} m`;
-    });
-    world.free();
-    return (
-      `**No.** At ${TURN_RATE.value}° a second it sleeps for ${near}, and for ${far}. Within range, ` +
-      "only angles count. That is the rule's weak spot: from close by, B can run round into view " +
-      "without anybody turning."
-    );
-  },
+  takeaway: "Players in range of each other can sleep while both look away.",
   source: `From ${ARIVU}, section 2.2.2. In the library: \`paper.micro\`.`,
 
   mount(board) {
@@ -65,9 +68,9 @@ export const lesson: Lesson<"turn" | "both" | "flick"> = {
       label: "A and B with their fields of view, and the turn that each needs to see the other.",
       size: FIELD,
     });
-    for (const name of ["A", "B"] as const) {
+    const [knobOfA, knobOfB] = (["A", "B"] as const).map((name) => {
       const player = players[name];
-      figure.handle({
+      const knob = figure.handle({
         label: `${name}'s facing`,
         color: COLORS[name],
         at: () => toward(player, player.heading, NOSE),
@@ -76,7 +79,8 @@ export const lesson: Lesson<"turn" | "both" | "flick"> = {
         keys: "The arrow keys turn it.",
       });
       playerHandle(figure, name, player, (to) => within(to, FIELD, NOSE + 0.8));
-    }
+      return knob;
+    });
     board.legend([
       { text: "A's view", color: COLORS.A, look: "tint" },
       { text: "B's view", color: COLORS.B, look: "tint" },
@@ -91,6 +95,7 @@ export const lesson: Lesson<"turn" | "both" | "flick"> = {
       onChange: (value) => value === TURN_RATE.max && board.done("flick"),
     });
 
+    let hasTurnedB = false;
     board.onDraw(() => {
       const { A, B } = players;
       const { sleepMs, fieldOfView } = decideFacing(world, players, rate.value);
@@ -99,10 +104,11 @@ export const lesson: Lesson<"turn" | "both" | "flick"> = {
       turns.forEach((turn, index) => showTurns[index](degrees(turn)));
       showSleep(...sleepInWords(sleepMs));
       board.say(describe(turns, rate.value, sleepMs));
-      if (turns[0] > 0) board.done("turn");
-      if (sleepMs > 0) board.done("both");
+      if (board.changed(knobOfA) && turns[0] > 0) board.done("turn");
+      if (board.changed(knobOfB)) hasTurnedB = turns[1] > 0;
+      if (hasTurnedB && sleepMs > 0) board.done("both");
     });
-    return () => world.free();
+    return { answer: () => answer(world, players, rate.value), free: () => world.free() };
   },
 };
 

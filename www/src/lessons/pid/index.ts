@@ -2,18 +2,25 @@ import { init as initSim } from "hexnap/sim";
 
 import { clamp } from "../../shared/geometry.js";
 import type { Board } from "../kit/board.js";
-import type { Lesson } from "../lesson.js";
+import type { Lesson, Mounted } from "../lesson.js";
+import { ASKED_DELAY_S, answer } from "./answer.js";
 import { type Axes, MOST_LOAD, drawPlots, plotSize } from "./plot.js";
-import { type Conditions, INTERVAL_S, type Response, TOP_LEVEL, respond } from "./run.js";
+import {
+  type Conditions,
+  type Gains,
+  INTERVAL_S,
+  P_GAIN,
+  type Response,
+  TOP_LEVEL,
+  respond,
+} from "./run.js";
 
 type Step = "tune" | "swing" | "delay" | "load";
 
 const START: Conditions = { stepS: 2, load: 2.3, delayS: 0 };
 const LATEST_STEP_S = 6;
 const LOAD_STEP = 0.1;
-const P_GAIN = { min: 0, max: 0.3, step: 0.01 };
-/** The gain that the paper found best, and the delay that the question asks about. */
-const ASKED = { kp: 0.1, delayS: 1 };
+const FIRST_GAIN = 0.01;
 
 const snap = (value: number, step: number): number => Math.round(value / step) / (1 / step);
 const wait = ({ settledS }: Response): string =>
@@ -40,7 +47,7 @@ function explain(pid: Response, isDelayAtFault: boolean): string {
   }.`;
 }
 
-async function mount(board: Board<Step>): Promise<() => void> {
+async function mount(board: Board<Step>): Promise<Mounted> {
   await initSim();
   const step = { stepS: START.stepS, load: START.load };
   let axes: Axes | undefined;
@@ -63,7 +70,7 @@ async function mount(board: Board<Step>): Promise<() => void> {
   });
 
   const format = (value: number): string => value.toFixed(2);
-  const kp = board.slider({ label: "P gain", ...P_GAIN, value: 0.01, format });
+  const kp = board.slider({ label: "P gain", ...P_GAIN, value: FIRST_GAIN, format });
   const delay = board.slider({
     label: "Sensor delay",
     min: 0,
@@ -78,39 +85,26 @@ async function mount(board: Board<Step>): Promise<() => void> {
   const showPid = board.readout("PID is back in");
   const showFixed = board.readout("Fixed step in");
 
+  const gains = (): Gains => ({ type: "pid", kp: kp.value, ki: ki.value, kd: kd.value });
+  const conditions = (): Conditions => ({ ...step, delayS: delay.value });
+  let lastGain = kp.value;
   board.onDraw(() => {
-    const conditions = { ...step, delayS: delay.value };
-    const gains = { type: "pid", kp: kp.value, ki: ki.value, kd: kd.value } as const;
-    const pid = respond(gains, conditions);
-    const fixed = respond({ type: "fixed-step" }, conditions);
+    const pid = respond(gains(), conditions());
+    const fixed = respond({ type: "fixed-step" }, conditions());
+    const undelayed = respond(gains(), { ...step, delayS: 0 });
     const swings = pid.verdict === "swings";
-    const isDelayAtFault = swings && respond(gains, { ...step, delayS: 0 }).verdict !== "swings";
 
-    axes = drawPlots(figure.begin(), conditions, pid, fixed);
-    board.say(explain(pid, isDelayAtFault));
+    axes = drawPlots(figure.begin(), conditions(), pid, fixed);
+    board.say(explain(pid, swings && undelayed.verdict !== "swings"));
     showVerdict(pid.verdict);
     showPid(wait(pid));
     showFixed(wait(fixed));
-    if (pid.verdict === "settles") board.done("tune");
-    if (swings) board.done(isDelayAtFault ? "delay" : "swing");
+    if (board.changed(kp) && kp.value > FIRST_GAIN && pid.verdict === "settles") board.done("tune");
+    if (kp.value > lastGain && swings) board.done("swing");
+    if (board.changed(delay) && swings && undelayed.verdict === "settles") board.done("delay");
+    lastGain = kp.value;
   });
-  return () => {};
-}
-
-function answer(): string {
-  const run = (kp: number, delayS: number): Response =>
-    respond({ type: "pid", kp, ki: 0, kd: 0 }, { ...START, delayS });
-  const gains = Array.from({ length: Math.round(P_GAIN.max / P_GAIN.step) }, (_, index) =>
-    snap((index + 1) * P_GAIN.step, P_GAIN.step),
-  );
-  const waitS = (kp: number): number => run(kp, ASKED.delayS).settledS ?? Infinity;
-  const best = gains.reduce((best, kp) => (waitS(kp) < waitS(best) ? kp : best));
-  return (
-    `**A ${best < ASKED.kp ? "lower" : "higher"} one.** With fresh readings, a gain of ${ASKED.kp} ` +
-    `brings the frame rate back in ${wait(run(ASKED.kp, 0))}. With late ones it ` +
-    `${run(ASKED.kp, ASKED.delayS).verdict}: it keeps correcting an error that it has already ` +
-    `mended. The quickest gain is then **${best}**, which takes ${waitS(best)}\u00a0s.`
-  );
+  return { answer: () => answer(gains(), conditions()) };
 }
 
 export const lesson: Lesson<Step> = {
@@ -127,9 +121,9 @@ export const lesson: Lesson<Step> = {
     load: "Drag the corner of the load up or down. Is your gain still good?",
   },
   question:
-    `At a load of ${START.load}, a P gain of ${ASKED.kp} works well. If readings come ${ASKED.delayS} s late, ` +
-    "do you need a higher gain or a lower one? Find the quickest.",
-  answer,
+    `If readings come ${ASKED_DELAY_S} s late, do you need a higher P gain than with fresh ones, ` +
+    "or a lower one? Find the quickest.",
+  takeaway: "Too little gain is slow, too much swings, and late readings call for less of it.",
   source:
     "“ajME: Making Game Engines Autonomic”, sections 5.3 and 7.1, on a simulated device with vsync off. This is the library's " +
     "`Manager`, acting twice a second; as in the paper, the PID's output is added to the level.",

@@ -7,6 +7,7 @@ export const BAND_FPS = [200, 220] as const;
 export const TOP_LEVEL = 20;
 export const INTERVAL_S = 0.5;
 export const DURATION_S = 18;
+export const P_GAIN = { min: 0, max: 0.3, step: 0.01 };
 /** The device is in the band at full detail. At 2.3 times the load it gives the paper's 121 fps. */
 const DEVICE = { fixedMs: 2.08, detailMs: 2.68, exponent: 1.5, noise: 0, refreshHz: Infinity };
 /**
@@ -14,7 +15,14 @@ const DEVICE = { fixedMs: 2.08, detailMs: 2.68, exponent: 1.5, noise: 0, refresh
  */
 const PROMPT_S = 2;
 
-export type Control = { type: "pid"; kp: number; ki: number; kd: number } | { type: "fixed-step" };
+export interface Gains {
+  type: "pid";
+  kp: number;
+  ki: number;
+  kd: number;
+}
+
+export type Control = Gains | { type: "fixed-step" };
 
 export interface Conditions {
   /** When the load rises, and to how many times the first. */

@@ -1,5 +1,6 @@
 import { ARIVU, FIELD, playerHandle } from "../field.js";
 import { percent } from "../kit/prose.js";
+import { remember } from "../kit/remember.js";
 import type { Lesson } from "../lesson.js";
 import { drawRooms, hexagonsOf } from "./picture.js";
 import { buildWorld, inSight, outsideWalls, survey, tileOf } from "./rooms.js";
@@ -7,6 +8,19 @@ import { buildWorld, inSight, outsideWalls, survey, tileOf } from "./rooms.js";
 const TILE_RADIUS = { min: 0.5, max: 2.5, step: 0.25, value: 1.5 };
 
 const count = (number: number): string => number.toLocaleString("en");
+
+const surveyOf = remember(survey);
+
+function answer(tileRadius: number): string {
+  const { clearPairs, lostPairs, keptShare } = surveyOf(tileRadius);
+  const otherRadius = tileRadius === TILE_RADIUS.min ? TILE_RADIUS.max : TILE_RADIUS.min;
+  return (
+    `**No.** Of ${count(clearPairs)} pairs of places in plain sight, tried just now with these ` +
+    `${tileRadius} m tiles, the table hid ${lostPairs}. It errs only the harmless way: it lets ` +
+    `through ${percent(keptShare)} of walled-off pairs, against ` +
+    `${percent(surveyOf(otherRadius).keptShare)} with ${otherRadius} m tiles.`
+  );
+}
 
 export const lesson: Lesson<"margin" | "hide" | "shrink"> = {
   title: "Who could see whom?",
@@ -20,15 +34,7 @@ export const lesson: Lesson<"margin" | "hide" | "shrink"> = {
     shrink: "Make the tiles as small as they go. What does that cost?",
   },
   question: "Can you put B in plain sight of A, but off the yellow tiles? Move A as well.",
-  answer() {
-    const [coarse, fine] = [TILE_RADIUS.max, TILE_RADIUS.min].map(survey);
-    return (
-      `**No.** Of ${count(fine.clearPairs)} pairs of places in plain sight, tried just now at the ` +
-      `largest and smallest tiles, the table hid ${coarse.lostPairs + fine.lostPairs}. It errs only ` +
-      `the harmless way: it lets through ${percent(coarse.keptShare)} of walled-off pairs with ` +
-      `the largest tiles, and ${percent(fine.keptShare)} with the smallest.`
-    );
-  },
+  takeaway: "A table made in advance rules out much that is hidden, and nothing that is in sight.",
   source: `From ${ARIVU}, section 2.1.2. In the library: \`World.canSee\`.`,
 
   mount(board) {
@@ -41,7 +47,7 @@ export const lesson: Lesson<"margin" | "hide" | "shrink"> = {
       size: FIELD,
     });
     playerHandle(figure, "A", players.A, outsideWalls);
-    playerHandle(figure, "B", players.B, outsideWalls);
+    const handleOfB = playerHandle(figure, "B", players.B, outsideWalls);
     board.legend([
       { text: "PVS of A's tile", color: "pvs", look: "tint" },
       { text: "What A sees", color: "pvs" },
@@ -50,7 +56,7 @@ export const lesson: Lesson<"margin" | "hide" | "shrink"> = {
     const showSight = board.readout("Line of sight");
     const showTable = board.readout("The table says");
     const showPairs = board.readout("Pairs of tiles");
-    board.slider({
+    const radius = board.slider({
       label: "Tile radius",
       ...TILE_RADIUS,
       format: (metres) => `${metres} m`,
@@ -71,14 +77,13 @@ export const lesson: Lesson<"margin" | "hide" | "shrink"> = {
       showPairs(count((world.areaCount * (world.areaCount - 1)) / 2));
       if (!isListed) {
         board.say("No part of A's tile sees any part of B's. **A needs no news of B.**");
-        board.done("hide");
       } else if (isClear) {
         board.say("A sees B, and B's tile is in the set. **The server tells A about B.**");
       } else {
         board.say("A wall hides B, but the table knows only tiles. **A is told anyway.**");
-        board.done("margin");
       }
+      if (board.changed(handleOfB) && !isClear) board.done(isListed ? "margin" : "hide");
     });
-    return () => world.free();
+    return { answer: () => answer(radius.value), free: () => world.free() };
   },
 };

@@ -32,6 +32,28 @@ function describe(radio: RadioName, { sleepMs, pings }: Traffic): string {
     : `${gap}, and each restarts a ${duration(afterMs)} tail. **The radio never dozes.**`;
 }
 
+function answer(traffic: Traffic): string {
+  const shortest = duration(shortestUsefulSleepMs("wifi", TICK_MS));
+  const first = traffic.pings
+    ? `**None, while the ping is on:** it always comes before the tail ends. Without it, ${shortest}.`
+    : `**${shortest}.**`;
+  const sharesAt = (at: Traffic): number[] =>
+    (["wifi", "lte"] as const).map((radio) => savings(radio, at).byDozing);
+  const inWords = ([wifi, lte]: number[]): string =>
+    `${percent(wifi)} on Wi-Fi and ${percent(lte)} on LTE`;
+  const now = sharesAt(traffic);
+  const longest = sharesAt({ sleepMs: LONGEST_SLEEP_MS, pings: false });
+  const second =
+    now[1] < now[0]
+      ? "LTE gains less, because its first doze is shallow."
+      : `LTE's first doze is shallow, so it falls behind in a long silence: ` +
+        `${duration(LONGEST_SLEEP_MS)} with no ping saves ${inWords(longest)}.`;
+  return (
+    `${first} At this ${duration(traffic.sleepMs)} sleep, dozing saves ${inWords(now)}. ${second} ` +
+    "These are modelled shares of the radio's energy, not of the battery."
+  );
+}
+
 export const lesson: Lesson<"phone" | "longer" | "ping"> = {
   title: "Why a 100 ms sleep is too short",
   idea:
@@ -40,23 +62,12 @@ export const lesson: Lesson<"phone" | "longer" | "ping"> = {
     "if the silence outlasts it. All energy here is **modelled**, not measured.",
   steps: {
     phone: "Switch from the paper's card to **Phone Wi-Fi**.",
-    longer: "Drag the **knob** right, until the phone's radio dozes.",
+    longer: "Drag the **knob** right, until the phone's Wi-Fi dozes.",
     ping: "Keep that sleep, and switch on the **ping**.",
   },
   question: "What is the shortest sleep that lets a phone's Wi-Fi doze? Does LTE gain as much?",
-  answer() {
-    const [card, wifi] = [savings("paper-card", PAPER_SLEEP), savings("wifi", PAPER_SLEEP)];
-    const [longWifi, longLte] = (["wifi", "lte"] as const).map((radio) =>
-      percent(savings(radio, { sleepMs: LONGEST_SLEEP_MS, pings: false }).byDozing),
-    );
-    return (
-      `**${duration(shortestUsefulSleepMs("wifi", TICK_MS))}.** At 100 ms, dozing saves ` +
-      `${percent(card.byDozing)} on the paper's card and ${percent(wifi.byDozing)} on the phone, ` +
-      `where sending fewer packets is the only gain (${percent(wifi.byFewerPackets)}). At 1 s, ` +
-      `dozing saves ${longWifi} on Wi-Fi but ${longLte} on LTE, whose first doze is shallow. ` +
-      "These are modelled shares of the radio's energy, not of the battery."
-    );
-  },
+  takeaway:
+    "A phone's radio dozes only when a silence outlasts its tail, and one ping can spoil that.",
   source: `The card stands in for that of ${ARIVU}. In the library: \`modelledEnergyMj\` and \`shortestUsefulSleepMs\`.`,
 
   mount(board) {
@@ -111,6 +122,6 @@ export const lesson: Lesson<"phone" | "longer" | "ping"> = {
       if (byDozing > 0) board.done("longer");
       if (traffic.pings && traffic.sleepMs >= PING_MS) board.done("ping");
     });
-    return () => {};
+    return { answer: () => answer(traffic) };
   },
 };

@@ -20,19 +20,51 @@ const VISION = 6;
 const LEAST_SPEED = 4;
 const A = { x: 8, y: 11 };
 
-function decideBoth(world: World, b: Point, velocity: Point): Explanation[] {
-  return (["single-ring", "dual-ring"] as const).map((macro) =>
-    decide(world, { policy: "paper-fps", paper: { macro } }, { A, B: { ...b, velocity } }),
-  );
+/** What both rules make of B. */
+interface Situation {
+  single: Explanation;
+  dual: Explanation;
+  /** Metres from the edge of A's vision to B. */
+  gap: number;
+  /** B's speed toward A. It is negative when B moves away. */
+  closing: number;
 }
 
-function describe(gap: number, closing: number, dual: Explanation): string {
+/** `tip` is where B will be in a second. */
+function decideBoth(world: World, b: Point, tip: Point): Situation {
+  const B = { ...b, velocity: { x: tip.x - b.x, y: tip.y - b.y } };
+  const [single, dual] = (["single-ring", "dual-ring"] as const).map((macro) =>
+    decide(world, { policy: "paper-fps", paper: { macro } }, { A, B }),
+  );
+  const closing = distance(b, tip) * Math.cos(bearing(b, tip) - bearing(b, A));
+  return { single, dual, gap: distance(A, b) - VISION, closing };
+}
+
+function describe({ dual, gap, closing }: Situation): string {
+  if (dual.critical)
+    return "B is inside A's vision, where neither ring applies. **A stays awake.**";
   const empty = dual.sleepMs / RING_MS;
   const single =
     closing < 0.05
       ? "B is not closing in, so it sets no limit"
       : `${gap.toFixed(1)} m at ${closing.toFixed(1)} m/s takes ${duration((1000 * gap) / closing)}`;
   return `**Single:** ${single}. **Dual:** ${empty} empty ring${empty === 1 ? "" : "s"} × ${RING_MS} ms.`;
+}
+
+function answer({ single, dual, gap, closing }: Situation): string {
+  const rule = "**The single ring,** which bets that B will not turn round.";
+  if (dual.critical)
+    return `${rule} Just now B is in sight, so neither sleeps: drag it out to see.`;
+  if (closing >= 0) return `${rule} Just now B is not moving away: turn its arrow to see.`;
+  if (single.sleepMs <= dual.sleepMs) {
+    return `${rule} Just now B is so far off that the dual ring sleeps as long: drag it nearer to see.`;
+  }
+  const arrivalMs = (1000 * gap) / TOP_SPEED;
+  return (
+    `${rule} Here it grants ${duration(single.sleepMs)} against ${duration(dual.sleepMs)}. At the ` +
+    `top speed of ${TOP_SPEED} m/s, B could be in sight after ${duration(arrivalMs)}` +
+    (arrivalMs < single.sleepMs ? ", with A still asleep." : ", so from this far the bet is safe.")
+  );
 }
 
 export const lesson: Lesson<"near" | "away" | "inside"> = {
@@ -47,18 +79,8 @@ export const lesson: Lesson<"near" | "away" | "inside"> = {
     inside: "Drag **B** into A's vision.",
   },
   question:
-    "B is 3 m outside A's vision, walking away. Which rule sleeps longer, and what is it betting on?",
-  answer() {
-    const [world, gap] = [openField(VISION), 3];
-    const b = toward(A, 0, VISION + gap);
-    const [single, dual] = decideBoth(world, b, { x: LEAST_SPEED, y: 0 });
-    world.free();
-    return (
-      `**The single ring:** ${duration(single.sleepMs)} against ${duration(dual.sleepMs)}. It ` +
-      `bets that B will not turn round. At the top speed of ${TOP_SPEED} m/s, B could be in sight ` +
-      `after ${duration((1000 * gap) / TOP_SPEED)}, with A still asleep.`
-    );
-  },
+    "Put B just outside A's vision, moving away. Which rule sleeps longer, and what is it betting on?",
+  takeaway: "Trusting a player's course gives longer sleeps, until the player turns round.",
   source: `From ${ARIVU}, section 2.2.1. In the library: \`paper.macro\`.`,
 
   mount(board) {
@@ -71,7 +93,7 @@ export const lesson: Lesson<"near" | "away" | "inside"> = {
       label: "A's vision with the dual ring's rings around it, and B with an arrow for its speed.",
       size: FIELD,
     });
-    figure.handle({
+    const arrow = figure.handle({
       label: "B's arrow",
       color: COLORS.B,
       at: tip,
@@ -85,7 +107,7 @@ export const lesson: Lesson<"near" | "away" | "inside"> = {
       },
       keys: "Left and right turn it. Up and down change its speed.",
     });
-    playerHandle(figure, "B", b, (to) => within(to, FIELD, LEAST_SPEED));
+    const handleOfB = playerHandle(figure, "B", b, (to) => within(to, FIELD, LEAST_SPEED));
     board.legend([
       { text: "Empty ring", color: "safe", look: "tint" },
       { text: "B's ring", color: "safe", look: "dashes" },
@@ -95,23 +117,19 @@ export const lesson: Lesson<"near" | "away" | "inside"> = {
     const showDual = board.readout("Dual ring's sleep");
 
     board.onDraw(() => {
-      const end = tip();
-      const [single, dual] = decideBoth(world, b, { x: end.x - b.x, y: end.y - b.y });
+      const situation = decideBoth(world, b, tip());
+      const { single, dual, closing } = situation;
       const pen = figure.begin();
-      drawRings(pen, A, b, end, dual);
+      drawRings(pen, A, b, tip(), dual);
       pen.token("A", A, COLORS.A);
       showSingle(...sleepInWords(single.sleepMs));
       showDual(...sleepInWords(dual.sleepMs));
-      if (dual.critical) {
-        board.say("B is inside A's vision, where neither ring applies. **A stays awake.**");
-        board.done("inside");
-        return;
-      }
-      const closing = distance(b, end) * Math.cos(bearing(b, end) - bearing(b, A));
-      board.say(describe(distance(A, b) - VISION, closing, dual));
-      if (Math.max(single.sleepMs, dual.sleepMs) < 500) board.done("near");
-      if (closing < 0 && single.sleepMs > dual.sleepMs) board.done("away");
+      board.say(describe(situation));
+      const longestMs = Math.max(single.sleepMs, dual.sleepMs);
+      if (board.changed(handleOfB) && longestMs < 500) board.done("near");
+      if (board.changed(arrow) && closing < 0) board.done("away");
+      if (dual.critical) board.done("inside");
     });
-    return () => world.free();
+    return { answer: () => answer(decideBoth(world, b, tip())), free: () => world.free() };
   },
 };

@@ -1,5 +1,14 @@
-import { create } from "../shared/dom.js";
-import type { LessonId } from "./lesson.js";
+// A lesson or an experiment as a frame in a course page.
+
+import { create } from "./dom.js";
+import { isEmbedded } from "./site.js";
+import "./embed.css";
+
+export interface Frame {
+  /** Relative to this page. */
+  address: string;
+  title: string;
+}
 
 const HEIGHT_MESSAGE = "hexnap:height";
 
@@ -8,14 +17,14 @@ export function reportHeight(): void {
   if (parent === window) return;
   new ResizeObserver(() => {
     const height = Math.ceil(document.documentElement.getBoundingClientRect().height);
-    // Any site may embed a lesson, and a height is no secret.
+    // Any site may embed the page, and a height is no secret.
     parent.postMessage({ type: HEIGHT_MESSAGE, height }, "*");
   }).observe(document.documentElement);
 }
 
-function snippet(title: string, id?: LessonId): string {
-  const address = new URL(`?embed${id ? `#${id}` : ""}`, location.href).href;
-  const frame = create("iframe", { src: address, title, width: "100%", height: "860" });
+function snippet({ address, title }: Frame): string {
+  const src = new URL(address, location.href).href;
+  const frame = create("iframe", { src, title, width: "100%", height: "860" });
   frame.style.border = "0";
   return `${frame.outerHTML}
 <script>
@@ -27,26 +36,34 @@ function snippet(title: string, id?: LessonId): string {
 </script>`;
 }
 
-/** A fold with the HTML that puts this lesson, or the course, in another page. */
-export function embedControl(id: LessonId, title: string): HTMLElement {
+/**
+ * A fold with the HTML that puts one part of this page, or the whole, in another page. `frameOf` is
+ * asked again after each change to `settings`.
+ */
+export function embedControl(
+  wholeLabel: string,
+  frameOf: (isWhole: boolean) => Frame,
+  settings?: EventTarget,
+): HTMLElement {
   const text = create("textarea", { readOnly: true, rows: 9, ariaLabel: "HTML to embed" });
   const whole = create("input", { type: "checkbox" });
   const fill = (): void => {
-    text.value = whole.checked ? snippet("hexnap lessons") : snippet(title, id);
+    text.value = snippet(frameOf(whole.checked));
   };
   fill();
   whole.addEventListener("change", fill);
+  settings?.addEventListener("change", fill);
   text.addEventListener("focus", () => text.select());
   return create(
     "details",
-    { className: "embed" },
+    { className: "embed", hidden: isEmbedded },
     create("summary", {}, "Embed"),
     create(
       "p",
       {},
       "Paste this into your page. The script is optional: it fits the frame's height.",
     ),
-    create("label", { className: "toggle" }, whole, "The whole course"),
+    create("label", {}, whole, wholeLabel),
     text,
   );
 }
