@@ -149,6 +149,12 @@ impl Entity {
         matches!(self.status, Status::Placed | Status::Unplaced)
     }
 
+    /// The radius of the paper's vision ring, which must hold all that the client can see.
+    pub fn ring_radius(&self) -> f32 {
+        let over_walls = self.camera.as_deref().filter(|camera| camera.over_walls);
+        over_walls.map_or(self.vision_radius, |camera| camera.reach(self.position))
+    }
+
     pub fn new(id: u32, options: &EntityOptions, shape: Shape) -> Self {
         let kind = match (options.still, options.client) {
             (true, _) => Kind::Still,

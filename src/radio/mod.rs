@@ -38,6 +38,8 @@ pub use misplacement::Misplacement;
 #[cfg(feature = "sim")]
 pub(crate) use options::Timing;
 pub use options::{MacroRule, MicroRule, PaperOptions, Policy, SchedulerOptions};
+#[cfg(feature = "sim")]
+pub(crate) use range::Camera;
 pub use range::View;
 pub use replication::{Audience, Field, FieldKind, Replicator, ReplicatorOptions, Value};
 pub use scheduler::{Grant, Scheduler, Stats, TickResult};

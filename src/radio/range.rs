@@ -48,12 +48,12 @@ impl View {
 
 /// A checked [`View`], in the world's own frame.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Camera {
+pub(crate) struct Camera {
     half_size: Vec2,
     offset: Vec2,
     /// The least and the greatest that its middle can be.
     stops: [Vec2; 2],
-    over_walls: bool,
+    pub over_walls: bool,
 }
 
 impl Camera {
@@ -76,6 +76,12 @@ impl Camera {
     /// The middle never moves faster than the client, so a client's reach bounds the screen's.
     fn middle(&self, viewer: Vec3) -> Vec2 {
         (viewer.xy() + self.offset).clamp(self.stops[0], self.stops[1])
+    }
+
+    /// Whether a place is on the screen, walls aside.
+    #[cfg(feature = "sim")]
+    pub fn shows(&self, viewer: Vec3, place: Vec3) -> bool {
+        (place.xy() - self.middle(viewer)).abs().cmple(self.half_size).all()
     }
 
     /// How far the farthest corner is from the client.

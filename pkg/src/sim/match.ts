@@ -144,6 +144,12 @@ export class Match {
     this.#owned.get().set_door(name, isOpen);
   }
 
+  /** Builds or destroys one cell of a grid from the next tick. Bots find another way. */
+  setBlocked(column: number, row: number, isBlocked: boolean): void {
+    checkData("setBlocked", { isBlocked }, { isBlocked: "boolean" });
+    this.#owned.get().set_blocked(checkIndex("column", column), checkIndex("row", row), isBlocked);
+  }
+
   release(id: number): void {
     this.#owned.get().release(checkIndex("id", id));
   }

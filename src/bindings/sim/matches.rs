@@ -107,6 +107,10 @@ impl RawMatch {
         self.0.set_door(name, is_open)
     }
 
+    pub fn set_blocked(&mut self, column: u32, row: u32, is_blocked: bool) -> Result<()> {
+        self.0.set_blocked(column, row, is_blocked)
+    }
+
     pub fn release(&mut self, id: u32) -> Result<()> {
         self.0.hold(id, None)
     }

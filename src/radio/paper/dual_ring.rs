@@ -19,7 +19,7 @@ pub(super) fn sleep(
     let mut potential = Potential::UNLIMITED;
     let mut tried = most;
     for &(slot, distance) in neighbours {
-        let ring = (((distance - client.vision_radius) / spacing).ceil() as u32).max(1);
+        let ring = (((distance - client.ring_radius()) / spacing).ceil() as u32).max(1);
         tried = tried.min(ring);
         potential.limit(f64::from(ring - 1) * STEP_MS, slot);
     }

@@ -77,13 +77,13 @@ impl Paper {
     /// The radii of the first `count` look-ahead rings.
     pub fn ring_radii(&self, client: &Entity, count: u32) -> Vec<f32> {
         let spacing = dual_ring::spacing(self.speed_estimate * margin(client));
-        (1..=count).map(|ring| client.vision_radius + ring as f32 * spacing).collect()
+        (1..=count).map(|ring| client.ring_radius() + ring as f32 * spacing).collect()
     }
 
     pub fn decide(&mut self, ctx: &TickContext, slot: usize) -> Decision {
         let client = &ctx.entities[slot];
         let round_trip_ms = f64::from(client.round_trip_ms);
-        self.gather(ctx, slot, client.vision_radius);
+        self.gather(ctx, slot, client.ring_radius());
         let critical = !self.neighbours.is_empty();
         if self.macro_rule == MacroRule::SingleRing {
             self.recent.note(slot, self.neighbours.iter().map(|&(other, _)| other), ctx.entities);
@@ -103,7 +103,7 @@ impl Paper {
             (false, _, MacroRule::DualRing) => {
                 let spacing = dual_ring::spacing(self.speed_estimate * margin(client));
                 let most = (horizon_ms(ctx, client) / STEP_MS).ceil() as u32;
-                self.gather(ctx, slot, client.vision_radius + spacing * most as f32);
+                self.gather(ctx, slot, client.ring_radius() + spacing * most as f32);
                 let potential;
                 (potential, rings) = dual_ring::sleep(client, &self.neighbours, spacing, most);
                 (Rule::DualRing, potential)
@@ -152,7 +152,7 @@ impl Paper {
         if self.nearest > 0 {
             // Nobody farther could arrive within the longest window.
             let reach = 2.0 * ctx.motion.max_speed * (horizon_ms(ctx, client) / 1000.0) as f32;
-            self.gather(ctx, slot, client.vision_radius + reach);
+            self.gather(ctx, slot, client.ring_radius() + reach);
             single_ring::keep_nearest(&mut self.neighbours, self.nearest);
         }
         for other in self.recent.of(slot, ctx.entities) {

@@ -10,7 +10,7 @@ pub(super) fn sleep(ctx: &TickContext, client: &Entity, neighbours: &[(usize, f3
         let closing = closing_speed(ctx, client, &ctx.entities[slot]) * margin(client);
         // In the paper a receding entity forbids sleep and a still one divides by zero.
         if closing > 0.0 {
-            potential.limit(f64::from((distance - client.vision_radius) / closing) * 1000.0, slot);
+            potential.limit(f64::from((distance - client.ring_radius()) / closing) * 1000.0, slot);
         }
     }
     potential

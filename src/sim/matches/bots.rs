@@ -6,7 +6,7 @@ use fastrand::Rng;
 use glam::{IVec2, Vec2, Vec3};
 use serde::Deserialize;
 
-use super::paths::PathFinder;
+use super::paths::{PathFinder, can_step};
 use super::{MAX_PLAYERS, Sample};
 use crate::Result;
 use crate::error::ensure;
@@ -107,17 +107,13 @@ impl Bots {
         random_seed: u64,
     ) -> Result<Self> {
         let step = step_of(count, speed, tick_ms)?;
-        let cells = (0..).zip(grid.blocked());
-        let free_cells: Vec<u32> =
-            cells.filter(|(_, wall)| **wall == 0).map(|(cell, _)| cell).collect();
-        ensure!(!free_cells.is_empty(), InvalidArgument, "the map has no free cell to stand on");
         let mut bots = Self {
             grid: grid.clone().with_opaque(grid.blocked().to_vec())?,
             axes: Axes::default(),
             movement,
             step,
             tick_ms: tick_ms as f32,
-            free_cells,
+            free_cells: free_cells_of(grid)?,
             paths: PathFinder::new(grid),
             random: Rng::with_seed(random_seed),
             players: Vec::new(),
@@ -145,6 +141,24 @@ impl Bots {
         }
         let samples = self.players.iter().map(|bot| self.sample(bot.position, bot.heading, false));
         self.samples = samples.collect();
+        Ok(())
+    }
+
+    /// Follows a change to the grid's cells. A bot whose way is now barred thinks again at once.
+    pub(super) fn set_grid(&mut self, grid: &Grid) -> Result<()> {
+        self.free_cells = free_cells_of(grid)?;
+        self.grid = grid.clone().with_opaque(grid.blocked().to_vec())?;
+        self.paths = PathFinder::new(grid);
+        for index in 0..self.players.len() {
+            let own = self.cell_of(self.players[index].position);
+            let bot = &mut self.players[index];
+            let ahead = bot.path.iter().copied().chain([own]);
+            let mut steps = ahead.clone().zip(ahead.skip(1));
+            if grid.is_blocked(own.x, own.y) || steps.any(|(to, from)| !can_step(grid, from, to)) {
+                bot.path.clear();
+                bot.remaining_ms = 0.0;
+            }
+        }
         Ok(())
     }
 
@@ -266,6 +280,13 @@ impl Bots {
         let position = self.axes.to_game(place.extend(0.0));
         Sample { position, heading: Some(heading), jumped, ..Sample::default() }
     }
+}
+
+fn free_cells_of(grid: &Grid) -> Result<Vec<u32>> {
+    let cells = (0..).zip(grid.blocked());
+    let free: Vec<u32> = cells.filter(|(_, wall)| **wall == 0).map(|(cell, _)| cell).collect();
+    ensure!(!free.is_empty(), InvalidArgument, "the map has no free cell to stand on");
+    Ok(free)
 }
 
 /// Checks the bots' count and speed, and returns how far one moves in a tick.

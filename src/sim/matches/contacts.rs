@@ -4,7 +4,8 @@ use glam::{UVec2, Vec3, Vec3Swizzles};
 
 use super::Sample;
 use super::wall_counts::WallCounts;
-use crate::radio::AreaReport;
+use crate::Result;
+use crate::radio::{AreaReport, Camera, SchedulerOptions};
 use crate::world::{Map, World};
 
 #[derive(Default)]
@@ -15,13 +16,28 @@ pub(super) struct Contacts {
     positions: Vec<Vec3>,
     areas: Vec<Option<u32>>,
     vision_radii: Vec<f32>,
+    camera: Option<Camera>,
     wall_counts: Option<WallCounts>,
     cells: Vec<Option<UVec2>>,
 }
 
 impl Contacts {
-    pub fn new(world: &World) -> Self {
-        Self { wall_counts: world.grid().and_then(WallCounts::new), ..Self::default() }
+    pub fn new(world: &World, options: &SchedulerOptions) -> Result<Self> {
+        let mut new = Self::default();
+        new.set_view(world, options)?;
+        new.follow_cells(world);
+        Ok(new)
+    }
+
+    /// Gives every player the camera that the scheduler takes it to have.
+    pub fn set_view(&mut self, world: &World, options: &SchedulerOptions) -> Result<()> {
+        self.camera = options.view.map(|view| Camera::new(&view, world.map())).transpose()?;
+        Ok(())
+    }
+
+    /// Must follow each change to a grid's cells.
+    pub fn follow_cells(&mut self, world: &World) {
+        self.wall_counts = world.grid().and_then(WallCounts::new);
     }
 
     pub fn of(&self, player: usize) -> &[u32] {
@@ -48,6 +64,10 @@ impl Contacts {
             self.cells.clear();
             self.cells.extend(self.positions.iter().map(|at| wall_counts.cell_of(at.xy())));
         }
+        let over_walls = self.camera.is_some_and(|camera| camera.over_walls);
+        if over_walls {
+            self.vision_radii.fill(f32::INFINITY);
+        }
         let furthest = self.vision_radii.iter().copied().fold(0.0, f32::max);
         for (a, from) in self.positions.iter().enumerate() {
             for (b, to) in self.positions.iter().enumerate().skip(a + 1) {
@@ -56,9 +76,12 @@ impl Contacts {
                     continue;
                 }
                 let distance = if on_tiles { offset.xy().length() } else { offset.length() };
-                let (a_sees, b_sees) =
-                    (distance <= self.vision_radii[a], distance <= self.vision_radii[b]);
-                if (a_sees || b_sees) && self.is_open(world.map(), a, b) {
+                let sees = |viewer: usize, eye: Vec3, other: Vec3| {
+                    distance <= self.vision_radii[viewer]
+                        && self.camera.is_none_or(|camera| camera.shows(eye, other))
+                };
+                let (a_sees, b_sees) = (sees(a, *from, *to), sees(b, *to, *from));
+                if (a_sees || b_sees) && (over_walls || self.is_open(world.map(), a, b)) {
                     self.seen[a].extend(a_sees.then_some(b as u32));
                     self.seen[b].extend(b_sees.then_some(a as u32));
                 }

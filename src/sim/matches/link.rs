@@ -55,6 +55,11 @@ impl Link {
         false
     }
 
+    /// Takes the player to have jumped in this tick, without its client knowing.
+    pub fn note_jump(&mut self, tick: u32) {
+        self.last_jump = Some(tick);
+    }
+
     pub fn arrived_update(&mut self, tick: u32) -> Option<EntityState> {
         self.uplink.pop_front_if(|(due, _)| *due <= tick).map(|(_, state)| state)
     }

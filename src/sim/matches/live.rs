@@ -54,7 +54,7 @@ impl Match {
         let players = source.samples().len();
         let mut new = Self {
             playout: Playout::new(&world, options, players)?,
-            contacts: Contacts::new(&world),
+            contacts: Contacts::new(&world, options)?,
             world,
             source,
             traffic: None,
@@ -151,8 +151,24 @@ impl Match {
     /// # Errors
     /// If there is no such door.
     pub fn set_door(&mut self, name: &str, is_open: bool) -> Result<()> {
-        Arc::make_mut(&mut self.world).set_door(name, is_open)?;
-        self.playout.scheduler.set_world(&self.world)
+        let mut world = World::clone(&self.world);
+        world.set_door(name, is_open)?;
+        self.set_world(world)
+    }
+
+    /// Builds or destroys one cell of a grid, from the next tick. Bots find another way, and leave
+    /// a cell that is built on them.
+    ///
+    /// # Errors
+    /// As [`World::set_blocked`], or if the bots would have no free cell left.
+    pub fn set_blocked(&mut self, column: u32, row: u32, is_blocked: bool) -> Result<()> {
+        let mut world = World::clone(&self.world);
+        world.set_blocked(column, row, is_blocked)?;
+        if let (Source::Bots(bots), Some(grid)) = (&mut self.source, world.grid()) {
+            bots.set_grid(grid)?;
+        }
+        self.contacts.follow_cells(&world);
+        self.set_world(world)
     }
 
     /// The match's own world, with its doors as they are.
@@ -174,6 +190,7 @@ impl Match {
         for (id, &level) in (0..).zip(&self.battery_levels) {
             playout.scheduler.set_battery_level(id, level)?;
         }
+        self.contacts.set_view(&self.world, options)?;
         self.playout = playout;
         // A replicator follows one scheduler for life.
         if let Some(traffic) = &mut self.traffic {
@@ -201,6 +218,12 @@ impl Match {
     /// The score since the scheduler was last set.
     pub fn score(&self) -> Score {
         self.playout.score()
+    }
+
+    fn set_world(&mut self, edited: World) -> Result<()> {
+        let has_opened = edited.opened_since(self.world.revision()).next().is_some();
+        self.world = Arc::new(edited);
+        self.playout.set_world(&self.world, has_opened)
     }
 
     fn play(&mut self) -> Result<()> {

@@ -96,12 +96,14 @@ impl PathFinder {
     }
 }
 
-/// A diagonal step may not cut a corner.
+/// Whether a walker may go from a cell to its neighbour. A diagonal step may not cut a corner.
+pub(super) fn can_step(grid: &Grid, from: IVec2, to: IVec2) -> bool {
+    let corners = [(to.x, to.y), (to.x, from.y), (from.x, to.y)];
+    !corners.iter().any(|&(x, y)| grid.is_blocked(x, y))
+}
+
 fn exits_of(grid: &Grid, cell: IVec2) -> u8 {
-    let is_open = |next: IVec2| {
-        let corners = [(next.x, next.y), (next.x, cell.y), (cell.x, next.y)];
-        !corners.iter().any(|&(x, y)| grid.is_blocked(x, y))
-    };
+    let is_open = |next: IVec2| can_step(grid, cell, next);
     (0..).zip(STEPS).map(|(direction, step)| u8::from(is_open(cell + step)) << direction).sum()
 }
 

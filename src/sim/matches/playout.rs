@@ -95,6 +95,14 @@ impl Playout {
         Ok(())
     }
 
+    /// Follows an edit from the next tick. An opening excuses misses as a jump does.
+    pub fn set_world(&mut self, world: &World, has_opened: bool) -> Result<()> {
+        if has_opened {
+            self.links.iter_mut().for_each(|link| link.note_jump(self.tick));
+        }
+        self.scheduler.set_world(world)
+    }
+
     pub fn score(&self) -> Score {
         self.tally.score()
     }

@@ -151,7 +151,7 @@ impl Simulation {
         }
         ensure!(!playouts.is_empty(), InvalidArgument, "policies is empty; name at least one");
         Ok(Self {
-            contacts: Contacts::new(&world),
+            contacts: Contacts::new(&world, options)?,
             world,
             source,
             timing,

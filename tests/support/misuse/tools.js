@@ -2,7 +2,7 @@
 
 import { World } from "hexnap";
 import { init as initImport } from "hexnap/import";
-import { init as initSim } from "hexnap/sim";
+import { Match, init as initSim } from "hexnap/sim";
 
 import { called, init } from "./core.js";
 import { anyOf, AREAS, GRID, NO_LIMIT_IN_SCHEDULING, RADIO } from "./samples.js";
@@ -50,7 +50,12 @@ export const sim = {
     },
   },
   Match: {
-    open: "new",
+    // Only a grid has cells, and only a level has doors.
+    open: (_, key) =>
+      new Match({
+        ...{ world: key === "setBlocked" ? world : level, players: 2, seed: 1, eyeHeight: 1.6 },
+        scheduler: { maxSpeed: 6 },
+      }),
     end: "free",
     play: ({ it }) => [times(3, () => it.step()), it.snapshot(), it.report(), it.maxSpeed],
     calls: {
@@ -66,6 +71,7 @@ export const sim = {
       "new, from a trace": row(() => ({ options: { world, trace, scheduler: {} } }), ANY_TRACE),
       hold: row(() => ({ id: 1, x: 3, y: 3, z: 0 })),
       setDoor: row(() => ({ name: "hatch", isOpen: false })),
+      setBlocked: row(() => ({ column: 1, row: 1, isBlocked: true })),
       release: row(() => ({ id: 1 })),
       explain: row(() => ({ id: 1 })),
       setBattery: row(() => ({ id: 1, level: 0.5 })),
