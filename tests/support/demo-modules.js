@@ -13,6 +13,12 @@ export async function importFromDemo(path) {
     resolveId: (id) =>
       /^hexnap(\/|$)/.test(id) ? { id: import.meta.resolve(id), external: true } : null,
   };
-  const options = { root, logLevel: "error", plugins: [sharePackage] };
+  const skipStyles = {
+    name: "skip-styles",
+    enforce: "pre",
+    resolveId: (id) => (id.endsWith(".css") ? "\0no-styles" : null),
+    load: (id) => (id === "\0no-styles" ? "" : null),
+  };
+  const options = { root, logLevel: "error", plugins: [sharePackage, skipStyles] };
   return (await runnerImport(join(root, "www/src", path), options)).module;
 }

@@ -1,16 +1,22 @@
 // The match's tables as CSV, and its pictures as PNG.
 
 import { create, setText } from "../../shared/dom.js";
+import { runJob } from "../../shared/jobs.js";
 import { causeInWords } from "../../shared/messages.js";
 import { fileName, saveCsv, savePng } from "../../shared/save.js";
-import type { Playground } from "../map/playground.js";
+import type { Playground, Results } from "../map/playground.js";
 import { showDialog } from "./dialog.js";
 
-export function exportResults(playground: Playground): void {
-  const { tables, pictures } = playground.results();
+export function exportResults(playground: Playground): Promise<boolean> {
+  return runJob("Catching up with the match", async (job) => {
+    offer(playground.scenario.name, await playground.results(job));
+  });
+}
+
+function offer(scenarioName: string, { clock, tables, pictures }: Results): void {
   const outcome = create("p", { className: "note", role: "status" });
   const button = (title: string, kind: string, save: (name: string) => unknown): HTMLElement => {
-    const name = fileName(playground.scenario.name, title);
+    const name = fileName(scenarioName, title);
     const attempt = async (): Promise<void> => {
       try {
         await save(name);
@@ -27,7 +33,7 @@ export function exportResults(playground: Playground): void {
       : [];
   const content = [
     ...group(
-      "Tables for a spreadsheet, of the match up to now:",
+      `The match is paused at ${clock}. Tables for a spreadsheet, up to then:`,
       tables.map(({ title, rows }) => button(title, "CSV", (name) => saveCsv(name, rows))),
     ),
     ...group(
@@ -35,6 +41,5 @@ export function exportResults(playground: Playground): void {
       pictures.map((each) => button(each.title, "PNG", (name) => savePng(name, each.draw()))),
     ),
   ];
-  if (content.length === 0) setText(outcome, "No match is playing, so there is nothing to export.");
   showDialog("Export the results", ...content, outcome);
 }

@@ -1,7 +1,7 @@
 import type { Explanation } from "hexnap";
 import { Match, type Score } from "hexnap/sim";
 
-import { type Point, distance } from "../../shared/geometry.js";
+import type { Point } from "../../shared/geometry.js";
 import type { Scenario } from "../scenario/scenario.js";
 import { type Level, gridOf } from "./level.js";
 import { SLEEP_POLICIES, type SleepPolicy, playerName } from "./policies.js";
@@ -12,6 +12,8 @@ const KEPT = { ticks: 3600, playerTicks: 1_500_000 };
 const MAX_EXPLAINED_PLAYERS = 16;
 /** A player that was put somewhere waits this long, so that the effect can be seen. */
 const LINGER_MS = 2000;
+/** A move of more than this many steps at top speed, in one tick, is a jump. */
+const JUMP_STEPS = 2;
 
 export const LINKS = ["awake", "contact", "quiet", "missed"] as const;
 export type Link = (typeof LINKS)[number];
@@ -55,13 +57,13 @@ export class Game {
   readonly maxSpeed: number;
   /** A recording's last tick; `Infinity` for bots. */
   readonly endTick: number;
-  /** For each side, the ticks that each player has spent in each of `LINKS`. */
-  readonly totals: Uint32Array[];
   /** The earliest tick that is still kept. */
   firstTick = 0;
   readonly #players: Scenario["players"];
   readonly #matches: Match[] = [];
   readonly #ticks: Tick[] = [];
+  /** For each side, the ticks that each player has spent in each of `LINKS`. */
+  readonly #totals: Uint32Array[];
   /** What the viewer did after each tick, so that the walk can be played again. */
   readonly #moves: Map<number, Pin[]>;
   readonly #pins = new Map<number, Pin>();
@@ -83,7 +85,7 @@ export class Game {
     const [{ tickMs, maxSpeed, durationMs }] = this.#matches;
     [this.tickMs, this.maxSpeed] = [tickMs, maxSpeed];
     this.endTick = Math.round(durationMs / tickMs) - 1;
-    this.totals = this.policies.map(() => new Uint32Array(LINKS.length * this.players));
+    this.#totals = this.policies.map(() => new Uint32Array(LINKS.length * this.players));
     if (this.isStill) {
       const { xy } = this.#matches[0].snapshot();
       this.#eachPlayer((match, id) => match.hold(id, xy[2 * id], xy[2 * id + 1]));
@@ -117,6 +119,32 @@ export class Game {
     return LINKS[this.at(tick).sides[side].links[id]];
   }
 
+  /** For each player in turn, the ticks that it has spent in each of `LINKS`, up to a kept tick. */
+  totalsAt(tick: number, side: number): Uint32Array {
+    const totals = this.#totals[side].slice();
+    for (let later = tick + 1; later <= this.lastTick; later++) {
+      this.at(later).sides[side].links.forEach((link, id) => totals[LINKS.length * id + link]--);
+    }
+    return totals;
+  }
+
+  /** The time of a tick, as the page writes it. */
+  clockAt(tick: number): string {
+    return `${((tick * this.tickMs) / 1000).toFixed(2)} s`;
+  }
+
+  /** Whether a player came to its place of that tick faster than anybody can run. */
+  jumpedAt(tick: number, id: number): boolean {
+    const [from, to] = [this.at(tick - 1).xy, this.at(tick).xy];
+    const step = Math.hypot(to[2 * id] - from[2 * id], to[2 * id + 1] - from[2 * id + 1]);
+    return step > (JUMP_STEPS * this.maxSpeed * this.tickMs) / 1000;
+  }
+
+  /** Whether the viewer put a player at its place of that tick, which may be the next to play. */
+  wasMovedAt(tick: number, id: number): boolean {
+    return this.#moves.get(tick - 1)?.some((move) => move.id === id) ?? false;
+  }
+
   /** A bot's number, or the name that a recording gives. */
   tagOf(id: number): string {
     return "trace" in this.#players ? this.#players.trace.names[id] : String(id + 1);
@@ -137,8 +165,7 @@ export class Game {
     const [before, after] = [this.at(tick - 1), this.at(tick)];
     const from = { x: before.xy[2 * id], y: before.xy[2 * id + 1] };
     const to = { x: after.xy[2 * id], y: after.xy[2 * id + 1] };
-    const jumped = distance(from, to) > (2 * this.maxSpeed * this.tickMs) / 1000;
-    const back = jumped ? 0 : tick - time;
+    const back = this.jumpedAt(tick, id) ? 0 : tick - time;
     const turn = after.heading[id] - before.heading[id];
     const heading = after.heading[id] - Math.atan2(Math.sin(turn), Math.cos(turn)) * back;
     const pin = tick === this.lastTick ? this.#pins.get(id) : undefined;
@@ -197,7 +224,7 @@ export class Game {
       const reasons = new Map<number, Explanation>();
       links.forEach((state, id) => {
         counts[state]++;
-        this.totals[side][LINKS.length * id + state]++;
+        this.#totals[side][LINKS.length * id + state]++;
         if (id === selected || this.players <= MAX_EXPLAINED_PLAYERS) {
           reasons.set(id, match.explain(id));
         }

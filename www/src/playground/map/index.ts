@@ -14,6 +14,7 @@ import { buildLevel } from "./level.js";
 import { renderAll } from "./panels/controls.js";
 import { figuresPanel } from "./panels/figures.js";
 import { galleryPanel } from "./panels/gallery.js";
+import { missesPanel } from "./panels/misses.js";
 import { radioPanel } from "./panels/radio.js";
 import { streamPanel } from "./panels/stream.js";
 import { timelinePanel } from "./panels/timeline.js";
@@ -23,7 +24,7 @@ import { verdictPanel } from "./panels/verdict.js";
 import { viewsPanel } from "./panels/views.js";
 import { worldPanel } from "./panels/world.js";
 import type { Playground } from "./playground.js";
-import { resultsOf } from "./results/index.js";
+import { holdStill, resultsOf } from "./results/index.js";
 import { State } from "./state.js";
 
 const PANELS = [
@@ -33,6 +34,7 @@ const PANELS = [
   verdictPanel,
   timelinePanel,
   figuresPanel,
+  missesPanel,
   radioPanel,
   worldPanel,
   streamPanel,
@@ -83,7 +85,10 @@ export async function mountMap(first?: Scenario): Promise<Playground> {
       return state.scenario;
     },
     open: (next, job) => state.open(next, job),
-    results: () => resultsOf(state, palette),
+    async results({ signal }) {
+      await holdStill(state, signal);
+      return resultsOf(state, palette);
+    },
     onChange: (listener) => state.listeners.push(listener),
   };
 }

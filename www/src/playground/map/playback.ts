@@ -1,9 +1,10 @@
 import type { Manifest } from "hexnap/loader";
 
-import { clamp } from "../../shared/geometry.js";
+import { type Point, clamp } from "../../shared/geometry.js";
 import type { Scenario } from "../scenario/scenario.js";
-import { Game, type Pose, hasMatch } from "./game.js";
-import type { Level } from "./level.js";
+import { Game, LINKS, type Pose, hasMatch } from "./game.js";
+import { type Level, sameExtent } from "./level.js";
+import { type Start, botsOf, coincide, placesAfterEdit, placesAt, startsOf } from "./starts.js";
 import { ObjectStreamer } from "./streamer.js";
 
 /** How many ticks the timeline shows. A match opens that far in, so that it is full. */
@@ -18,6 +19,8 @@ const MAX_WORK_MS = 25;
  * The most ticks, summed over players, that are played at once to warm a match up or to replay it.
  */
 const MAX_PLAYER_TICKS = 24_000;
+/** The server hears of a move in one tick, and its wake call takes two more. */
+const WAKE_TICKS = 3;
 
 /** A scenario being played: its match, the moment on show, and the selected player's downloads. */
 export class Playback {
@@ -26,10 +29,14 @@ export class Playback {
   /** There is no game on an engine's areas without a trace, or on a map with no floor. */
   game: Game | undefined;
   streamer: ObjectStreamer;
+  /** Whether this match began at an edit, with some bots away from their starts. */
+  isWalkingOn = false;
   #manifest: Manifest;
   readonly #onChange: () => void;
   /** The moment that was asked for, in ticks. It is ahead of the game while a seek is under way. */
   #wanted = 0;
+  /** A match that is played again under new rules goes on until this tick, as it had before. */
+  #replayTo = 0;
 
   /** `onChange` is called when the download has news. */
   constructor(level: Level, scenario: Scenario, manifest: Manifest, onChange: () => void) {
@@ -55,6 +62,11 @@ export class Playback {
     return Math.ceil(this.time);
   }
 
+  /** The tick that will be on show when a seek is over. */
+  get wantedTick(): number {
+    return Math.ceil(this.#wanted);
+  }
+
   get selected(): number {
     return Math.min(this.scenario.selected, (this.game?.players ?? 1) - 1);
   }
@@ -64,7 +76,7 @@ export class Playback {
   }
 
   get isSeeking(): boolean {
-    return this.#wanted > (this.game?.lastTick ?? 0);
+    return Math.max(this.#wanted, this.#replayTo) > (this.game?.lastTick ?? 0);
   }
 
   get hasEnded(): boolean {
@@ -93,10 +105,32 @@ export class Playback {
   catchUp(): void {
     const { game } = this;
     const untilMs = performance.now() + MAX_WORK_MS;
-    while (game && this.isSeeking && performance.now() < untilMs) {
-      game.step(this.selected);
-      if ((game.lastTick * game.tickMs) % ROUND_MS < game.tickMs) this.#plan();
+    while (game && this.isSeeking && performance.now() < untilMs) this.#step(game);
+  }
+
+  /** Puts a bot somewhere, as `Game.place` does. Returns false if none can be moved now. */
+  place(id: number, to: Point, stayMs?: number): boolean {
+    const { game, level, scenario } = this;
+    if (!game || game.isRecording || this.isSeeking) return false;
+    if (this.tick < game.lastTick) {
+      // The past cannot be changed, so a new match begins from it. Those who stand have only now.
+      if (game.isStill) this.seek(game.lastTick);
+      else this.#walkOn(level, scenario, placesAt(game, this.time));
     }
+    this.game?.place(id, to, stayMs);
+    return true;
+  }
+
+  /** Plays the few ticks in which a move takes effect, for a viewer who has paused. */
+  playMove(): void {
+    const { game } = this;
+    if (!game) return;
+    const isMissed = (): boolean =>
+      game.at(game.lastTick).sides.some(({ counts }) => counts[LINKS.indexOf("missed")] > 0);
+    const untilTick = game.lastTick + WAKE_TICKS;
+    do this.#step(game);
+    while (game.lastTick < untilTick && isMissed());
+    this.seek(game.lastTick);
   }
 
   /**
@@ -118,9 +152,8 @@ export class Playback {
       ? new ObjectStreamer(scenario, this.#manifest, this.#onChange)
       : undefined;
     try {
-      if (newWalk || (newRules && !this.#playAgain(level, scenario))) {
-        this.#setGame(warmedGame(level, scenario));
-      }
+      if (newWalk) this.#startWalk(level, scenario);
+      else if (newRules) this.#playAgain(level, scenario);
     } catch (cause) {
       streamer?.free();
       throw cause;
@@ -150,24 +183,49 @@ export class Playback {
     this.streamer.free();
   }
 
-  /**
-   * Replays the match under new rules. Returns false if bots have walked too far to do so at once.
-   */
-  #playAgain(level: Level, scenario: Scenario): boolean {
-    const { game: old, time } = this;
-    const quick = old !== undefined && old.lastTick * old.players <= MAX_PLAYER_TICKS;
-    if (!quick && !old?.isRecording) return false;
+  /** Begins a match after an edit. Walking bots go on from where they are, so that none jumps. */
+  #startWalk(level: Level, scenario: Scenario): void {
+    const { game } = this;
+    if (!game || !canWalkOn(this.scenario, scenario)) {
+      return this.#setGame(warmedGame(level, scenario));
+    }
+    const [before, after] = [startsOf(this.level, this.scenario), startsOf(level, scenario)];
+    this.#walkOn(level, scenario, placesAfterEdit(before, after, placesAt(game, this.time)));
+  }
+
+  /** Begins a match with the bots at other places than their starts, which stay as they are. */
+  #walkOn(level: Level, scenario: Scenario, places: Start[]): void {
+    const [bots, starts] = [botsOf(scenario), startsOf(level, scenario)];
+    if (!bots) return;
+    this.#setGame(new Game(level, { ...scenario, players: { bots: { ...bots, starts: places } } }));
+    this.isWalkingOn = places.some((place, id) => !coincide(place, starts[id]));
+  }
+
+  /** Plays the same walk to the same moment under new rules. A long one takes several frames. */
+  #playAgain(level: Level, scenario: Scenario): void {
+    const { game: old } = this;
+    if (!old) return this.#setGame(warmedGame(level, scenario));
     const game = new Game(level, scenario, old);
-    while (quick && game.lastTick < old.lastTick) game.step(scenario.selected);
-    this.#setGame(game);
-    this.seek(time);
-    return true;
+    this.#replayTo = Math.max(this.#replayTo, old.lastTick);
+    const isQuick = this.#replayTo * game.players <= MAX_PLAYER_TICKS;
+    while (isQuick && game.lastTick < this.#replayTo) game.step(scenario.selected);
+    old.free();
+    this.game = game;
   }
 
   #setGame(game: Game | undefined): void {
     this.game?.free();
     this.game = game;
     this.#wanted = game?.lastTick ?? 0;
+    this.#replayTo = 0;
+    this.isWalkingOn = false;
+  }
+
+  /** Ticks that are played again bring no new round, as the download does not rewind. */
+  #step(game: Game): void {
+    game.step(this.selected);
+    const isRound = (game.lastTick * game.tickMs) % ROUND_MS < game.tickMs;
+    if (isRound && game.lastTick > this.#replayTo) this.#plan();
   }
 
   #setStreamer(streamer: ObjectStreamer): void {
@@ -191,4 +249,11 @@ function warmedGame(level: Level, scenario: Scenario): Game | undefined {
   const ticks = Math.min(TIMELINE_TICKS, MAX_PLAYER_TICKS / game.players, game.endTick / 2);
   while (game.lastTick < ticks) game.step(scenario.selected);
   return game;
+}
+
+/** Whether an edit leaves the same bots on the same level, and has them walk. */
+function canWalkOn(old: Scenario, scenario: Scenario): boolean {
+  const [before, after] = [botsOf(old), botsOf(scenario)];
+  if (!before || !after || after.movement === "still" || !hasMatch(scenario)) return false;
+  return before.seed === after.seed && old.name === scenario.name && sameExtent(old, scenario);
 }

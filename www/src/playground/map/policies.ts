@@ -25,52 +25,70 @@ export const SLEEP_POLICIES = {
 
 export type SleepPolicy = keyof typeof SLEEP_POLICIES;
 
+/** A policy's label, and what `hexnap simulate` calls it where that differs. */
+export function policyName(policy: SleepPolicy): string {
+  const { label } = SLEEP_POLICIES[policy];
+  return policy.startsWith("paper-") ? `${label} (${policy})` : label;
+}
+
 /** `other` names the player that set the limit, where one did. */
 type Reason = (other?: string) => string;
 
-export const RULES: Record<Explanation["rule"], { name: string; asleep?: Reason; awake: Reason }> =
-  {
-    "single-ring": {
-      name: "Single ring",
-      asleep: (other) =>
-        other
-          ? `${other} needs that long to reach its vision ring`
-          : "nobody will reach its vision ring soon",
-      awake: (other = "someone") => `${other} is about to cross its vision ring`,
-    },
-    "dual-ring": {
-      name: "Dual ring",
-      asleep: (other) =>
-        other
-          ? `each empty look-ahead ring is worth 100 ms, until one meets ${other}`
-          : "each empty look-ahead ring is worth 100 ms",
-      awake: (other = "someone") => `${other} is just outside its vision ring`,
-    },
-    visibility: {
-      name: "Visibility",
-      asleep: () =>
-        "someone is inside its vision ring, but behind a wall, on none of its PVS tiles",
-      awake: (other = "someone") => `${other} stands on one of its PVS tiles`,
-    },
-    orientation: {
-      name: "Facing",
-      asleep: (other = "someone") => `${other} is near, but neither faces the other yet`,
-      awake: (other = "someone") => `it and ${other} are near, and one faces the other, or nearly`,
-    },
-    reach: {
-      name: "Reach",
-      asleep: () => "even at top speed, nobody could come into sight before it can be woken",
-      awake: (other = "someone") => `at top speed, ${other} could come into sight too soon`,
-    },
-    "likely-reach": {
-      name: "Likely reach",
-      asleep: () => "judging by where everyone is heading, nobody is about to come into sight",
-      awake: (other = "someone") => `${other} is likely to come into sight too soon`,
-    },
-    contact: { name: "Contact", awake: (other = "someone") => `${other} is in sight` },
-    forced: { name: "Game's", awake: () => "the game asked for it to be awake" },
-    "no-update": { name: "Start-up", awake: () => "the server has not heard from it yet" },
-  };
+interface RuleWords {
+  name: string;
+  asleep?: Reason;
+  awake: Reason;
+  /** Why a sleep under this rule can miss somebody who did not jump. */
+  miss?: string;
+}
+
+export const RULES: Record<Explanation["rule"], RuleWords> = {
+  "single-ring": {
+    name: "Single ring",
+    asleep: (other) =>
+      other
+        ? `${other} needs that long to reach its vision ring`
+        : "nobody will reach its vision ring soon",
+    awake: (other = "someone") => `${other} is about to cross its vision ring`,
+    miss: "The single ring trusts everybody to keep their speed and course.",
+  },
+  "dual-ring": {
+    name: "Dual ring",
+    asleep: (other) =>
+      other
+        ? `each empty look-ahead ring is worth 100 ms, until one meets ${other}`
+        : "each empty look-ahead ring is worth 100 ms",
+    awake: (other = "someone") => `${other} is just outside its vision ring`,
+    miss: "The dual ring only estimates how soon somebody can arrive.",
+  },
+  visibility: {
+    name: "Visibility",
+    asleep: () => "someone is inside its vision ring, but behind a wall, on none of its PVS tiles",
+    awake: (other = "someone") => `${other} stands on one of its PVS tiles`,
+    miss: "The visibility rule sleeps for 100 ms, even if somebody is about to come into view.",
+  },
+  orientation: {
+    name: "Facing",
+    asleep: (other = "someone") => `${other} is near, but neither faces the other yet`,
+    awake: (other = "someone") => `it and ${other} are near, and one faces the other, or nearly`,
+    miss: "The facing rule lets those who look away sleep, though no wall is between them.",
+  },
+  reach: {
+    name: "Reach",
+    asleep: () => "even at top speed, nobody could come into sight before it can be woken",
+    awake: (other = "someone") => `at top speed, ${other} could come into sight too soon`,
+    miss: "The reach rule allows for top speed, but not for more, nor for a door that opens unannounced.",
+  },
+  "likely-reach": {
+    name: "Likely reach",
+    asleep: () => "judging by where everyone is heading, nobody is about to come into sight",
+    awake: (other = "someone") => `${other} is likely to come into sight too soon`,
+    miss: "The likely-reach rule bets on where people are heading, and accepts a few short misses.",
+  },
+  contact: { name: "Contact", awake: (other = "someone") => `${other} is in sight` },
+  forced: { name: "Game's", awake: () => "the game asked for it to be awake" },
+  "no-update": { name: "Start-up", awake: () => "the server has not heard from it yet" },
+};
 
 export const STREAM_POLICIES = {
   optimal: {

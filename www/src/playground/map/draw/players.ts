@@ -27,8 +27,10 @@ export function drawPlayers(context: Context, state: State, palette: Palette, si
   const outside = { halo: palette.floor, scale };
   const missTicks = latestMisses(game, tick, side);
   // The one update between two sleeps would make the disc flicker.
-  const sleeps = (id: number): boolean =>
-    game.linkAt(tick, side, id) === "quiet" || game.linkAt(tick - 1, side, id) === "quiet";
+  const sleeps = (id: number): boolean => {
+    const link = game.linkAt(tick, side, id);
+    return link === "quiet" || (link === "awake" && game.linkAt(tick - 1, side, id) === "quiet");
+  };
 
   // Ends with the selected player, which then lies on top.
   for (let turn = 1; turn <= game.players; turn++) {

@@ -3,61 +3,11 @@
 import type { Grid } from "hexnap";
 
 import { type Point, clamp } from "../../../shared/geometry.js";
-import type { Bots, PlacedObject, Scenario } from "../../scenario/scenario.js";
+import type { PlacedObject, Scenario } from "../../scenario/scenario.js";
 import type { Bounds } from "../level.js";
-import type { State } from "../state.js";
+import { tidy } from "../starts.js";
 
 export type Edit = Partial<Scenario>;
-
-export const MAX_BOTS = 400;
-
-export const botsOf = ({ players }: Scenario): Bots | undefined =>
-  "bots" in players ? players.bots : undefined;
-
-/**
- * Changes the bots, and makes the places on show their starts. So nobody jumps when the match
- * begins again, and that match is the one which the saved scenario plays.
- */
-export function carryOn(
-  { scenario, playback }: State,
-  change: (bots: Bots) => Partial<Bots> = () => ({}),
-): Edit {
-  const old = botsOf(scenario);
-  if (!old) return {};
-  const { game } = playback;
-  const starts =
-    game && playback.scenario.players === scenario.players
-      ? Array.from({ length: game.players }, (_, id) => startAt(id, game.pose(id, playback.time)))
-      : old.starts;
-  const bots = { ...old, starts, ...change({ ...old, starts }) };
-  bots.starts = bots.starts.filter(({ player }) => player < bots.count);
-  return { players: { bots }, selected: Math.min(scenario.selected, bots.count - 1) };
-}
-
-export function addPlayer(state: State, place: Point): Edit {
-  const { count = MAX_BOTS } = botsOf(state.scenario) ?? {};
-  if (count >= MAX_BOTS) return {};
-  const add = ({ starts }: Bots): Partial<Bots> => ({
-    count: count + 1,
-    starts: [...starts, startAt(count, place)],
-  });
-  return carryOn(state, add);
-}
-
-/** Removes a player, and renumbers those after it. The only player stays, as a match needs one. */
-export function removePlayer(state: State, id: number): Edit {
-  const { selected } = state.scenario;
-  const { count = 0 } = botsOf(state.scenario) ?? {};
-  if (count < 2) return {};
-  const renumbered = (player: number): number => (player > id ? player - 1 : player);
-  const remove = ({ starts }: Bots): Partial<Bots> => ({
-    count: count - 1,
-    starts: starts
-      .filter(({ player }) => player !== id)
-      .map((start) => startAt(renumbered(start.player), start)),
-  });
-  return { ...carryOn(state, remove), selected: Math.min(renumbered(selected), count - 2) };
-}
 
 /** Adds an object, sized like others of its kind if they come from the viewer's catalogue. */
 export function addObject({ objects }: Scenario, kind: string, place: Point): Edit {
@@ -120,15 +70,3 @@ export function painted(grid: Grid, places: Bounds[], wall: boolean): Grid | und
   };
   return { ...grid, blocked: paint(blocked), ...(grid.opaque && { opaque: paint(opaque) }) };
 }
-
-/** Rounds a place down to hundredths, which stay in the same cell and keep a link short. */
-export function tidy({ x, y }: Point): Point {
-  // Hundredths are inexact in binary, and must not sink further at each rounding.
-  const rounded = (value: number): number => Math.floor(value * 100 + 1e-9) / 100;
-  return { x: rounded(x), y: rounded(y) };
-}
-
-const startAt = (player: number, place: Point): Bots["starts"][number] => ({
-  player,
-  ...tidy(place),
-});

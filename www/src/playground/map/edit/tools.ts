@@ -6,18 +6,10 @@ import type { Scenario, Zone } from "../../scenario/scenario.js";
 import { kindsOf } from "../download/objects.js";
 import { gridOf, isOpen } from "../level.js";
 import type { ToolName } from "../settings.js";
+import { botsOf, tidy } from "../starts.js";
 import type { State } from "../state.js";
-import {
-  type Edit,
-  addObject,
-  addPlayer,
-  botsOf,
-  carryOn,
-  painted,
-  removePlayer,
-  sweep,
-  tidy,
-} from "./edits.js";
+import { addPlayer, keepStarts, removePlayer, setStart } from "./bots.js";
+import { type Edit, addObject, painted, sweep } from "./edits.js";
 import { handleAt, objectAt, playerAt } from "./pick.js";
 
 /** A press that a tool has taken. All that it does is one step to undo. */
@@ -121,19 +113,17 @@ export function dragPlayer(state: State, id: number): Required<Stroke> {
   return {
     move(to) {
       const { playback } = state;
-      if (!playback.game || playback.game.isRecording || state.isWaiting || !isFloor(state, to))
-        return;
-      // The past cannot be changed, so a new match begins from it.
-      if (playback.tick < playback.game.lastTick) state.edit(carryOn(state));
-      playback.game.place(id, (last = to), Infinity);
+      if (state.isWaiting || !isFloor(state, to) || !playback.place(id, to, Infinity)) return;
+      last = to;
       state.redraw();
     },
     end() {
-      const { game } = state.playback;
-      if (!last || !game) return;
-      game.place(id, last);
-      // Players that stand still can be played afresh, which shows the effect even while paused.
-      state.edit(carryOn(state), !(state.settings.paused && game.isStill));
+      const { playback, settings } = state;
+      if (!last || !playback.place(id, last)) return;
+      // A paused match shows the effect too: it is played afresh if all stand still, or else on.
+      const isAfresh = settings.paused && playback.game?.isStill;
+      state.edit(setStart(state, id, last), !isAfresh);
+      if (settings.paused && !isAfresh) playback.playMove();
     },
   };
 }
@@ -195,7 +185,7 @@ function brush(state: State, at: Point, apply: (places: ReturnType<typeof sweep>
 function paint(state: State, places: ReturnType<typeof sweep>, wall: boolean): Edit {
   const old = gridOf(state.scenario);
   const grid = old && painted(old, places, wall);
-  return grid ? { ...carryOn(state), map: { grid } } : {};
+  return grid ? { ...keepStarts(state), map: { grid } } : {};
 }
 
 function zoneTool(kind: Zone["kind"], effect: string): Tool {

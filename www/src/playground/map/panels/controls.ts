@@ -130,8 +130,6 @@ export function showShare(bar: HTMLElement, text: string, share: number): void {
   bar.style.setProperty("--share", `${(100 * share || 0).toFixed(1)}%`);
 }
 
-export const percent = (share: number): string => `${(100 * share).toFixed(1)}%`;
-
 export function bytesInWords(bytes: number): string {
   if (bytes >= 1e9) return `${(bytes / 1e9).toFixed(1)} GB`;
   if (bytes > 0 && bytes < 1e3) return `${Math.round(bytes)} B`;

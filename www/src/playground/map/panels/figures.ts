@@ -1,13 +1,18 @@
 import { create, find, setText } from "../../../shared/dom.js";
-import { SIDE_LETTERS, SLEEP_POLICIES } from "../policies.js";
+import { percent } from "../../../shared/percent.js";
+import { SIDE_LETTERS, policyName } from "../policies.js";
 import type { State } from "../state.js";
-import { type Render, percent, renderAll, whenChanged } from "./controls.js";
+import { type Render, renderAll, whenChanged } from "./controls.js";
 
 /** Each policy's score up to the moment on show: in the table, and over its map when there are two. */
 export function figuresPanel(state: State): Render {
+  const note = find("#walked-on", HTMLElement);
   return whenChanged(
     () => [state.playback.game, state.playback.tick],
-    renderAll(SIDE_LETTERS.map((_, side) => figures(state, side))),
+    renderAll([
+      ...SIDE_LETTERS.map((_, side) => figures(state, side)),
+      () => (note.hidden = !state.playback.isWalkingOn),
+    ]),
   );
 }
 
@@ -32,9 +37,9 @@ function figures(state: State, side: number): Render {
     const { quietShare, missedShare, worstDelayMs } = game.at(tick).sides[side].score;
     const texts = [percent(quietShare), percent(missedShare), `${Math.round(worstDelayMs)} ms`];
     cells.forEach((cell, at) => setText(cell, texts[at]));
-    const heading = `${game.policies.length > 1 ? `${letter}: ` : ""}${SLEEP_POLICIES[policy].label}`;
+    const heading = `${game.policies.length > 1 ? `${letter}: ` : ""}${policyName(policy)}`;
     setText(name, heading);
     setText(title, heading);
-    setText(summary, `${texts[0]} asleep, ${texts[1]} missed`);
+    setText(summary, `${texts[0]} quiet, ${texts[1]} missed`);
   };
 }

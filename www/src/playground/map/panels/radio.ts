@@ -1,7 +1,8 @@
 import { find } from "../../../shared/dom.js";
 import type { Bots } from "../../scenario/scenario.js";
-import { MAX_BOTS, botsOf, carryOn } from "../edit/edits.js";
+import { MAX_BOTS, changeBots, setMovement } from "../edit/bots.js";
 import { MOVEMENTS, SLEEP_POLICIES, type SleepPolicy } from "../policies.js";
+import { botsOf } from "../starts.js";
 import type { State } from "../state.js";
 import { type Render, button, fieldOf, menu, renderAll, slider, whenChanged } from "./controls.js";
 
@@ -13,11 +14,12 @@ const PLAYER_COUNTS = [
 
 /** The policies, and who plays under them. */
 export function radioPanel(state: State): Render {
-  const changeBots = (changes: Partial<Bots>): void => state.edit(carryOn(state, () => changes));
+  const editBots = (changes: Partial<Bots>): void =>
+    state.edit(changeBots(state.scenario, changes));
   const count = (): number => botsOf(state.scenario)?.count ?? 1;
   find("#players", HTMLInputElement).max = String(PLAYER_COUNTS.length - 1);
   button("shuffle", () => {
-    changeBots({ seed: ((botsOf(state.scenario)?.seed ?? 0) + 1) % 2 ** 31, starts: [] });
+    editBots({ seed: ((botsOf(state.scenario)?.seed ?? 0) + 1) % 2 ** 31, starts: [] });
   });
 
   return renderAll([
@@ -41,14 +43,14 @@ export function radioPanel(state: State): Render {
     ),
     menu("movement", MOVEMENTS, {
       get: () => botsOf(state.scenario)?.movement ?? "walkers",
-      set: (movement) => changeBots({ movement }),
+      set: (movement) => state.edit(setMovement(state, movement)),
     }),
     slider(
       state,
       "players",
       {
         get: () => PLAYER_COUNTS.findIndex((stop) => stop >= Math.min(count(), MAX_BOTS)),
-        set: (stop) => changeBots({ count: PLAYER_COUNTS[stop] }),
+        set: (stop) => editBots({ count: PLAYER_COUNTS[stop] }),
       },
       () => String(count()),
     ),

@@ -53,7 +53,7 @@ function scrubber(state: State): Render {
       Object.assign(input, { min, max });
       if (!isSeeking) input.valueAsNumber = tick;
       const seconds = (tick * game.tickMs) / 1000;
-      setText(clock, `${seconds.toFixed(2)} s`);
+      setText(clock, game.clockAt(tick));
       input.ariaValueText = `${seconds.toFixed(2)} seconds`;
     },
   );

@@ -1,5 +1,5 @@
 import { find } from "../../../shared/dom.js";
-import { type Edit, carryOn, setVisionRadius } from "../edit/edits.js";
+import { type Edit, setVisionRadius } from "../edit/edits.js";
 import { gridOf } from "../level.js";
 import type { State } from "../state.js";
 import { type Render, renderAll, whenChanged } from "./controls.js";
@@ -15,7 +15,6 @@ export function worldPanel(state: State): Render {
       tileRadius,
     })),
     length(state, "maxSpeed", find("#max-speed", HTMLInputElement), (maxSpeed) => ({
-      ...carryOn(state),
       maxSpeed,
     })),
     whenChanged(

@@ -3,12 +3,12 @@
 import { contextOf, sheet } from "../../../shared/canvas.js";
 import { create } from "../../../shared/dom.js";
 import type { Palette } from "../../../shared/palette.js";
+import { percent } from "../../../shared/percent.js";
 import { mapPainter } from "../draw/index.js";
 import { BARS, drawStrip } from "../draw/links.js";
 import type { Link } from "../game.js";
-import { percent } from "../panels/controls.js";
 import { type Playback, TIMELINE_TICKS } from "../playback.js";
-import { SIDE_LETTERS, SLEEP_POLICIES } from "../policies.js";
+import { SIDE_LETTERS, policyName } from "../policies.js";
 import type { State } from "../state.js";
 
 const MARGIN_PX = 12;
@@ -75,13 +75,13 @@ export function timelinePicture(playback: Playback, palette: Palette): HTMLCanva
 }
 
 function titleOf({ scenario: { name }, game, tick }: Playback): string {
-  return game ? `${name} at ${((tick * game.tickMs) / 1000).toFixed(2)} s` : name;
+  return game ? `${name} at ${game.clockAt(tick)}` : name;
 }
 
 function scoreOf({ game, tick }: Playback, side: number): string {
   if (!game) return "";
   const { quietShare, missedShare } = game.at(tick).sides[side].score;
   const letter = game.policies.length > 1 ? `${SIDE_LETTERS[side]}: ` : "";
-  const { label } = SLEEP_POLICIES[game.policies[side]];
-  return `${letter}${label}, ${percent(quietShare)} asleep, ${percent(missedShare)} missed`;
+  const label = policyName(game.policies[side]);
+  return `${letter}${label}, ${percent(quietShare)} quiet, ${percent(missedShare)} missed`;
 }

@@ -1,4 +1,4 @@
-// Tables of the match up to its latest tick. The first row of each is its header.
+// Tables of the match up to the tick on show. The first row of each is its header.
 
 import type { Cell } from "../../../shared/csv.js";
 import { importanceOf } from "../download/objects.js";
@@ -6,28 +6,29 @@ import { type Game, LINKS } from "../game.js";
 import type { Playback } from "../playback.js";
 import { SLEEP_POLICIES, STREAM_POLICIES, keysOf } from "../policies.js";
 
-export function policyRows(game: Game): Cell[][] {
-  const playedMs = (game.lastTick + 1) * game.tickMs;
+export function policyRows(game: Game, tick: number): Cell[][] {
+  const playedMs = (tick + 1) * game.tickMs;
   const header =
-    "policy players played_ms quiet_share doze_share missed_share unexcused_misses worst_delay_ms";
+    "policy players played_ms quiet_share doze_share missed_share unexcused_misses worst_delay_ms time_ms";
   const rows = game
-    .at(game.lastTick)
+    .at(tick)
     .sides.map(({ score }, side) => [
       SLEEP_POLICIES[game.policies[side]].label,
       ...[game.players, playedMs, score.quietShare, score.dozeShare, score.missedShare],
-      ...[score.unexcusedMisses, score.worstDelayMs],
+      ...[score.unexcusedMisses, score.worstDelayMs, tick * game.tickMs],
     ]);
   return [header.split(" "), ...rows];
 }
 
-export function playerRows(game: Game): Cell[][] {
-  const rows = game.policies.flatMap((policy, side) =>
-    Array.from({ length: game.players }, (_, id) => [
+export function playerRows(game: Game, tick: number): Cell[][] {
+  const rows = game.policies.flatMap((policy, side) => {
+    const totals = game.totalsAt(tick, side);
+    return Array.from({ length: game.players }, (_, id) => [
       SLEEP_POLICIES[policy].label,
       game.isRecording ? game.tagOf(id) : id + 1,
-      ...game.totals[side].subarray(LINKS.length * id, LINKS.length * (id + 1)),
-    ]),
-  );
+      ...totals.subarray(LINKS.length * id, LINKS.length * (id + 1)),
+    ]);
+  });
   return [["policy", "player", ...LINKS.map((link) => `${link}_ticks`)], ...rows];
 }
 
