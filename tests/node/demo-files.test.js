@@ -8,6 +8,7 @@ import { gzipSync } from "node:zlib";
 
 import * as files from "hexnap/import";
 import * as sim from "hexnap/sim";
+import { PNG } from "pngjs";
 
 import { dataPath, needsData } from "../support/data.js";
 import { importFromDemo } from "../support/demo-modules.js";
@@ -15,9 +16,8 @@ import { importFromDemo } from "../support/demo-modules.js";
 await Promise.all([files.init(), sim.init()]);
 const { kindOf } = await importFromDemo("playground/files/kinds.ts");
 const { findFile } = await importFromDemo("playground/files/paths.ts");
-const { onMap, withCatalogue, withTrace, withWalls } = await importFromDemo(
-  "playground/files/compose.ts",
-);
+const { rolesOf } = await importFromDemo("playground/files/roles.ts");
+const { onMap, withCatalogue, withTrace } = await importFromDemo("playground/files/compose.ts");
 
 const given = (path, content = "") => ({ path, file: new File([content], basename(path)) });
 const field = (side, cellSize) => ({
@@ -35,6 +35,9 @@ test("a text file is known by its content, however it was saved", async () => {
     ["catalogue", "[Level 1]\nID\tAsset\tX\tY\n1\ta\t2\t3\n"],
     ["catalogue", "glTF props\nid,asset,x,z\n1,a,2,3\n"],
     ["catalogue", '{"objects":[{"id":1,"asset":"a","x":2,"y":3}]}'],
+    ["trace", "tick,id,x,y\n0,a,1,2\n"],
+    ["places", "ID,Type,X,Y,Size\n1,tree,2,3,400\n"],
+    ["unknown", "const { id, x, y, kind, bytes } = message;\n"],
     ["map", "type octile\nheight 1\nwidth 1\nmap\n.\n"],
     ["map", '{"height":1,"layers":[{"id":1,"x":0,"y":0,"da'],
     ["part", '<?xml version="1.0"?>\n<tileset name="a" tilecount="1"/>'],
@@ -54,6 +57,39 @@ test("a text file is known by its content, however it was saved", async () => {
 test("an ending counts only for a file that came by itself", async () => {
   assert.equal(await kindOf(given("MATCH.CSV", "who,when\n")), "trace");
   assert.equal(await kindOf(given("game/credits.csv", "who,when\n")), "unknown");
+});
+
+test("a project's programs, lists and textures take no part from its map and its match", async () => {
+  const png = PNG.sync.write(new PNG({ width: 2, height: 2 }));
+  const rolesIn = async (contents) => {
+    const all = Object.entries(contents).map(([path, content]) => given(path, content));
+    const roles = Object.entries(rolesOf(all, await Promise.all(all.map(kindOf))));
+    return roles.flatMap(([role, chosen]) => chosen.map(({ path }) => `${role} ${path}`));
+  };
+  assert.deepEqual(
+    await rolesIn({
+      "game/server.js": 'log.write("t_ms,id,x,y");\nfunction move(tick, id, x, y)\n',
+      "game/README.md": "t_ms,id,x,y\nv 1.0\n",
+      "game/hero.json": '{"frames":[{"id":1,"x":0,"y":0}],"meta":{"layers":[]}}',
+      "game/spawns.csv": "id,kind,x,y\n1,orc,2,3\n",
+      "game/objects.csv": "id,asset,x,y\n1,a,2,3\n",
+      "game/match.csv": "t_ms,id,x,y\n0,a,2,3\n",
+      "game/level.png": png,
+      "game/Textures/mask.png": png,
+    }),
+    ["bases game/level.png", "traces game/match.csv", "catalogues game/objects.csv"],
+  );
+  for (const [name, content] of Object.entries({
+    "a.gltf": '{"asset":{"version":"2.0"}}',
+    "a.glb": "glTF\x02\0\0\0",
+    "a.obj": "v 0 0 0\n",
+    "a.mtl": "newmtl a\nmap_Kd skin.png\n",
+    "a.fbx": "Kaydara",
+    "a.tsx": '<tileset name="a" tilecount="1"/>',
+  })) {
+    const roles = await rolesIn({ [name]: content, "skin.png": png });
+    assert.doesNotMatch(roles.join(), /skin/, name);
+  }
 });
 
 test("every real file is known without its name", needsData, async () => {
@@ -98,10 +134,6 @@ test("a trace and a catalogue keep their places on a map that is cut finer", () 
     assert.deepEqual([row.Tree, row.barrels], [row.tree, 0.5]);
   }
   assert.match(notes.join(" "), /50% of them lie off the map.*100 kB is assumed for 1\..*barrels/);
-
-  const coarse = withWalls(scenario, { grid: field(4, 1) });
-  assert.deepEqual(coarse.players.trace, trace);
-  assert.deepEqual([coarse.objects[0].x, coarse.objects[0].y], [3, 1]);
 });
 
 test("positions count from a map's origin, which an infinite map moves", () => {

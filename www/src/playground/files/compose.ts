@@ -5,9 +5,12 @@ import type { AreaMap, Grid } from "hexnap";
 import type { CatalogueObject, Trace } from "hexnap/import";
 
 import type { Point } from "../../shared/geometry.js";
-import { scenarioOn } from "../scenario/defaults.js";
-import type { PlacedObject, Scenario } from "../scenario/scenario.js";
-import { movePositions, toCells, toUnits } from "./units.js";
+import { setVisionRadius } from "../map/edit/edits.js";
+import { gridOf } from "../map/level.js";
+import { lengthsOn, scenarioOn } from "../scenario/defaults.js";
+import type { MapFiles, PlacedObject, Scenario } from "../scenario/scenario.js";
+import { checkFit, unitOf } from "./fit.js";
+import { movePositions, toCells } from "./units.js";
 import { counted, listed, percent, quantity } from "./words.js";
 
 /**
@@ -23,31 +26,38 @@ const MAX_OBJECTS = 20_000;
 /** A few positions in walls are rounding, or a door; more deserve a word. */
 const IN_WALLS_TO_MENTION = 0.05;
 
-interface PlacedGrid {
+/** The defaults of `hexnap simulate`, with lengths in the units of the map's file. */
+const COMMAND = { visionRadius: 30, tileRadius: 1, roundTripMs: 100 };
+
+export interface PlacedGrid {
   grid: Grid;
   origin?: [x: number, y: number];
+  mapFiles?: MapFiles;
 }
 
 export function onMap(name: string, map: PlacedGrid | { areas: AreaMap }): Scenario {
   if ("areas" in map) return scenarioOn(name, { areas: map.areas });
   const { cellSize = 1, ...grid } = map.grid;
   const [x, y] = map.origin ?? [0, 0];
-  const scenario = { ...scenarioOn(name, { grid }), ...((x || y) && { origin: { x, y } }) };
-  if (cellSize === 1) return scenario;
-  // Cutting tiles finer must not shorten the players' sight.
-  const grow = Math.max(1, 1 / cellSize / scenario.tileRadius);
   return {
-    ...scenario,
-    cellsPerUnit: 1 / cellSize,
-    visionRadius: scenario.visionRadius * grow,
-    tileRadius: scenario.tileRadius * grow,
-    maxSpeed: scenario.maxSpeed * grow,
-    zones: scenario.zones.map((zone) => ({ ...zone, visionRadius: zone.visionRadius * grow })),
+    ...scenarioOn(name, { grid }),
+    ...lengthsOn(grid, 1 / cellSize),
+    ...(cellSize !== 1 && { cellsPerUnit: 1 / cellSize }),
+    ...((x || y) && { origin: { x, y } }),
+    // A zone changes who sees whom, so none is made up for the viewer's own map.
+    zones: [],
+    mapFiles: map.mapFiles,
   };
 }
 
 export function withTrace(scenario: Scenario, recorded: Trace, notes: string[]): Scenario {
-  const positions = movePositions(recorded.positions, {}, scenario);
+  const given = recorded.positions;
+  const unit = unitOf(scenario, given.length / 3, notes, (index) => ({
+    x: given[3 * index],
+    y: given[3 * index + 1],
+  }));
+  const inUnits = given.map((value, index) => value / (index % 3 === 1 ? unit.y : unit.x));
+  const positions = movePositions(inUnits, {}, scenario);
   const at = (index: number): Point => ({ x: positions[3 * index], y: positions[3 * index + 1] });
   const { outside, inWalls } = checkFit(scenario, positions.length / 3, at);
   const seconds = ((positions.length / 3 / recorded.names.length) * recorded.tickMs) / 1000;
@@ -58,7 +68,37 @@ export function withTrace(scenario: Scenario, recorded: Trace, notes: string[]):
         "Is this the trace's own map, and does its y run the same way?",
     );
   }
-  return { ...scenario, players: { trace: { ...recorded, positions } }, selected: 0 };
+  const players = { trace: { ...recorded, positions } };
+  return { ...asTheCommand(scenario, notes), players, selected: 0 };
+}
+
+/** Gives a recording the settings of `hexnap simulate`, apart from any that the viewer chose. */
+function asTheCommand(scenario: Scenario, notes: string[]): Scenario {
+  const { cellsPerUnit = 1, roundTripMs = COMMAND.roundTripMs, policies } = scenario;
+  const grid = gridOf(scenario);
+  const usual = grid && "bots" in scenario.players ? lengthsOn(grid, cellsPerUnit) : undefined;
+  const visionRadius = grid ? COMMAND.visionRadius * cellsPerUnit : Infinity;
+  const tileRadius = grid ? COMMAND.tileRadius * cellsPerUnit : scenario.tileRadius;
+  const played: Scenario = {
+    ...scenario,
+    ...(scenario.visionRadius === usual?.visionRadius && setVisionRadius(scenario, visionRadius)),
+    ...(scenario.tileRadius === usual?.tileRadius && { tileRadius }),
+    // The page's first policy is a mix of the paper's rules, which the command does not run.
+    policies: policies.join() === "rings-pvs" ? ["guaranteed"] : policies,
+    roundTripMs,
+  };
+  const own = Object.entries({
+    "vision radius": played.visionRadius !== visionRadius,
+    "tile radius": played.tileRadius !== tileRadius,
+    "round trip": roundTripMs !== COMMAND.roundTripMs,
+    zones: played.zones.length > 0,
+    doors: played.doors?.some((door) => !door.isOpen),
+    camera: played.view,
+    battery: played.battery < 1,
+  }).flatMap(([name, differs]) => (differs ? name : []));
+  const but = own.length ? `, apart from this scenario's ${listed(own, own.length)}` : "";
+  notes.push(`They play with the settings of “hexnap simulate”${but}.`);
+  return played;
 }
 
 /** `sizeOf` gives the bytes of an asset that came with the catalogue. */
@@ -72,12 +112,13 @@ export function withCatalogue(
     const most = quantity(MAX_OBJECTS);
     throw new Error(`it has ${quantity(catalogue.length)} objects, and the demo shows ${most}`);
   }
+  const unit = unitOf(scenario, catalogue.length, notes, (index) => catalogue[index]);
   let unsized = 0;
   const objects = catalogue.map(({ id, x, y, asset = "", kind, bytes, required }): PlacedObject => {
     bytes ??= sizeOf(asset);
     if (bytes === undefined) unsized++;
     kind ??= asset.split("/").at(-2) || "object";
-    const place = toCells(scenario, { x, y });
+    const place = toCells(scenario, { x: x / unit.x, y: y / unit.y });
     return { id, kind, ...place, bytes: bytes ?? ASSUMED_BYTES, required };
   });
   const { outside } = checkFit(scenario, objects.length, (index) => objects[index]);
@@ -89,32 +130,6 @@ export function withCatalogue(
     notes.push(`With no bytes column and no file, ${size} is assumed for ${quantity(unsized)}.`);
   }
   return { ...scenario, objects, importance: weigh(scenario.importance, kinds, notes) };
-}
-
-/**
- * Moves the viewer's work onto other walls from the same file, which may be cut into other cells.
- */
-export function withWalls(old: Scenario, walls: PlacedGrid): Scenario {
-  const fresh = onMap(old.name, walls);
-  const moved = <T extends Point>(it: T): T => ({ ...it, ...toCells(fresh, toUnits(old, it)) });
-  const { map, cellsPerUnit, origin, visionRadius, tileRadius, maxSpeed, zones } = fresh;
-  const { players } = old;
-  const hasCatalogue = old.objects.some(({ bytes }) => bytes !== undefined);
-  return {
-    ...old,
-    ...{ map, cellsPerUnit, origin, zones: old.zones.map(moved) },
-    ...(cellsPerUnit !== old.cellsPerUnit && { visionRadius, tileRadius, maxSpeed, zones }),
-    objects: hasCatalogue ? old.objects.map(moved) : fresh.objects,
-    players:
-      "bots" in players
-        ? { bots: { ...players.bots, starts: players.bots.starts.map(moved) } }
-        : {
-            trace: {
-              ...players.trace,
-              positions: movePositions(players.trace.positions, old, fresh),
-            },
-          },
-  };
 }
 
 /** A known kind keeps its weights in any letter case. */
@@ -136,53 +151,4 @@ function weigh(
   if (own.size)
     notes.push(`Every activity gives ${listed([...own])} a weight of ${OWN_KIND_WEIGHT}.`);
   return Object.fromEntries(rows);
-}
-
-interface Extent {
-  min: Point;
-  max: Point;
-}
-
-/** Throws if most places are off the map, and otherwise gives the shares that are badly placed. */
-function checkFit(
-  scenario: Scenario,
-  count: number,
-  at: (index: number) => Point,
-): { outside: number; inWalls: number } {
-  const { name, map } = scenario;
-  const { min, max } = extentOfMap(map);
-  let [outside, inWalls] = [0, 0];
-  for (let index = 0; index < count; index++) {
-    const { x, y } = at(index);
-    if (x < min.x || y < min.y || x > max.x || y > max.y) outside++;
-    else if ("grid" in map && map.grid.blocked[Math.floor(y) * max.x + Math.floor(x)]) inWalls++;
-  }
-  if (2 * outside <= count) return { outside: outside / count, inWalls: inWalls / count };
-  const span = (extent: Extent): string => {
-    const [from, to] = [toUnits(scenario, extent.min), toUnits(scenario, extent.max)];
-    return `x ${quantity(from.x)} to ${quantity(to.x)}, y ${quantity(from.y)} to ${quantity(to.y)}`;
-  };
-  throw new Error(
-    `it does not fit ${name}: it spans ${span(extentOf(count, at))}, and the map ` +
-      `${span({ min, max })}. Open it with its own map, or after it, in the same units`,
-  );
-}
-
-function extentOfMap(map: Scenario["map"]): Extent {
-  if ("grid" in map) return { min: { x: 0, y: 0 }, max: { x: map.grid.width, y: map.grid.height } };
-  const corners = map.areas.areas.flatMap(({ min, max }) => [min, max]);
-  return extentOf(corners.length, (index) => ({ x: corners[index][0], y: corners[index][1] }));
-}
-
-function extentOf(count: number, at: (index: number) => Point): Extent {
-  const [min, max] = [
-    { x: Infinity, y: Infinity },
-    { x: -Infinity, y: -Infinity },
-  ];
-  for (let index = 0; index < count; index++) {
-    const { x, y } = at(index);
-    [min.x, min.y] = [Math.min(min.x, x), Math.min(min.y, y)];
-    [max.x, max.y] = [Math.max(max.x, x), Math.max(max.y, y)];
-  }
-  return { min, max };
 }

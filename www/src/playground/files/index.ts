@@ -4,21 +4,16 @@ import { create, find, setText } from "../../shared/dom.js";
 import { type Given, onDrop, picker } from "../../shared/files.js";
 import { isCancel } from "../../shared/jobs.js";
 import { clearProblems, showProblem } from "../../shared/messages.js";
-import { withWalls } from "./compose.js";
-import { type Opened, type Targets, openFiles, openModel } from "./open.js";
-import { step } from "./read.js";
-import { askForWalls } from "./walls.js";
+import { type Targets, changeWalls, openFiles, openModel } from "./open.js";
 import "./files.css";
 
 export function mountFiles(host: HTMLElement, targets: Targets): void {
   const note = create("p", { className: "note", role: "status" });
   const wallsButton = create(
     "button",
-    { type: "button", hidden: true, onclick: () => enqueue(changeWalls) },
+    { type: "button", hidden: true, onclick: () => enqueue(() => changeWalls(targets, show)) },
     "Change walls…",
   );
-  /** The map that was opened last. Undo may take it away and bring it back. */
-  let base: Opened["base"];
   let queue = Promise.resolve();
 
   /** Openings run one at a time, so that the files given last are left showing. */
@@ -33,30 +28,12 @@ export function mountFiles(host: HTMLElement, targets: Targets): void {
     enqueue(() => openFiles(files, targets, show));
   }
 
-  /** Files that hold no model are opened as they would be anywhere else. */
   function openInMeshPanel(files: Given[]): void {
-    enqueue(async () => {
-      if (!(await openModel(files, targets))) await openFiles(files, targets, show);
-    });
+    enqueue(() => openModel(files, targets, show));
   }
 
-  function show(opened: Opened): void {
-    base = opened.base ?? base;
-    setText(note, opened.notes.join(" "));
-    void targets.playground.then(({ scenario }) => offerWalls(scenario.name));
-  }
-
-  function offerWalls(scenarioName: string): void {
-    wallsButton.hidden = base?.name !== scenarioName || base.from?.map.kind !== "grid";
-  }
-
-  async function changeWalls(): Promise<void> {
-    if (base?.from?.map.kind !== "grid") return;
-    const { name } = base;
-    const from = await askForWalls(base.from.source, base.from.map.layers, base.from.map.walls);
-    const playground = await targets.playground;
-    await step(name, (job) => playground.open(withWalls(playground.scenario, from.map), job));
-    show({ notes: from.map.notes, base: { name, from } });
+  function show(notes: string[]): void {
+    setText(note, notes.join(" "));
   }
 
   const [filesButton, filesInput] = picker("Open files…", open);
@@ -76,12 +53,15 @@ export function mountFiles(host: HTMLElement, targets: Targets): void {
     () => {},
   );
   targets.playground.then(
-    (playground) =>
-      playground.onChange(() => {
+    (playground) => {
+      const render = (): void => {
         // After any change to the scenario, the note on the opened files may no longer be true.
-        setText(note, "");
-        offerWalls(playground.scenario.name);
-      }),
+        show([]);
+        wallsButton.hidden = !playground.scenario.mapFiles;
+      };
+      playground.onChange(render);
+      render();
+    },
     // The page has already shown why the map did not start.
     () => {},
   );

@@ -4,6 +4,8 @@ import { mapFormat } from "hexnap/import";
 
 import type { Given } from "../../shared/files.js";
 import { isScenario } from "../scenario/format.js";
+import { isFromFolder } from "./roles.js";
+import { isGzip } from "./source.js";
 
 export type Kind =
   | "scenario"
@@ -14,6 +16,8 @@ export type Kind =
   | "picture"
   | "trace"
   | "catalogue"
+  /** A table of places with neither times nor assets, such as a list of spawns. */
+  | "places"
   | "mesh"
   /** glTF, or what `hexnap bake` makes of it. */
   | "scene"
@@ -34,12 +38,19 @@ const MARKS: [RegExp, Kind][] = [
 /** These signs are tried once a file is known not to be a map. */
 const SIGNS: [RegExp, Kind][] = [
   [/^\{[^]*"asset"\s*:\s*\{/, "scene"],
-  [/^\{[^]*"layers"\s*:\s*\[|^(<[^]*)?<map\s/, "map"],
   [/^<[^]*<(tileset|template)\b|^<(tileset|template)\b/, "part"],
   [/^\{[^]*"(tilecount|type"\s*:\s*"(tileset|template))"/, "part"],
-  [/^[[{](?=[^]*"(x|y)"\s*:)[^]*"(id|asset|bytes)"\s*:/i, "catalogue"],
+  [/^[[{](?=[^]*"(x|y)"\s*:)[^]*"(asset|bytes)"\s*:/i, "catalogue"],
   [/^[ \t]*v[ \t]+[-+.\d]/m, "mesh"],
 ];
+/** Much else in a project has these signs, such as a sprite sheet or a stored level of its own. */
+const WEAK_SIGNS: [RegExp, Kind][] = [
+  [/^\{[^]*"layers"\s*:\s*\[|^(<[^]*)?<map\s/, "map"],
+  [/^[[{](?=[^]*"(x|y)"\s*:)[^]*"id"\s*:/i, "places"],
+];
+/** Programs and their manuals quote the very words that mark the other files. */
+const SOURCE_ENDING =
+  /\.([cm]?[jt]s|jsx|js\.map|vue|svelte|html?|css|md|py|rs|go|cs|gd|lua|java|c|cpp|h|sh)$/i;
 /** Where the content does not tell, the reader for the ending can best say what is wrong. */
 const ENDINGS: [RegExp, Kind][] = [
   [/\.(ply|obj|stl|fbx)(\.gz)?$/i, "mesh"],
@@ -51,24 +62,32 @@ const ENDINGS: [RegExp, Kind][] = [
 /** Columns that only a catalogue has, and those that it shares with a trace. */
 const CATALOGUE_COLUMNS = ["asset", "bytes", "kind"];
 const SHARED_COLUMNS = ["id", "x", "y"];
+/** A trace's reader knows only some of these, and says which. */
+const TIME_COLUMN = /\bt(ime)?[\s_.-]*[([]?ms\b/;
+const OTHER_TIME_COLUMNS = ["t", "time", "timestamp", "tick", "frame", "ms", "seconds"];
+/** A row with these marks is a line of a program. */
+const CODE_MARKS = /[={}]/;
 const HEADER_LINES = 100;
 const JSON_START = /^(\{\s*"|\[\s*\{)/;
 
 /**
- * Tells a file's kind. A folder holds files of every sort, so there an ending alone counts for
- * nothing.
+ * Tells a file's kind. A folder holds files of every sort, so there an ending or a weak sign
+ * counts for nothing.
  */
-export async function kindOf({ file, path }: Given): Promise<Kind> {
+export async function kindOf(given: Given): Promise<Kind> {
+  const { file } = given;
+  if (SOURCE_ENDING.test(file.name)) return "unknown";
   const bytes = new Uint8Array(await file.slice(0, START_BYTES).arrayBuffer());
   if (isScenario(bytes)) return "scenario";
   if (isBinaryStl(bytes, file.size)) return "mesh";
   const start = asciiOf(await unpackedStart(file, bytes));
+  const guess = firstMatch(WEAK_SIGNS, start) ?? firstMatch(ENDINGS, file.name);
   return (
     firstMatch(MARKS, start) ??
     tableKind(start) ??
     (await mapKind(file)) ??
     firstMatch(SIGNS, start) ??
-    (path === file.name ? firstMatch(ENDINGS, file.name) : undefined) ??
+    (isFromFolder(given) ? undefined : guess) ??
     "unknown"
   );
 }
@@ -97,18 +116,22 @@ function tableKind(start: string): Kind | undefined {
   if (JSON_START.test(start)) return undefined;
   let [kind, most]: [Kind | undefined, number] = [undefined, SHARED_COLUMNS.length - 1];
   for (const row of start.toLowerCase().split(/[\r\n]+/, HEADER_LINES)) {
+    if (CODE_MARKS.test(row)) continue;
     const words = row.split(/[\s,;|"]+/);
     const count = (names: string[]): number => names.filter((name) => words.includes(name)).length;
-    const hasTime = /\bt(ime)?[\s_.-]*[([]?ms\b/.test(row);
+    const hasTime = TIME_COLUMN.test(row);
     const named = count(SHARED_COLUMNS) + (hasTime ? 1 : count(CATALOGUE_COLUMNS));
     if (named <= most) continue;
-    [kind, most] = [!hasTime && count(CATALOGUE_COLUMNS) ? "catalogue" : "trace", named];
+    most = named;
+    if (hasTime) kind = "trace";
+    else if (count(["asset", "bytes"]) > 0) kind = "catalogue";
+    else kind = count(OTHER_TIME_COLUMNS) > 0 ? "trace" : "places";
   }
   return kind;
 }
 
 async function unpackedStart(file: File, start: Uint8Array): Promise<Uint8Array> {
-  if (start[0] !== 0x1f || start[1] !== 0x8b) return start;
+  if (!isGzip(start)) return start;
   const reader = file.stream().pipeThrough(new DecompressionStream("gzip")).getReader();
   try {
     return (await reader.read()).value ?? start;

@@ -1,9 +1,10 @@
 // Turns the viewer's files into what the page shows. Nothing changes until a whole scenario is
 // read.
 
-import type { MapFile } from "hexnap/import";
-
 import type { Given } from "../../shared/files.js";
+import type { Job } from "../../shared/job.js";
+import { isCancel } from "../../shared/jobs.js";
+import { causeInWords } from "../../shared/messages.js";
 import type { MeshPanel } from "../frames/index.js";
 import type { Playground } from "../map/playground.js";
 import type { Scenario } from "../scenario/scenario.js";
@@ -13,7 +14,9 @@ import type { Kind } from "./kinds.js";
 import { askForMissing } from "./missing.js";
 import { findFile } from "./paths.js";
 import { read, step } from "./read.js";
-import type { MapSource } from "./read.worker.js";
+import { sameWalls, withWalls } from "./rewall.js";
+import { isFromFolder, rolesOf } from "./roles.js";
+import { type MapSource, type ReadMap, sourceOf } from "./source.js";
 import { askForWalls } from "./walls.js";
 import { counted, listed } from "./words.js";
 
@@ -23,71 +26,91 @@ export interface Targets {
   frames: Promise<MeshPanel>;
 }
 
-export interface ReadMap {
-  source: MapSource;
-  map: Extract<MapFile, { kind: "grid" | "areas" }>;
-}
+/** Is told what was made of the files, in sentences. */
+type Report = (notes: string[]) => void;
 
-export interface Opened {
-  /** What was made of the files, in sentences. */
+/** The files that came together, and what has been made of them so far. */
+interface Opening {
+  files: Given[];
+  kinds: Kind[];
+  opened: Given[];
   notes: string[];
-  /** The map that was opened, if there was one. */
-  base?: { name: string; from?: ReadMap };
 }
 
 const WHAT_OPENS =
   "the demo opens saved scenarios, maps (Tiled, LDtk, Moving AI, PNG and an engine's areas), " +
   "recorded matches, object catalogues, and PLY, OBJ and STL meshes";
+const TEXTURE_ADVICE = "a texture opens with its model, and a picture of a map on the map";
 const BAKE_ADVICE =
   "the demo shows single meshes, not scenes. Export one as PLY, OBJ or STL; " +
   "for a game, `npx hexnap bake` turns glTF into a scene that streams";
 
 /** Rejects with an `AbortError` after a failure that has been shown, or a cancel. */
-export async function openFiles(
-  files: Given[],
-  targets: Targets,
-  onOpened: (opened: Opened) => void,
-): Promise<void> {
-  const label = files.length === 1 ? files[0].file.name : counted(files.length, "file");
-  const kinds = await step(label, async (job) => refuseUseless(await read("kinds", files, job)));
+export async function openFiles(files: Given[], targets: Targets, report: Report): Promise<void> {
+  const kinds = await step(labelOf(files), async (job) => {
+    return refuseUseless(files, await read("kinds", files, job));
+  });
   const of = (...wanted: Kind[]): Given[] => files.filter((_, at) => wanted.includes(kinds[at]));
-
-  // Pictures beside a Tiled map or a mesh are its tiles or textures.
-  const pictures = of("map", "level", "scenario", "mesh").length ? [] : of("picture");
-  const levels = of("map").length ? [] : of("level");
-  const base = await chooseFile("map", [...of("map", "scenario"), ...levels, ...pictures]);
-  const trace = await chooseFile("recorded match", belongingTo(base, of("trace"), of("map")));
-  const catalogue = await chooseFile("catalogue", belongingTo(base, of("catalogue"), of("map")));
+  const { bases, traces, catalogues, meshes } = rolesOf(files, kinds);
+  const base = await chooseFile("map", bases);
+  const trace = await chooseFile("recorded match", belongingTo(base, traces, of("map")));
+  const catalogue = await chooseFile("catalogue", belongingTo(base, catalogues, of("map")));
   const first = base ?? trace ?? catalogue;
   if (first) {
     const playground = await step(first.file.name, () => targets.playground);
-    const opened: Opened = { notes: [] };
+    const opening: Opening = { files, kinds, opened: base ? [base] : [], notes: [] };
+    const { opened, notes } = opening;
     let scenario = playground.scenario;
-    if (base) {
-      const isSaved = of("scenario").includes(base);
-      scenario = await openBase(base, isSaved ? undefined : files, opened);
+    if (base) scenario = await openBase(base, opening);
+    scenario = await furnish(scenario, { trace, catalogue }, opening);
+    const names = listed(opened.map(({ file }) => file.name));
+    if (opened.length) {
+      await step(names, (job) => playground.open(scenario, job));
+      notes.unshift(`Opened ${names}.`);
     }
-    scenario = await furnish(scenario, { trace, catalogue, files }, opened.notes);
-    const names = [base, trace, catalogue].flatMap((given) => given?.file.name ?? []);
-    await step(listed(names), (job) => playground.open(scenario, job));
-    opened.notes.unshift(`Opened ${listed(names)}.`);
-    const unused = of("unknown", "scene").map(({ file }) => file.name);
-    if (unused.length) opened.notes.push(`Not opened: ${listed(unused)}.`);
-    onOpened(opened);
+    const unused = of("unknown", "scene", "places").filter((given) => given !== catalogue);
+    if (unused.length) notes.push(`Not opened: ${listed(unused.map(({ file }) => file.name))}.`);
+    report(notes);
   }
-
-  // Several meshes beside a catalogue are its assets.
-  const meshes = catalogue && of("mesh").length > 1 ? [] : of("mesh");
   await showModel(meshes, files, targets);
 }
 
-/** Opens files that were given to the mesh panel, where a glTF scene is a model and not a level. */
-export async function openModel(files: Given[], targets: Targets): Promise<boolean> {
-  const kinds = await step(files[0].file.name, (job) => read("kinds", files, job));
+/**
+ * Opens files that were given to the mesh panel, where a glTF scene is a model and not a level,
+ * and a picture is a texture. Other files are opened as they would be anywhere else.
+ */
+export async function openModel(files: Given[], targets: Targets, report: Report): Promise<void> {
+  const kinds = await step(labelOf(files), async (job) => {
+    const found = await read("kinds", files, job);
+    if (found.every((kind) => kind === "picture")) throw new Error(TEXTURE_ADVICE);
+    return found;
+  });
   const models = files.filter((_, at) => kinds[at] === "mesh" || kinds[at] === "scene");
-  await showModel(models, files, targets);
-  return models.length > 0;
+  await (models.length ? showModel(models, files, targets) : openFiles(files, targets, report));
 }
+
+/** Asks for the walls of the map on show again, and keeps the viewer's work on it. */
+export async function changeWalls(targets: Targets, report: Report): Promise<void> {
+  const playground = await targets.playground;
+  const { name, mapFiles } = playground.scenario;
+  if (!mapFiles) return;
+  const source = sourceOf(mapFiles);
+  const before = await step(name, async (job) => {
+    const map = await read("map", source, job);
+    if (map.kind !== "grid") throw new Error("the files that it has kept hold no walls");
+    return map;
+  });
+  const after = await askForWalls(source, before.layers, before.walls);
+  if (sameWalls(before.grid, after.grid)) return report(["The walls are as they were."]);
+  const notes = [...after.notes];
+  await step(name, (job) =>
+    playground.open(withWalls(playground.scenario, before.grid, after, notes), job),
+  );
+  report(notes);
+}
+
+const labelOf = (files: Given[]): string =>
+  files.length === 1 ? files[0].file.name : counted(files.length, "file");
 
 async function showModel(models: Given[], others: Given[], targets: Targets): Promise<void> {
   const main = await chooseFile("mesh", models);
@@ -95,11 +118,11 @@ async function showModel(models: Given[], others: Given[], targets: Targets): Pr
   await step(main.file.name, async (job) => (await targets.frames).loadMesh({ main, others }, job));
 }
 
-function refuseUseless(kinds: Kind[]): Kind[] {
-  if (kinds.some((kind) => !["unknown", "scene", "part"].includes(kind))) return kinds;
+function refuseUseless(files: Given[], kinds: Kind[]): Kind[] {
+  if (Object.values(rolesOf(files, kinds)).some((role: Given[]) => role.length > 0)) return kinds;
   if (kinds.includes("scene")) throw new Error(BAKE_ADVICE);
   if (kinds.includes("part")) throw new Error("a tileset or a template opens with its Tiled map");
-  throw new Error(WHAT_OPENS);
+  throw new Error(kinds.includes("picture") ? TEXTURE_ADVICE : WHAT_OPENS);
 }
 
 /** In a folder of several maps, `dm2.match.csv` goes with `dm2.areas.json` and with no other. */
@@ -110,27 +133,31 @@ function belongingTo(base: Given | undefined, files: Given[], maps: Given[]): Gi
 }
 
 /** Opens a map, which may need the files that came with it, or a saved scenario. */
-async function openBase(base: Given, others: Given[] | undefined, to: Opened): Promise<Scenario> {
+async function openBase(base: Given, { files, kinds, notes }: Opening): Promise<Scenario> {
   const { name } = base.file;
-  if (!others) {
-    const saved = await step(name, (job) => read("scenario", base.file, job));
-    to.base = { name: saved.name };
-    return saved;
+  if (kinds[files.indexOf(base)] === "scenario") {
+    return step(name, (job) => read("scenario", base.file, job));
   }
-  const from = await readWholeMap({ map: base, others });
-  to.base = { name, from };
-  if (from.map.kind === "grid") to.notes.push(...from.map.notes);
-  return step(name, () => Promise.resolve(onMap(name, from.map)));
+  // Recorded players go where they went, so the margin is closed only for bots.
+  const map = await readWholeMap({
+    map: base,
+    others: files,
+    opensMargin: kinds.includes("trace"),
+  });
+  if (map.kind === "grid") notes.push(...map.notes);
+  return step(name, () => Promise.resolve(onMap(name, map)));
 }
 
 /** Reads a map, and asks the viewer for whatever its file leaves open. */
-async function readWholeMap(source: MapSource): Promise<ReadMap> {
+async function readWholeMap(
+  source: MapSource,
+): Promise<Extract<ReadMap, { kind: "grid" | "areas" }>> {
   const { name } = source.map.file;
   const map = await step(name, (job) => read("map", source, job));
-  if (map.kind === "unclear") return askForWalls(source, map.layers, []);
+  if (map.kind === "unclear") return askForWalls(source, map.layers);
   if (map.kind !== "incomplete") {
     const isSolid = map.kind === "grid" && !map.grid.blocked.includes(0) && map.layers.length > 0;
-    return isSolid ? askForWalls(source, map.layers, map.walls) : { source, map };
+    return isSolid ? askForWalls(source, map.layers, map.walls) : map;
   }
   const more = await askForMissing(name, map.missing);
   if (more === "none") return readWholeMap({ ...source, ignoreMissing: true });
@@ -139,21 +166,49 @@ async function readWholeMap(source: MapSource): Promise<ReadMap> {
 
 async function furnish(
   scenario: Scenario,
-  { trace, catalogue, files }: { trace?: Given; catalogue?: Given; files: Given[] },
-  notes: string[],
+  { trace, catalogue }: { trace?: Given; catalogue?: Given },
+  opening: Opening,
 ): Promise<Scenario> {
   if (trace) {
-    scenario = await step(trace.file.name, async (job) =>
+    const played = await addTable(trace, opening, async (job, notes) =>
       withTrace(scenario, await read("trace", trace.file, job), notes),
     );
+    scenario = played ?? scenario;
   }
   if (!catalogue) return scenario;
   const sizes = new Map<string, number | undefined>();
   const sizeOf = (asset: string): number | undefined => {
-    if (!sizes.has(asset)) sizes.set(asset, findFile(files, asset, catalogue)?.file.size);
+    if (!sizes.has(asset)) sizes.set(asset, findFile(opening.files, asset, catalogue)?.file.size);
     return sizes.get(asset);
   };
-  return step(catalogue.file.name, async (job) =>
+  const furnished = await addTable(catalogue, opening, async (job, notes) =>
     withCatalogue(scenario, await read("catalogue", catalogue.file, job), sizeOf, notes),
   );
+  return furnished ?? scenario;
+}
+
+/**
+ * A project holds tables for many other uses. So one that only came along with something else is
+ * left out with its cause, where one that the viewer picked fails the whole opening.
+ */
+function addTable(
+  table: Given,
+  { files, kinds, opened, notes }: Opening,
+  add: (job: Job, notes: string[]) => Promise<Scenario>,
+): Promise<Scenario | undefined> {
+  const hasCompany = opened.length > 0 || kinds.includes("mesh");
+  const cameAlong = hasCompany && (isFromFolder(table) || kinds[files.indexOf(table)] === "places");
+  return step(table.file.name, async (job) => {
+    try {
+      const own: string[] = [];
+      const scenario = await add(job, own);
+      opened.push(table);
+      notes.push(...own);
+      return scenario;
+    } catch (cause) {
+      if (!cameAlong || isCancel(cause)) throw cause;
+      notes.push(`${table.file.name} is left out: ${causeInWords(cause)}.`);
+      return undefined;
+    }
+  });
 }

@@ -1,40 +1,43 @@
 // Asks which layers of a map are its walls, and shows what each answer gives.
 
 import type { Grid } from "hexnap";
-import type { GridMapFile, MapLayer } from "hexnap/import";
+import type { MapLayer } from "hexnap/import";
 
 import { contextOf } from "../../shared/canvas.js";
 import { create, setText } from "../../shared/dom.js";
 import { causeInWords } from "../../shared/messages.js";
 import { ask } from "./dialog.js";
+import { count } from "./margin.js";
 import { read } from "./read.js";
-import type { MapSource } from "./read.worker.js";
+import type { MapSource, ReadGrid } from "./source.js";
 import { counted, percent } from "./words.js";
 
 const PREVIEW_SIDE_PX = 640;
 
-export interface Walled {
-  source: MapSource;
-  map: GridMapFile;
-}
-
-/** With no layers, as for a picture, the only choice is to swap walls and floor. */
+/** A picture has no layers to tick. `ticked` is left out if the reader could not tell the walls. */
 export function askForWalls(
   first: MapSource,
   layers: MapLayer[],
-  ticked: string[],
-): Promise<Walled> {
+  ticked?: string[],
+): Promise<ReadGrid> {
   const { name } = first.map.file;
   const title = layers.length ? `Which layers of ${name} are walls?` : `The walls of ${name}`;
-  return ask<Walled>(title, (asking) => {
-    const boxes = layers.map((layer) => checkbox(ticked.includes(layer.name)));
+  return ask<ReadGrid>(title, (asking) => {
+    const boxes = layers.map((layer) => checkbox(ticked?.includes(layer.name) ?? false));
     const invert = checkbox(first.invert ?? false);
+    const margin = checkbox(first.opensMargin ?? false);
+    const marginRow = create(
+      "label",
+      { className: "swap", hidden: true },
+      margin,
+      "Let bots into the margin",
+    );
     const canvas = create("canvas", { role: "img", ariaLabel: "Preview of the walls" });
     const verdict = create("p", { className: "note", role: "status" });
     const use = create("button", { type: "button", className: "main" }, "Use these walls");
     let reading = new AbortController();
 
-    function show(words: string, walled?: Walled): void {
+    function show(words: string, walled?: ReadGrid): void {
       setText(verdict, words);
       use.disabled = !walled;
       use.onclick = walled ? () => asking.answer(walled) : null;
@@ -44,17 +47,23 @@ export function askForWalls(
       reading.abort();
       const { signal } = (reading = new AbortController());
       const chosen = layers.filter((_, index) => boxes[index].checked).map((layer) => layer.name);
-      const source = { ...first, invert: invert.checked, ...(layers.length && { walls: chosen }) };
+      // Naming the layers that the reader worked out can change what hides, so they stay unnamed.
+      const isSame = boxes.every(
+        (box, index) => box.checked === ticked?.includes(layers[index].name),
+      );
+      const walls = isSame ? first.walls : chosen;
+      const source = { ...first, walls, invert: invert.checked, opensMargin: margin.checked };
       show("Reading…");
       try {
         const map = await read("map", source, { signal, onProgress() {} });
         if (map.kind !== "grid") return show("Tick the layers that block the way.");
         drawWalls(canvas, map.grid);
         const { blocked } = map.grid;
-        const share = blocked.reduce((sum, wall) => sum + (wall ? 1 : 0), 0) / blocked.length;
+        marginRow.hidden = map.marginCells === 0;
+        const share = (count(blocked) - (margin.checked ? 0 : map.marginCells)) / blocked.length;
         if (share === 1) show("That leaves no floor to stand on.");
-        else if (share === 0) show("No walls: the whole map is open floor.", { source, map });
-        else show(`Walls, shown dark, cover ${percent(share)} of the map.`, { source, map });
+        else if (share === 0) show("No walls: the whole map is open floor.", map);
+        else show(`Walls, shown dark, cover ${percent(share)} of the map.`, map);
       } catch (cause) {
         if (!signal.aborted) show(`That cannot be read: ${causeInWords(cause)}`);
       }
@@ -66,7 +75,7 @@ export function askForWalls(
       ...layers.map((layer, index) => create("label", {}, boxes[index], ...describe(layer))),
     );
     const swap = create("label", { className: "swap" }, invert, "Swap walls and floor");
-    const options = create("div", { onchange: preview }, list, swap);
+    const options = create("div", { onchange: preview }, list, swap, marginRow);
     asking.closed.addEventListener("abort", () => reading.abort());
     void preview();
     return {

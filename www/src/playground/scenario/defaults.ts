@@ -50,6 +50,22 @@ export function visionIn(kind: Zone["kind"], visionRadius: number): number {
   return (VISION_RADIUS[kind] * visionRadius) / VISION_RADIUS.plain;
 }
 
+/** The lengths that suit bots on a grid. Cutting its tiles finer must not shorten their sight. */
+export function lengthsOn(
+  grid: Grid,
+  cellsPerUnit = 1,
+): Pick<Scenario, "visionRadius" | "tileRadius" | "maxSpeed"> {
+  const scale = Math.max(scaleOf(grid), cellsPerUnit);
+  return {
+    visionRadius: VISION_RADIUS.plain * scale,
+    tileRadius: TILE_RADIUS * scale,
+    maxSpeed: MAX_SPEED * scale,
+  };
+}
+
+const scaleOf = ({ width, height }: Grid): number =>
+  Math.max(1, Math.sqrt(width * height) / PLAIN_SIDE);
+
 type Furniture = Pick<
   Scenario,
   "visionRadius" | "tileRadius" | "maxSpeed" | "zones" | "objects" | "importance"
@@ -59,13 +75,10 @@ function furnish(grid: Grid, seed: number): Furniture {
   if (!grid.blocked.includes(0)) {
     throw new Error("the map has no open cell for players to stand on");
   }
-  const scale = Math.max(1, Math.sqrt(grid.width * grid.height) / PLAIN_SIDE);
   const { objects, importance } = generateScenery(grid, { count: OBJECT_COUNT, seed });
   return {
-    visionRadius: VISION_RADIUS.plain * scale,
-    tileRadius: TILE_RADIUS * scale,
-    maxSpeed: MAX_SPEED * scale,
-    zones: placeZones(grid, scale),
+    ...lengthsOn(grid),
+    zones: placeZones(grid, scaleOf(grid)),
     objects: objects.map(({ id, kind, x, y }) => ({ id, kind, x, y })),
     importance,
   };
