@@ -129,3 +129,25 @@ test("a trace's up axis and eye height are found from the floors", () => {
   const trace = traceOf(feet.map((value) => 100 * value));
   assert.throws(() => sim.fitTrace({ world, trace }), /too few .* stand on a floor/);
 });
+
+test("findFloors gives the places that bots stand on, or those around given eyes", () => {
+  const { eyes, spacing, eyeHeight, speed } = sim.findFloors({ world });
+  assert.deepEqual([eyeHeight, speed, spacing.toFixed(2)], [1.6, 6, "0.48"]);
+  const placesOf = (all) =>
+    Array.from({ length: all.length / 3 }, (_, at) => [...all.subarray(3 * at, 3 * at + 3)]);
+  const places = placesOf(eyes);
+  for (const [x, y, z] of places) {
+    assert.ok(crosses([x, y, z], [x, y - 1.61, z]) && !crosses([x, y, z], [x, y - 1.59, z]));
+  }
+  const [starts] = play(new sim.Match({ world, players: 8, seed: 1, scheduler }), 1).map(eyesOf);
+  for (const eye of [...starts, ...building.spawns]) {
+    assert.ok(
+      places.some((place) => Math.hypot(...place.map((it, axis) => it - eye[axis])) < spacing),
+    );
+  }
+
+  const roof = placesOf(sim.findFloors({ world, from: Float32Array.of(5, 8, 5) }).eyes);
+  assert.ok(roof.every(([, y]) => Math.abs(y - 8) < 0.01));
+  assert.ok(Math.abs((roof.length * spacing ** 2) / (24 * 18) - 1) < 0.05);
+  assert.equal(sim.findFloors({ world, from: Float32Array.of(5, 80, 5) }).eyes.length, 0);
+});

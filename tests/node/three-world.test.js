@@ -108,3 +108,12 @@ test("a loaded door keeps its name in the file", async () => {
     ["Door.001", "Door.001#2"],
   );
 });
+
+test("the result holds the triangles that the world was made of", async () => {
+  const mesh = new THREE.Mesh(geometryOf(3), new THREE.MeshBasicMaterial());
+  const door = Object.assign(mesh.clone(), { name: "Door" });
+  door.position.x = 2;
+  const { level } = await buildWorld(sceneOf(mesh, door));
+  assert.deepEqual([...level.positions], [...wallAt(3)]);
+  assert.deepEqual(level.doors, [{ name: "Door", positions: Float32Array.from(wallAt(5)) }]);
+});

@@ -13,6 +13,7 @@ export * from "./device.js";
 export * from "./dungeon.js";
 export * from "./experiments.js";
 export * from "./fit-trace.js";
+export * from "./floors.js";
 export * from "./match.js";
 export * from "./scenery.js";
 export * from "./shapes.js";

@@ -1,4 +1,4 @@
-//! Bindings for the generated building, and for fitting a trace to a level.
+//! Bindings for the generated building, and for finding a level's floors.
 
 use glam::Vec3;
 use js_sys::{Array, Float32Array};
@@ -8,12 +8,16 @@ use super::seed_or_random;
 use crate::Result;
 use crate::error::ensure;
 use crate::sim::building;
-use crate::sim::matches::heights_above_floor;
+use crate::sim::matches::{heights_above_floor, standing_places};
 use crate::world::{Up, World};
 
 fn to_floats(points: &[Vec3]) -> JsValue {
     let floats: Vec<f32> = points.iter().flat_map(Vec3::to_array).collect();
     Float32Array::from(floats.as_slice()).into()
+}
+
+fn to_points(floats: &[f32]) -> Vec<Vec3> {
+    floats.chunks_exact(3).map(Vec3::from_slice).collect()
 }
 
 /// The corners, each door's name and corners, the spawns and the storeys' heights.
@@ -49,7 +53,13 @@ impl RawLevel {
     }
 
     pub fn heights_above_floor(&self, points: &[f32], reach: f32) -> Vec<f32> {
-        let points: Vec<Vec3> = points.chunks_exact(3).map(Vec3::from_slice).collect();
-        heights_above_floor(&self.0, &points, reach)
+        heights_above_floor(&self.0, &to_points(points), reach)
+    }
+
+    /// The eyes and their spacing.
+    pub fn standing_places(&self, eye_height: f32, from: Option<Vec<f32>>) -> Result<Array> {
+        let from = from.map(|floats| to_points(&floats));
+        let places = standing_places(&self.0, eye_height, from.as_deref())?;
+        Ok(Array::of2(&to_floats(&places.eyes), &places.spacing.into()))
     }
 }

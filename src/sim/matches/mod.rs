@@ -19,7 +19,7 @@ mod traffic;
 mod wall_counts;
 
 pub use bots::{BotOptions, Bots, Movement, Start};
-pub use floors::heights_above_floor;
+pub use floors::{StandingPlaces, heights_above_floor, standing_places};
 pub use live::Match;
 pub use playout::LinkState;
 pub use score::Score;

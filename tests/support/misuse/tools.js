@@ -95,6 +95,9 @@ export const sim = {
     options: { world, players: [2], bots, scheduler: { maxSpeed: 6 }, onProgress },
   })),
   fitTrace: called(() => ({ options: { world: level, trace, up: "y", eyeHeight: 1 } }), ANY_TRACE),
+  findFloors: called(() => ({
+    options: { world: level, eyeHeight: 1, from: Float32Array.of(2, 1, 2) },
+  })),
   generateBuilding: called(() => ({ options: { seed: 1 } })),
   generateDungeon: called(() => ({ options: { width: 16, height: 16, seed: 1 } })),
   generateScenery: called(() => ({ grid: GRID, options: { count: 5, seed: 1 } }), /grid: misspelt/),

@@ -87,9 +87,8 @@ export async function readLevelFile(
       : await meshScene(path, bytes, sources);
     const sorted = sortByFlags(scene, options);
     const { up, "smallest-gap": smallestGap, vision: visionRadius } = options;
-    const { world, ...summary } = withProgress(
-      printable(`Building ${basename(path)}`),
-      (onProgress) => buildLevel(sorted, { up, smallestGap, visionRadius, onProgress }),
+    const { world, summary } = withProgress(printable(`Building ${basename(path)}`), (onProgress) =>
+      buildLevel(sorted, { up, smallestGap, visionRadius, onProgress }),
     );
     for (const warning of sources.warnings) {
       console.error(printable(`hexnap: warning: ${path}: ${warning}`));

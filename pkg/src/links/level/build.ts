@@ -4,7 +4,7 @@ import { HexnapError } from "../../runtime/errors.js";
 import { World } from "../world/index.js";
 import { type NamedPart, type SortedScene, trianglesIn } from "./rules.js";
 import { chooseGap, chooseUp, sampleFacets } from "./survey.js";
-import type { LevelSummary } from "./types.js";
+import type { BuiltWorld, LevelSummary } from "./types.js";
 
 /** A world's own limit, which is checked here before any instance is copied. */
 const MAX_TRIANGLES = 2 ** 21;
@@ -67,7 +67,7 @@ function checkSize({ walls, doors, leftOut }: SortedScene): void {
 export function buildLevel(
   scene: SortedScene,
   settings: LevelSettings,
-): LevelSummary & { world: World } {
+): Pick<BuiltWorld, "world" | "level"> & { summary: LevelSummary } {
   checkSize(scene);
   const positions = cornersOf(scene.walls);
   const shapes = scene.doors.map(({ parts }) => cornersOf(parts));
@@ -84,8 +84,8 @@ export function buildLevel(
     settings.smallestGap === undefined
       ? chooseGap(facets, up)
       : { gap: settings.smallestGap, reason: undefined };
-  return {
-    world: World.fromTriangles({ positions, doors }, { up, smallestGap, visionRadius, onProgress }),
+  const level = { positions, doors };
+  const summary = {
     up,
     smallestGap,
     ...(reason && { smallestGapReason: reason }),
@@ -93,4 +93,6 @@ export function buildLevel(
     doors: scene.doors.map(({ name, parts }) => ({ name, triangles: trianglesIn(parts) })),
     leftOut: scene.leftOut,
   };
+  const world = World.fromTriangles(level, { up, smallestGap, visionRadius, onProgress });
+  return { world, level, summary };
 }

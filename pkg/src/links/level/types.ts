@@ -1,3 +1,5 @@
+import type { World } from "../world/index.js";
+
 /** Why some of a scene's triangles block no sight. */
 export type LeftOutReason =
   | "transparent"
@@ -29,4 +31,10 @@ export interface LevelSummary {
   /** In the scene's order, under the names that `setDoor` takes. */
   doors: { name: string; triangles: number }[];
   leftOut: LeftOut[];
+}
+
+export interface BuiltWorld extends LevelSummary {
+  world: World;
+  /** What the world was made of, as for a minimap. Every three points are a triangle. */
+  level: { positions: Float32Array; doors: { name: string; positions: Float32Array }[] };
 }

@@ -1,10 +1,9 @@
 import type { AnimationClip, Object3D } from "three";
 
-import type { LeftOut, LeftOutReason, LevelSummary } from "../../links/level/types.js";
-import type { World } from "../../links/world/index.js";
+import type { BuiltWorld, LeftOut, LeftOutReason, LevelSummary } from "../../links/level/types.js";
 import { checkData, checkOptions, describe, invalid } from "../../runtime/check.js";
 
-export type { LeftOut, LeftOutReason, LevelSummary };
+export type { BuiltWorld, LeftOut, LeftOutReason, LevelSummary };
 
 export interface BuildWorldOptions {
   /** Sight through an opening this wide is never hidden. By default, chosen from the level. */
@@ -21,10 +20,6 @@ export interface BuildWorldOptions {
   blocksSight?: (object: Object3D) => boolean | undefined;
   /** Called with the share done, rising from 0 to 1. Throw to stop the build. */
   onProgress?: (share: number) => void;
-}
-
-export interface BuiltWorld extends LevelSummary {
-  world: World;
 }
 
 /**

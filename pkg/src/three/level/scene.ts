@@ -74,5 +74,6 @@ export async function buildFromObject(
       blocksSight: callGame("blocksSight", () => options.blocksSight?.(object)),
     };
   };
-  return buildLevel(sortScene([root], describe), options);
+  const { summary, ...built } = buildLevel(sortScene([root], describe), options);
+  return { ...built, ...summary };
 }

@@ -16,6 +16,8 @@ use probe::Probe;
 const NO_PLACE: u32 = u32::MAX;
 /// Paths lean toward their goal by this much. They are a little longer, and found much sooner.
 const GREED: f32 = 1.2;
+/// An eye that is more than this many eye heights above a floor is in the air.
+const STANDING_REACH: f32 = 1.25;
 
 struct Place {
     /// Where the eye is of a player who stands here.
@@ -33,12 +35,7 @@ pub(super) struct Floors {
 
 impl Floors {
     pub fn of_level(world: &World, eye_height: f32) -> Result<Self> {
-        ensure!(
-            eye_height > 0.0 && eye_height.is_finite(),
-            InvalidArgument,
-            "the bots' eyeHeight must be finite and above 0, got {eye_height}"
-        );
-        survey::find_floors(Probe { world, eye_height })
+        survey::find_floors(probe_of(world, eye_height)?)
     }
 
     fn new(places: Vec<Place>) -> Self {
@@ -95,6 +92,46 @@ impl Floors {
         let back = |&place: &u32| (place != start).then(|| self.came_from[place as usize]);
         std::iter::successors(Some(last), back).collect()
     }
+}
+
+fn probe_of(world: &World, eye_height: f32) -> Result<Probe<'_>> {
+    ensure!(
+        eye_height > 0.0 && eye_height.is_finite(),
+        InvalidArgument,
+        "the bots' eyeHeight must be finite and above 0, got {eye_height}"
+    );
+    Ok(Probe { world, eye_height })
+}
+
+/// The places where a player can stand in a level, on a square lattice.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct StandingPlaces {
+    /// The eye of a player at each place.
+    pub eyes: Vec<Vec3>,
+    /// The distance between neighbouring columns of the lattice.
+    pub spacing: f32,
+}
+
+/// The places that bots walk on or, given some eyes, those that can be walked to from them.
+///
+/// # Errors
+/// If the eye height is not above 0, or bots would have no floor.
+pub fn standing_places(
+    world: &World,
+    eye_height: f32,
+    from: Option<&[Vec3]>,
+) -> Result<StandingPlaces> {
+    let probe = probe_of(world, eye_height)?;
+    let eyes = if let Some(eyes) = from {
+        let heights = heights_above_floor(world, eyes, STANDING_REACH * eye_height);
+        let up = world.axes().turn(Vec3::Z);
+        let feet = eyes.iter().zip(heights).map(|(&eye, height)| eye - up * height);
+        survey::places_around(probe, feet.filter(|foot| foot.is_finite()))
+    } else {
+        survey::find_floors(probe)?.places.iter().map(|place| place.eye).collect()
+    };
+    Ok(StandingPlaces { eyes, spacing: probe::SPACING * eye_height })
 }
 
 /// How far each point is above the first surface below it, within `reach`. NaN if there is none.

@@ -6,7 +6,7 @@ use crate::world::World;
 
 // These lengths are in eye heights, with their sizes for an eye at 1.6 m.
 /// Between the columns of a floor's lattice: 0.48 m, so that one lies in every doorway.
-const SPACING: f32 = 0.3;
+pub(super) const SPACING: f32 = 0.3;
 /// The most that a floor rises between two columns: 0.8 m, which is two stairs but no window sill.
 const CLIMB: f32 = 0.5;
 const HEAD: f32 = 1.1;

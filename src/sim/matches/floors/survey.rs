@@ -38,7 +38,7 @@ struct Survey<'a> {
 
 pub(super) fn find_floors(probe: Probe) -> Result<Floors> {
     let mut voters = voters(probe);
-    let mut survey = Survey { probe, spots: vec![], exits: vec![], columns: HashMap::new() };
+    let mut survey = Survey::new(probe);
     let total = |voters: &[(Spot, f32)]| voters.iter().map(|(_, vote)| vote).sum::<f32>();
     let (mut best, mut best_support) = (0..0, 0.0);
     while let Some((seed, vote)) = voters.pop() {
@@ -71,6 +71,17 @@ pub(super) fn find_floors(probe: Probe) -> Result<Floors> {
     Ok(Floors::new(places.collect()))
 }
 
+/// The eyes of all places that can be walked to from some points on the floors.
+pub(super) fn places_around(probe: Probe, feet: impl Iterator<Item = Vec3>) -> Vec<Vec3> {
+    let mut survey = Survey::new(probe);
+    for seed in feet.filter_map(|point| probe.spot_near(point)) {
+        if survey.find(seed).is_none() && survey.spots.len() < MAX_PLACES {
+            survey.spread_from(seed);
+        }
+    }
+    survey.spots.iter().map(|&spot| probe.eye_at(spot)).collect()
+}
+
 /// Spots on the level's flat triangles, each with its vote, the strongest last.
 fn voters(probe: Probe) -> Vec<(Spot, f32)> {
     let flat: Vec<(Vec3, f32)> = (probe.world.level_triangles())
@@ -93,7 +104,11 @@ fn voters(probe: Probe) -> Vec<(Spot, f32)> {
     voters
 }
 
-impl Survey<'_> {
+impl<'a> Survey<'a> {
+    fn new(probe: Probe<'a>) -> Self {
+        Self { probe, spots: vec![], exits: vec![], columns: HashMap::new() }
+    }
+
     fn find(&self, spot: Spot) -> Option<usize> {
         let mut known = self.columns.get(&spot.column)?.iter().map(|&index| index as usize);
         known.find(|&index| self.probe.is_level(self.spots[index], spot))
