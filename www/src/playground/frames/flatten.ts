@@ -2,7 +2,10 @@
 
 import type { MeshData } from "hexnap";
 import {
+  Box3,
+  type BufferAttribute,
   Color,
+  FrontSide,
   InstancedMesh,
   Matrix4,
   Mesh,
@@ -18,6 +21,8 @@ import {
 const MAX_TRIANGLES = 11_000_000;
 /** A colour for each vertex shows no finer detail than a texture of this width has. */
 const SAMPLED_WIDTH_PX = 1024;
+/** An outline's colour, in linear light, is darker than this. */
+const BRIGHTEST_OUTLINE = 0.05;
 
 type Part = Mesh<Mesh["geometry"], MeshStandardMaterial>;
 
@@ -65,6 +70,7 @@ function placeParts(scene: Object3D): { part: Part; matrix: Matrix4 }[] {
   scene.traverseVisible((object) => {
     if (!(object instanceof Mesh)) return;
     const part = object as Part;
+    if (isOutline(part)) return;
     if (!(object instanceof InstancedMesh)) {
       return void placed.push({ part, matrix: part.matrixWorld });
     }
@@ -75,6 +81,27 @@ function placeParts(scene: Object3D): { part: Part; matrix: Matrix4 }[] {
     }
   });
   return placed;
+}
+
+/**
+ * A drawn outline is a black shell that faces inward. The renderer draws both sides of a triangle,
+ * so the shell would hide the model.
+ */
+function isOutline(part: Part): boolean {
+  const { geometry, material } = part;
+  const { r, g, b } = material.color;
+  if (material.side !== FrontSide || Math.max(r, g, b) > BRIGHTEST_OUTLINE) return false;
+  const corner = (at: number): Vector3 =>
+    part.getVertexPosition(geometry.index?.getX(at) ?? at, new Vector3());
+  const middle = new Box3()
+    .setFromBufferAttribute(geometry.attributes.position as BufferAttribute)
+    .getCenter(new Vector3());
+  let volume = 0;
+  for (let at = 0; at < cornersOf(part); at += 3) {
+    const [first, second, third] = [at, at + 1, at + 2].map((each) => corner(each).sub(middle));
+    volume += first.dot(second.cross(third));
+  }
+  return volume < 0;
 }
 
 function cornersOf({ geometry }: Part): number {

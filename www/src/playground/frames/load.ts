@@ -21,41 +21,50 @@ interface Frame {
   models: number;
   /** The triangles of all the models. */
   triangles: number;
-  /** The most that the frame may have cost, once it is finished. */
-  costMs: number;
+  /** The renderer's reading of the frame, once it is finished. */
+  workMs: number;
+  /** The time since the frame before, which shows a slow device even when its own clock is wrong. */
+  waitedMs: number;
 }
 
 /** Holds the copies back to what the device can draw without freezing. */
 export class LoadLimit {
   /** The latest frames that were drawn, newest first. */
-  #frames: Frame[] = [];
+  readonly #frames: Frame[] = [];
 
   /** Whether the device has shown no limit yet, so that further frames would allow more copies. */
   get isRising(): boolean {
-    return this.#frames.every(({ costMs }) => MOST_GROWTH * costMs <= LONGEST_FRAME_MS);
+    const dearestMs = Math.max(this.#waitedMs(), ...this.#frames.map(({ workMs }) => workMs));
+    return MOST_GROWTH * (dearestMs + DOUBT_MS) <= LONGEST_FRAME_MS;
   }
 
   /** As many of the wanted copies as are safe, for a model of this many triangles. */
   copies(wanted: number, triangles: number): number {
     const finished = this.#frames.slice(UNFINISHED_FRAMES);
     if (finished.length === 0) return 0;
-    const limits = finished.map((frame) => {
+    const room = LONGEST_FRAME_MS / this.#waitedMs();
+    const limits = finished.flatMap((frame) => {
       // A copy costs its triangles on one device and its draw on another, so both are limited.
-      const growth = Math.min(MOST_GROWTH, LONGEST_FRAME_MS / frame.costMs);
-      return growth * Math.min(frame.models, frame.triangles / triangles);
+      const models = Math.min(frame.models, frame.triangles / triangles);
+      const byWork = models * Math.min(MOST_GROWTH, LONGEST_FRAME_MS / (frame.workMs + DOUBT_MS));
+      // The rest of the page may be most of the wait, so with any room one more copy is tried.
+      return [byWork, room > 1 ? Math.max(models * room, models + 1) : models * room];
     });
     return Math.max(0, Math.min(wanted, Math.floor(Math.min(...limits)) - 1));
   }
 
-  /**
-   * Call after each drawn frame. `workMs` is the newest reading of the renderer's. `waitedMs` is the
-   * time since the frame before, which shows a slow device even when its own clock is wrong.
-   */
+  /** Call after each drawn frame, with the renderer's newest reading. */
   drew(copies: number, triangles: number, workMs = 0, waitedMs = 0): void {
     const models = copies + 1;
-    this.#frames.unshift({ models, triangles: models * triangles, costMs: 0 });
+    this.#frames.unshift({ models, triangles: models * triangles, workMs: 0, waitedMs });
     this.#frames.splice(UNFINISHED_FRAMES + JUDGED_FRAMES);
     const finished = this.#frames.at(UNFINISHED_FRAMES);
-    if (finished) finished.costMs = Math.max(workMs + DOUBT_MS, waitedMs);
+    if (finished) finished.workMs = workMs;
+  }
+
+  /** Frames are let through in pairs, so only the mean of two waits is the time that one takes. */
+  #waitedMs(): number {
+    const latest = this.#frames.slice(0, UNFINISHED_FRAMES);
+    return latest.reduce((sum, { waitedMs }) => sum + waitedMs, 0) / UNFINISHED_FRAMES;
   }
 }
