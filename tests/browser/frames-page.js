@@ -11,6 +11,8 @@ export function installFilm() {
   let latest;
   let onPicture;
   let isSimulated = false;
+  /** What each simulated draw really cost. The clock misses the first of them. */
+  let costsMs;
 
   window.requestAnimationFrame = (callback) =>
     realRequest(() => {
@@ -60,6 +62,12 @@ export function installFilm() {
       const steps = pictures.slice(1).map((picture, at) => distance(picture, pictures[at]));
       return { steps, whole: distance(pictures[0], pictures.at(-1)) };
     },
+    /** The dearest of the next draws of copies on the simulated device, of which one reads as free. */
+    async longestAfterFalseReading(count) {
+      costsMs = [];
+      await gpu.until(() => costsMs.length > count);
+      return Math.max(...costsMs);
+    },
     /** From now on WebGL2 draws no triangles, and only they take time. */
     simulateDevice(msPerTriangle) {
       isSimulated = true;
@@ -67,7 +75,8 @@ export function installFilm() {
       performance.now = () => nowMs;
       Object.assign(WebGL2RenderingContext.prototype, {
         drawElementsInstanced(_mode, indices, _type, _offset, instances) {
-          nowMs += (msPerTriangle * instances * indices) / 3;
+          const costMs = (msPerTriangle * instances * indices) / 3;
+          if (instances === 1 || costsMs?.push(costMs) !== 1) nowMs += costMs;
         },
         getQueryParameter: (_query, name) => name === WebGL2RenderingContext.QUERY_RESULT_AVAILABLE,
       });

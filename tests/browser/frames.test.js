@@ -8,8 +8,10 @@ import { ProgressiveMesh, init } from "hexnap";
 import { generateShape, init as initSim } from "hexnap/sim";
 import { PNG } from "pngjs";
 
+import { ModelMaker } from "../support/bake.js";
 import { launchBrowser, serveDemo } from "../support/browser.js";
 import { dataPath, needsData } from "../support/data.js";
+import { picture as solidPicture, texturedSquare } from "../support/textures.js";
 import { installFilm } from "./frames-page.js";
 import { installGpuTools, shareChanged, unpack, watchErrors } from "./mesh-pixels.js";
 
@@ -268,6 +270,44 @@ describe("on WebGPU", () => {
     assert.ok(shareOf(await picture(), isTeal) > 0.02);
   });
 
+  test("its button opens a glTF with its own files, and names any that is missing", async () => {
+    const image = await solidPicture(4, () => [0, 160, 160])
+      .png()
+      .toBuffer();
+    const json = JSON.parse(texturedSquare([image]));
+    const data = Buffer.from(json.buffers[0].uri.split(",")[1], "base64");
+    json.buffers[0].uri = "Square%20data.bin";
+    json.images[0].uri = "textures/teal.png";
+    const gltf = ["square.gltf", JSON.stringify(json)];
+    const open = async (...files) => {
+      const [chooser] = await Promise.all([
+        page.waitForEvent("filechooser"),
+        page.getByRole("button", { name: "Open a model…" }).click(),
+      ]);
+      const given = ([name, bytes]) => ({ name, mimeType: "", buffer: Buffer.from(bytes) });
+      await chooser.setFiles(files.map(given));
+    };
+
+    await open(gltf);
+    await page.getByRole("alert").getByText("it needs Square data.bin").waitFor();
+    await open(gltf, ["square data.bin", data]);
+    await page.getByText("shown without textures/teal.png").waitFor();
+    await open(gltf, ["square data.bin", data], ["teal.png", image]);
+    await page.getByText("shown without").waitFor({ state: "hidden" });
+    assert.ok(shareOf(await picture(), isTeal) > 0.05);
+  });
+
+  test("a GLB dropped on the mesh is a model, and a cut one is refused", async () => {
+    const maker = new ModelMaker();
+    maker.node("knot", maker.primitive(generateShape({ triangles: 3000 })));
+    const glb = await maker.glb();
+    await drop("cut.glb", glb.subarray(0, glb.length - 500));
+    await page.getByRole("alert").getByText("cut short").waitFor();
+    await drop("knot.glb", glb);
+    await page.getByText("Showing knot.glb").waitFor();
+    assert.ok(shareOf(await picture(), isTeal) > 0.02);
+  });
+
   test("a dropped bunny is drawn, and comes back whole from any level", needsData, async () => {
     await drop("bunny.ply", readFileSync(dataPath("meshes", "stanford-bunny.ply")));
     await untilTriangles(BUNNY_TRIANGLES, BUNNY_TRIANGLES);
@@ -331,6 +371,16 @@ describe("without WebGPU", () => {
         }),
       );
     }
+  });
+
+  test("one falsely short frame does not lift the limit on copies", async () => {
+    await page.selectOption("#controller", "governor");
+    await page.fill("#load", "100");
+    await whilePlaying(async () => {
+      await untilBetween("#load-value", "copies", 10, Infinity);
+      const longestMs = await page.evaluate(() => window.film.longestAfterFalseReading(30));
+      assert.ok(longestMs > 100 && longestMs <= 250, `${longestMs} ms`);
+    });
   });
 
   test("the console shows no error", () => assert.deepEqual(errors, []));

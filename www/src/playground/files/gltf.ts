@@ -1,6 +1,5 @@
 // Opens a GLB or glTF file with three.js, from the viewer's files alone. Runs in a worker.
 
-import { LoadingManager } from "three";
 import { MeshoptDecoder } from "three/addons/libs/meshopt_decoder.module.js";
 import { DRACOLoader, DRACO_GLTF_CONFIG } from "three/addons/loaders/DRACOLoader.js";
 import { type GLTF, GLTFLoader, type GLTFParser } from "three/addons/loaders/GLTFLoader.js";
@@ -32,11 +31,14 @@ interface Document {
   textures?: { source?: number; extensions?: Record<string, { source?: number }> }[];
 }
 
+/** The letters "glTF", as a little-endian number. */
+const GLB_MAGIC = 0x46546c67;
+
 /** With `colors`, each material gets its base colour texture. No other image is decoded. */
 export async function openGltf(source: GltfSource, { colors = false } = {}): Promise<OpenedGltf> {
   const missingImages = new Set<string>();
   const draco = new DRACOLoader().setDecoderPath(DRACO_GLTF_CONFIG);
-  const loader = new GLTFLoader(new LoadingManager())
+  const loader = new GLTFLoader()
     .setDRACOLoader(draco)
     .setMeshoptDecoder(MeshoptDecoder)
     .register((parser) => ({
@@ -47,7 +49,9 @@ export async function openGltf(source: GltfSource, { colors = false } = {}): Pro
       },
     }));
   try {
-    const gltf = await loader.parseAsync(await source.main.file.arrayBuffer(), "");
+    const bytes = await source.main.file.arrayBuffer();
+    refuseCutGlb(bytes);
+    const gltf = await loader.parseAsync(bytes, "");
     if (!gltf.scene) throw new Error("it has no scene");
     return { gltf, missingImages: [...missingImages] };
   } catch (cause) {
@@ -55,6 +59,14 @@ export async function openGltf(source: GltfSource, { colors = false } = {}): Pro
     throw new Error("it is damaged or cut short", { cause });
   } finally {
     draco.dispose();
+  }
+}
+
+/** three.js does not compare a GLB with the length in its header. */
+function refuseCutGlb(bytes: ArrayBuffer): void {
+  const header = new DataView(bytes);
+  if (header.getUint32(0, true) === GLB_MAGIC && header.getUint32(8, true) > bytes.byteLength) {
+    throw new Error("it is cut short");
   }
 }
 
@@ -68,7 +80,8 @@ function useLocalFiles(parser: GLTFParser, source: GltfSource, missingImages?: S
     return given !== undefined;
   };
   const missing = buffers.find((buffer) => !isFound(buffer));
-  if (missing) throw new Error(`it needs ${missing.uri}. Choose both files, or their folder`);
+  if (missing)
+    throw new Error(`it needs ${decodeURI(missing.uri!)}. Choose both files, or their folder`);
 
   const names = images.map(({ uri, name }, at) =>
     uri && !uri.startsWith("data:") ? uri : (name ?? `image ${at}`),
