@@ -11,6 +11,7 @@ import { PNG } from "pngjs";
 import { ModelMaker } from "../support/bake.js";
 import { launchBrowser, serveDemo } from "../support/browser.js";
 import { dataPath, needsData } from "../support/data.js";
+import { openTab } from "../support/demo.js";
 import { picture as solidPicture, texturedSquare } from "../support/textures.js";
 import { installFilm } from "./frames-page.js";
 import { installGpuTools, shareChanged, unpack, watchErrors } from "./mesh-pixels.js";
@@ -49,12 +50,15 @@ async function openPanel({ hidesWebGpu }) {
   await page.addInitScript(installFilm);
   await page.goto(server.url);
   await page.addStyleTag({ content: "#mesh { width: 120px !important }" });
-  await page.locator("#mesh").waitFor();
+  await page.locator("#mesh").waitFor({ state: "attached" });
 }
 
 const frames = () => page.evaluate(() => window.film.frames());
 const rest = () => page.evaluate(() => window.film.rest());
-const lookAtMesh = () => page.evaluate(() => document.querySelector("#mesh").scrollIntoView());
+async function lookAtMesh() {
+  await openTab(page, "Frames");
+  await page.locator("#mesh").evaluate((mesh) => mesh.scrollIntoView({ block: "end" }));
+}
 const numberAt = async (selector, name) =>
   Number(await page.getAttribute(selector, `data-${name}`));
 const untilBetween = (selector, name, low, high) =>
@@ -199,7 +203,7 @@ describe("on WebGPU", () => {
     await click("#turn");
     assert.ok(shareChanged(still, await laterPicture()) > 0.02);
 
-    await page.evaluate(() => scrollTo(0, 0));
+    await openTab(page, "Sleep");
     await rest();
     await lookAtMesh();
     await laterPicture();
