@@ -11,7 +11,7 @@ import axe from "axe-core";
 
 import { root } from "../../scripts/lib/shell.js";
 import { launchBrowser, pixelsOf } from "../support/browser.js";
-import { RENDERER_WASM, countColor, until } from "../support/demo.js";
+import { RENDERER_WASM, countColor, openTab, until } from "../support/demo.js";
 import { opened, revealAnswer } from "../support/lessons.js";
 
 /** A name that is not localhost makes the page an insecure context. The browser maps it to loopback. */
@@ -95,7 +95,10 @@ test("the playground and the mesh run with no secure context, in both themes", a
   await page.goto(base);
   assert.equal(await page.evaluate(() => isSecureContext), false);
   await page.locator("canvas#map[data-map]").waitFor();
-  await page.locator("canvas#mesh").scrollIntoViewIfNeeded();
+  await audit(page);
+  await openTab(page, "Downloads");
+  await audit(page);
+  await openTab(page, "Frames");
   await page.getByText("WebGL2").first().waitFor();
   await audit(page);
 
@@ -151,7 +154,7 @@ test("the map runs when the renderer cannot load", async (t) => {
   const page = await newPage(t);
   await page.route(RENDERER_WASM, (route) => route.fulfill({ body: "not wasm" }));
   await page.goto(base);
-  await page.locator("#frames").scrollIntoViewIfNeeded();
+  await openTab(page, "Frames");
   await page
     .getByText(/could not load the wasm/)
     .first()

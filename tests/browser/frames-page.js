@@ -37,7 +37,7 @@ export function installFilm() {
     },
     /** A frame that shows every change so far. */
     picture() {
-      find(".frames-side").dispatchEvent(new Event("input"));
+      find(".frames-panel").dispatchEvent(new Event("input"));
       return this.pictureAfter(frames());
     },
     /** Resolves when a run of refreshes has passed with no frame drawn. */

@@ -18,6 +18,7 @@ import {
   nextFrame,
   onCanvas,
   onPage,
+  openTab,
   placeOf,
   playerRow,
   settled,
@@ -199,6 +200,7 @@ test("activity, budget and planner each change the selection at once", async (t)
     skipped: (await dataOf(page.locator("[data-status=skipped]"))).ids,
   });
   await enterRoom(page);
+  await openTab(page, "Downloads");
   // Too little for even the first level of every model.
   await page.getByRole("slider", { name: "Budget" }).fill("0.02");
   const start = await look();

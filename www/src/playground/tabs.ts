@@ -34,9 +34,11 @@ export function mountTabs(): void {
   showPart("radio");
 }
 
-/** In one column the page may be scrolled past a part's start, which holds its main effect. */
+/** In one column the page scrolls, so that the part starts right under the map and the tabs. */
 function choose(part: Part): void {
   showPart(part);
-  const tabsEnd = find("#tabs", HTMLElement).getBoundingClientRect().bottom;
-  scrollBy(0, Math.min(0, sectionOf(part).getBoundingClientRect().top - tabsEnd));
+  const section = sectionOf(part);
+  const coveredPx = parseFloat(getComputedStyle(section).scrollMarginTop);
+  // `scrollIntoView` would also move a course page that holds this one in a frame.
+  if (coveredPx > 0) scrollBy(0, section.getBoundingClientRect().top - coveredPx);
 }

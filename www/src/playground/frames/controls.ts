@@ -30,7 +30,7 @@ export class Controls {
       control.addEventListener("input", () => this.restart(this.controller.detail));
     }
     this.#detail.addEventListener("input", () => this.restart(this.#detail.valueAsNumber));
-    find("#frames .frames-side", HTMLElement).addEventListener("input", onChange);
+    find(".frames-panel", HTMLElement).addEventListener("input", onChange);
   }
 
   get kind(): string {

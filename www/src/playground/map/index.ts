@@ -27,6 +27,9 @@ import type { Playground } from "./playground.js";
 import { holdStill, resultsOf } from "./results/index.js";
 import { State } from "./state.js";
 
+/** A narrower canvas opens on a smaller dungeon, in which a finger can still pick a player. */
+const WIDE_MAP_PX = 500;
+
 const PANELS = [
   toolbarPanel,
   viewsPanel,
@@ -105,6 +108,6 @@ async function firstState(first: Scenario | undefined, redraw: () => void): Prom
     return (state = new State(level, scenario, manifest, redraw));
   };
   if (first) await runJob("Building the map", async (job) => void (await start(first, job)));
-  const { clientWidth, clientHeight } = find("#map", HTMLCanvasElement);
-  return state ?? start(firstScenario(clientWidth > 1.3 * clientHeight ? "wide" : "tall"));
+  const isWide = find("#map", HTMLCanvasElement).clientWidth >= WIDE_MAP_PX;
+  return state ?? start(firstScenario(isWide ? "wide" : "narrow"));
 }

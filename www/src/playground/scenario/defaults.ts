@@ -18,8 +18,8 @@ const ENGINE_SPEED = 320;
 
 /** With these seeds, the first view shows look-ahead rings and a miss. */
 const DUNGEONS = {
-  wide: { width: 84, height: 38, seed: 13 },
-  tall: { width: 48, height: 56, seed: 41 },
+  wide: { width: 72, height: 44, seed: 45 },
+  narrow: { width: 52, height: 38, seed: 40 },
 };
 
 /** What the page opens on, in the shape of its canvas. */

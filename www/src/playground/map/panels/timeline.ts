@@ -50,7 +50,7 @@ export function timelinePanel(state: State): Render {
     const isNamed = rows.some((_, id) => (game?.tagOf(id).length ?? 0) > MAX_TAG_LETTERS);
     find("#radio", HTMLElement).classList.toggle("named", isNamed);
   };
-  const showSelected: Render = () => {
+  const showSelected = (): void => {
     const { selected } = state.playback;
     rows.forEach(({ button }, id) => {
       button.ariaPressed = String(id === selected);
@@ -62,6 +62,11 @@ export function timelinePanel(state: State): Render {
     list.scrollTop = Math.min(Math.max(list.scrollTop, least), offsetTop);
     followScroll();
   };
+  // A list in a hidden tab cannot scroll, so it finds the selected row when it shows again.
+  new ResizeObserver(() => {
+    showSelected();
+    state.redraw();
+  }).observe(list);
   const drawRows: Render = (palette) => {
     const { game, tick } = state.playback;
     if (!game) return;

@@ -1,4 +1,5 @@
 import { find } from "../../../shared/dom.js";
+import { showProblem } from "../../../shared/messages.js";
 import { type Edit, setVisionRadius } from "../edit/edits.js";
 import { gridOf } from "../level.js";
 import type { State } from "../state.js";
@@ -34,13 +35,22 @@ function length(
   input: HTMLInputElement,
   edit: (value: number) => Edit,
 ): Render {
-  input.addEventListener("change", () => {
-    if (input.reportValidity()) state.edit(edit(input.value ? input.valueAsNumber : Infinity));
-  });
-  const show: Render = () => {
+  const show = (): void => {
     const value = state.scenario[name];
     input.value = Number.isFinite(value) ? String(Number(value.toPrecision(4))) : "";
   };
+  /** The browser's own bubble would close as soon as the box had its true value back. */
+  const refuse = (): void => {
+    const [label, reason] = [input.labels?.[0].innerText.trim(), input.validationMessage];
+    show();
+    showProblem(`${label} was not changed`, reason);
+  };
+  input.addEventListener("change", () => {
+    if (input.validity.valid) state.edit(edit(input.value ? input.valueAsNumber : Infinity));
+    else refuse();
+  });
+  // Text that is no number counts as empty, so in an empty box it sends no "change".
+  input.addEventListener("blur", () => input.validity.badInput && refuse());
   // An edit that cannot be played is taken back before any frame has seen it.
   let changes = 0;
   state.listeners.push(() => changes++);
