@@ -143,6 +143,10 @@ test("nothing is saved that would not open", async () => {
     [{ objects: [{ ...objects[0], x: Infinity }] }, /objects\[0\]\.x must be finite/],
     [{ map: { grid: { ...map.grid, width: 9 } } }, /needs 45 entries in blocked, got 40/],
     [{ players: { trace: { ...trace, jumped: Uint8Array.of(1) } } }, /needs 4 entries in jumped/],
+    [
+      { doors: [{ cells: { x: 0, y: 0, width: 33, height: 32 }, isOpen: true }] },
+      /over 1024 cells/,
+    ],
     [{ policies: [] }, /policies is empty/],
     [{ activity: "toString" }, /no importance for its activity "toString"/],
   ]) {
@@ -160,6 +164,7 @@ const READY_DIGESTS = {
   shooter: "13311774e8a2",
   "open-world": "9a7e1625de51",
   crowd: "5dcbb2030f65",
+  doors: "fc9cf807e9c6",
   arivu: "15c4dff5742e",
   streaming: "b108c0d93cd9",
 };

@@ -11,6 +11,7 @@ const COLORS = [
   "warn",
   "wall",
   "wall-edge",
+  "door",
   "floor",
   "tile-edge",
   "pvs",

@@ -6,7 +6,7 @@ import { type Point, clamp } from "../../shared/geometry.js";
 import { painted } from "../map/edit/edits.js";
 import { type Bounds, gridOf, isOpen } from "../map/level.js";
 import { lengthsOn } from "../scenario/defaults.js";
-import { type Door, MAX_DOOR_SIDE, type Scenario } from "../scenario/scenario.js";
+import { type Door, MAX_DOOR_CELLS, type Scenario } from "../scenario/scenario.js";
 import { type PlacedGrid, onMap } from "./compose.js";
 import { movePositions, toCells, toUnits } from "./units.js";
 import { counted } from "./words.js";
@@ -105,12 +105,15 @@ function movedDoors(
   grid: Grid,
   notes: string[],
 ): Door[] {
+  let spareCells = MAX_DOOR_CELLS;
   const kept = doors.flatMap((door): Door[] => {
     if (!("cells" in door)) return [door];
     const cells = covering(door.cells);
-    const fits = [cells.width, cells.height].every((side) => side > 0 && side <= MAX_DOOR_SIDE);
+    const size = cells.width * cells.height;
     const isOnFloor = painted(grid, [cells], false) === undefined;
-    return fits && isOnFloor ? [{ ...door, cells }] : [];
+    if (Math.min(cells.width, cells.height) <= 0 || size > spareCells || !isOnFloor) return [];
+    spareCells -= size;
+    return [{ ...door, cells }];
   });
   const lost = doors.length - kept.length;
   if (lost > 0) notes.push(`The new walls leave no place for ${counted(lost, "door")}.`);

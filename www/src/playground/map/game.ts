@@ -1,10 +1,12 @@
-import type { Explanation } from "hexnap";
+import type { Explanation, SchedulerOptions } from "hexnap";
 import { Match, type Score } from "hexnap/sim";
 
 import type { Point } from "../../shared/geometry.js";
-import type { Scenario } from "../scenario/scenario.js";
+import type { Door, Scenario } from "../scenario/scenario.js";
+import { DoorKeeper, NO_DOORS } from "./doors/keeper.js";
 import { type Level, gridOf } from "./level.js";
 import { SLEEP_POLICIES, type SleepPolicy, playerName } from "./policies.js";
+import { screenOf } from "./sight.js";
 
 /** The past that can be scrubbed: three minutes at 20 ticks a second, and less for a throng. */
 const KEPT = { ticks: 3600, playerTicks: 1_500_000 };
@@ -33,6 +35,7 @@ export interface Tick {
   xy: Float32Array;
   heading: Float32Array;
   area: Int32Array | undefined;
+  doors: Door[];
   /** This tick under each policy. */
   sides: Schedule[];
 }
@@ -49,6 +52,12 @@ export function hasMatch(scenario: Scenario): boolean {
   return "trace" in scenario.players || (gridOf(scenario)?.blocked.includes(0) ?? false);
 }
 
+function rulesOf(scenario: Scenario, policy: SleepPolicy): Partial<SchedulerOptions> {
+  // With no round trip, each decision can be read from the places on the map.
+  const { roundTripMs = 0 } = scenario;
+  return { ...SLEEP_POLICIES[policy].options, roundTripMs, view: screenOf(scenario) };
+}
+
 /** One walk under one or two policies, with its past and the players that the viewer has moved. */
 export class Game {
   readonly players: number;
@@ -59,6 +68,8 @@ export class Game {
   readonly endTick: number;
   /** The earliest tick that is still kept. */
   firstTick = 0;
+  /** The doors as the next tick will find them. */
+  doors = NO_DOORS;
   readonly #players: Scenario["players"];
   readonly #matches: Match[] = [];
   readonly #ticks: Tick[] = [];
@@ -66,17 +77,25 @@ export class Game {
   readonly #totals: Uint32Array[];
   /** What the viewer did after each tick, so that the walk can be played again. */
   readonly #moves: Map<number, Pin[]>;
+  /** The doors as they were set after each tick. Those of the start are under -1. */
+  readonly #doorMoves: Map<number, Door[]>;
+  readonly #keepers: DoorKeeper[] = [];
   readonly #pins = new Map<number, Pin>();
 
   /** With `sameWalk`, the players start and are moved as they were in that game. */
   constructor(level: Level, scenario: Scenario, sameWalk?: Game) {
     this.#players = sameWalk ? sameWalk.#players : scenario.players;
     this.#moves = new Map(sameWalk && sameWalk.#moves);
+    // A recording has one past, all of which is played with the scenario's doors.
+    this.#doorMoves = new Map(
+      sameWalk && !this.isRecording ? sameWalk.#doorMoves : [[-1, scenario.doors ?? NO_DOORS]],
+    );
     this.policies = scenario.policies;
     this.players =
       "bots" in this.#players ? this.#players.bots.count : this.#players.trace.names.length;
     try {
       for (const policy of this.policies) this.#matches.push(this.#start(level, scenario, policy));
+      this.#fitDoors(level, scenario);
       this.#eachPlayer((match, id) => match.setBattery(id, scenario.battery));
     } catch (cause) {
       this.free();
@@ -182,6 +201,19 @@ export class Game {
     this.#pin(pin);
   }
 
+  /** Opens and shuts the doors that the game began with, from the next tick. */
+  setDoors(doors: Door[]): void {
+    for (const keeper of this.#keepers) keeper.set(doors);
+    this.doors = doors;
+    this.#doorMoves.set(this.lastTick, doors);
+  }
+
+  /** Whether a door was open in a tick, and shut in the one before. */
+  doorOpenedAt(tick: number): boolean {
+    const before = this.at(tick - 1).doors;
+    return this.at(tick).doors.some(({ isOpen }, index) => isOpen && !before[index].isOpen);
+  }
+
   /** The latest decision about a player at that tick, if it was kept. */
   explain(tick: number, side: number, id: number): Explanation | undefined {
     const { reasons } = this.at(tick).sides[side];
@@ -194,13 +226,8 @@ export class Game {
     for (const match of this.#matches) match.free();
   }
 
-  #start(
-    { baked: world }: Level,
-    { maxSpeed, roundTripMs = 0 }: Scenario,
-    policy: SleepPolicy,
-  ): Match {
-    // With no round trip, each decision can be read from the places on the map.
-    const options = { ...SLEEP_POLICIES[policy].options, roundTripMs };
+  #start({ baked: world }: Level, scenario: Scenario, policy: SleepPolicy): Match {
+    const options = rulesOf(scenario, policy);
     if ("trace" in this.#players) {
       return new Match({ world, trace: this.#players.trace, scheduler: options });
     }
@@ -211,8 +238,19 @@ export class Game {
       movement: movement === "still" ? "walkers" : movement,
       seed,
       starts,
-      scheduler: { ...options, maxSpeed },
+      scheduler: { ...options, maxSpeed: scenario.maxSpeed },
     });
+  }
+
+  /** Doors are shut only once the bots stand, so that they have no say in the seed's starts. */
+  #fitDoors(level: Level, scenario: Scenario): void {
+    for (const match of this.#matches) this.#keepers.push(new DoorKeeper(match, gridOf(level)));
+    this.setDoors(this.#doorMoves.get(-1) ?? NO_DOORS);
+    if (this.doors.every(({ isOpen }) => isOpen)) return;
+    // A new scheduler plays the first tick again, this time with the doors shut.
+    this.#matches.forEach((match, side) =>
+      match.setScheduler(rulesOf(scenario, this.policies[side])),
+    );
   }
 
   #record(selected: number): void {
@@ -232,7 +270,7 @@ export class Game {
       return { links, counts, score: match.report(), reasons };
     });
     const [{ xy, heading, area }] = snapshots;
-    this.#ticks.push({ xy, heading, area, sides });
+    this.#ticks.push({ xy, heading, area, doors: this.doors, sides });
     if (this.#ticks.length > Math.min(KEPT.ticks, KEPT.playerTicks / this.players)) {
       this.#ticks.shift();
       this.firstTick++;
@@ -244,6 +282,8 @@ export class Game {
       for (const match of this.#matches) match.release(id);
     }
     for (const pin of this.#moves.get(this.lastTick) ?? []) this.#pin(pin);
+    const doors = this.#doorMoves.get(this.lastTick);
+    if (doors) this.setDoors(doors);
   }
 
   #pin(pin: Pin): void {

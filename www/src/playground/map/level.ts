@@ -1,6 +1,6 @@
 import { type Grid, World } from "hexnap";
 
-import type { Point } from "../../shared/geometry.js";
+import { type Point, clamp } from "../../shared/geometry.js";
 import type { Job } from "../../shared/job.js";
 import { askWorker } from "../../shared/worker.js";
 import type { Scenario } from "../scenario/scenario.js";
@@ -70,6 +70,16 @@ export const gridOf = ({ map }: Terrain): Grid | undefined =>
 export function isOpen({ width, height, blocked }: Grid, x: number, y: number): boolean {
   const inside = x >= 0 && y >= 0 && x < width && y < height;
   return inside && !blocked[Math.floor(y) * width + Math.floor(x)];
+}
+
+/** The cells of a rectangle that are on the grid, as indices into its `blocked`. */
+export function cellsIn(grid: Grid, { x, y, width, height }: Bounds): number[] {
+  const cells: number[] = [];
+  const [left, right] = [x, x + width].map((edge) => clamp(edge, 0, grid.width));
+  for (let row = Math.max(y, 0); row < Math.min(y + height, grid.height); row++) {
+    for (let column = left; column < right; column++) cells.push(row * grid.width + column);
+  }
+  return cells;
 }
 
 /** The tile under a place or, of an engine's areas at any height, the smallest; -1 if none. */

@@ -41,8 +41,11 @@ export function missAt(game: Game, tick: number, side: number, id: number): Miss
   const isExcused =
     firstTick > game.firstTick && unexcusedBy(firstTick) === unexcusedBy(firstTick - 1);
   const rule = grantBefore(game, sleepTick, side, id)?.rule;
+  const surprise = game.doorOpenedAt(firstTick)
+    ? "A door opened unannounced"
+    : jumpNear(game, id, sleepTick, firstTick);
   const cause = isExcused
-    ? `${jumpNear(game, id, sleepTick, firstTick)}, which no rule can foresee.`
+    ? `${surprise}, which no rule can foresee.`
     : ((rule && RULES[rule].miss) ?? "The server had guessed that nobody would come so soon.");
   return { id, firstTick, lengthMs: (tick + 1 - firstTick) * game.tickMs, cause };
 }
@@ -58,7 +61,7 @@ function grantBefore(game: Game, tick: number, side: number, id: number): Explan
 
 /** Names the nearest player that jumped between two ticks, and says how. */
 function jumpNear(game: Game, id: number, fromTick: number, toTick: number): string {
-  let nearest = { gap: Infinity, words: "Somebody jumped" };
+  let nearest = { gap: Infinity, words: "Somebody jumped or a door opened" };
   for (let tick = fromTick; tick <= toTick; tick++) {
     for (let other = 0; other < game.players; other++) {
       if (other === id || !game.jumpedAt(tick, other)) continue;

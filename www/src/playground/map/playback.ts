@@ -1,9 +1,10 @@
 import type { Manifest } from "hexnap/loader";
 
 import { type Point, clamp } from "../../shared/geometry.js";
-import type { Scenario } from "../scenario/scenario.js";
+import type { Door, Scenario } from "../scenario/scenario.js";
+import { DoorKeeper, NO_DOORS, sameDoorways } from "./doors/keeper.js";
 import { Game, LINKS, type Pose, hasMatch } from "./game.js";
-import { type Level, sameExtent } from "./level.js";
+import { type Level, gridOf, sameExtent } from "./level.js";
 import { type Start, botsOf, coincide, placesAfterEdit, placesAt, startsOf } from "./starts.js";
 import { ObjectStreamer } from "./streamer.js";
 
@@ -32,6 +33,8 @@ export class Playback {
   /** Whether this match began at an edit, with some bots away from their starts. */
   isWalkingOn = false;
   #manifest: Manifest;
+  /** Gives the level's world the doors of the tick on show. */
+  #keeper: DoorKeeper;
   readonly #onChange: () => void;
   /** The moment that was asked for, in ticks. It is ahead of the game while a seek is under way. */
   #wanted = 0;
@@ -42,6 +45,7 @@ export class Playback {
   constructor(level: Level, scenario: Scenario, manifest: Manifest, onChange: () => void) {
     [this.level, this.scenario] = [level, scenario];
     [this.#manifest, this.#onChange] = [manifest, onChange];
+    this.#keeper = new DoorKeeper(level.world, gridOf(level));
     this.game = warmedGame(level, scenario);
     this.#wanted = this.game?.lastTick ?? 0;
     try {
@@ -75,6 +79,19 @@ export class Playback {
     return this.game?.pose(this.selected, this.time);
   }
 
+  /** The doors of the tick on show. At the latest tick, one that was just set shows at once. */
+  get doors(): Door[] {
+    const { game, tick } = this;
+    if (!game) return this.scenario.doors ?? NO_DOORS;
+    return tick === game.lastTick ? game.doors : game.at(tick).doors;
+  }
+
+  /** Whether a door has been set that no tick has played yet. */
+  get hasDoorToMove(): boolean {
+    const { game } = this;
+    return game !== undefined && !this.isSeeking && game.doors !== game.at(game.lastTick).doors;
+  }
+
   get isSeeking(): boolean {
     return Math.max(this.#wanted, this.#replayTo) > (this.game?.lastTick ?? 0);
   }
@@ -99,6 +116,7 @@ export class Playback {
       this.#setGame(new Game(this.level, this.scenario));
     }
     this.#wanted = clamp(tick, this.game?.firstTick ?? 0, this.game?.endTick ?? 0);
+    this.#keeper.set(this.doors);
   }
 
   /** Plays toward the moment that was asked for, for as long as one frame can spare. */
@@ -106,6 +124,7 @@ export class Playback {
     const { game } = this;
     const untilMs = performance.now() + MAX_WORK_MS;
     while (game && this.isSeeking && performance.now() < untilMs) this.#step(game);
+    this.#keeper.set(this.doors);
   }
 
   /** Puts a bot somewhere, as `Game.place` does. Returns false if none can be moved now. */
@@ -141,9 +160,17 @@ export class Playback {
     const old = this.scenario;
     const changed = (...names: (keyof Scenario)[]): boolean =>
       names.some((name) => scenario[name] !== old[name]);
+    const hasBots = "bots" in scenario.players;
+    const newRules =
+      level !== this.level ||
+      changed("policies", "battery", "roundTripMs", "view") ||
+      (!hasBots && changed("doors"));
+    // A door swings in the running match. Any other change to the doors begins a new one.
+    const isAtPresent = !this.isSeeking && this.tick === this.game?.lastTick;
+    const canSwing = isAtPresent && !newRules && sameDoorways(old.doors, scenario.doors);
     const newWalk =
-      (changed("players") && !walked) || ("bots" in scenario.players && changed("map", "maxSpeed"));
-    const newRules = level !== this.level || changed("policies", "battery", "roundTripMs");
+      (changed("players") && !walked) ||
+      (hasBots && (changed("map", "maxSpeed") || (changed("doors") && !canSwing)));
     const newStreamer =
       changed("objects", "importance", "visionRadius") ||
       changed("activity", "budgetShare", "planner");
@@ -154,11 +181,14 @@ export class Playback {
     try {
       if (newWalk) this.#startWalk(level, scenario);
       else if (newRules) this.#playAgain(level, scenario);
+      else if (changed("doors")) this.game?.setDoors(scenario.doors ?? NO_DOORS);
     } catch (cause) {
       streamer?.free();
       throw cause;
     }
+    if (level !== this.level) this.#keeper = new DoorKeeper(level.world, gridOf(level));
     [this.level, this.scenario] = [level, scenario];
+    this.#keeper.set(this.doors);
     if (streamer) this.#setStreamer(streamer);
   }
 
@@ -236,7 +266,8 @@ export class Playback {
 
   #plan(): void {
     const place = this.game?.pose(this.selected, this.tick);
-    if (place) this.streamer.plan(place);
+    this.#keeper.set(this.doors);
+    if (place) this.streamer.plan(place, this.level.world);
   }
 }
 

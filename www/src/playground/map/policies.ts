@@ -77,7 +77,7 @@ export const RULES: Record<Explanation["rule"], RuleWords> = {
     name: "Reach",
     asleep: () => "even at top speed, nobody could come into sight before it can be woken",
     awake: (other = "someone") => `at top speed, ${other} could come into sight too soon`,
-    miss: "The reach rule allows for top speed, but not for more, nor for a door that opens unannounced.",
+    miss: "The reach rule allows for top speed, but not for more.",
   },
   "likely-reach": {
     name: "Likely reach",
@@ -88,6 +88,16 @@ export const RULES: Record<Explanation["rule"], RuleWords> = {
   contact: { name: "Contact", awake: (other = "someone") => `${other} is in sight` },
   forced: { name: "Game's", awake: () => "the game asked for it to be awake" },
   "no-update": { name: "Start-up", awake: () => "the server has not heard from it yet" },
+};
+
+/** With a screen, the visibility rule asks who is on it, and looks in no table of tiles. */
+export const RULES_ON_SCREEN: typeof RULES = {
+  ...RULES,
+  visibility: {
+    ...RULES.visibility,
+    asleep: () => "someone is inside its vision ring, but does not show on its screen",
+    awake: (other = "someone") => `${other} shows on its screen, or nearly`,
+  },
 };
 
 export const STREAM_POLICIES = {

@@ -1,6 +1,7 @@
 import type { Point } from "../../shared/geometry.js";
 
-export type ToolName = "move" | "wall" | "erase" | "safe" | "hostile" | "player" | "object";
+export type ToolName =
+  "move" | "wall" | "erase" | "safe" | "hostile" | "player" | "object" | "door";
 export type Overlay = "pvs" | "vision" | "rings" | "view";
 
 /** How the viewer looks at a scenario. None of it is saved or undone. */

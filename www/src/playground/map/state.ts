@@ -168,6 +168,7 @@ export class State {
     const old = this.playback.level;
     try {
       this.playback.update(level, this.scenario, walked);
+      if (this.settings.paused && this.playback.hasDoorToMove) this.playback.playMove();
     } catch (cause) {
       showProblem("That change cannot be played", cause);
       if (level !== old) level.world.free();

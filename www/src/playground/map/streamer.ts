@@ -1,4 +1,4 @@
-import type { SkipReason, StreamStatus } from "hexnap";
+import type { SkipReason, StreamStatus, World } from "hexnap";
 import type { Manifest } from "hexnap/loader";
 
 import type { Point } from "../../shared/geometry.js";
@@ -22,9 +22,9 @@ export class ObjectStreamer {
   }
 
   /** Plans one round, with the player at this place. */
-  plan(place: Point): void {
+  plan(place: Point, world: World): void {
     this.streaming.plan(place);
-    this.download.plan(place);
+    this.download.plan(place, world);
   }
 
   status({ id, asset }: MapObject): StreamStatus {

@@ -28,7 +28,8 @@ import {
   type Bots,
   type Door,
   type GridDoor,
-  MAX_DOOR_SIDE,
+  MAX_DOOR_CELLS,
+  countCells,
   type MapFiles,
   type NamedDoor,
   type PlacedObject,
@@ -126,13 +127,18 @@ const door = oneOf<Door>({
     cells: record({
       x: whole(0, MAX_SIDE - 1),
       y: whole(0, MAX_SIDE - 1),
-      width: whole(1, MAX_DOOR_SIDE),
-      height: whole(1, MAX_DOOR_SIDE),
+      width: whole(1, MAX_SIDE),
+      height: whole(1, MAX_SIDE),
     }),
     isOpen: flag,
   }),
   name: record<NamedDoor>({ name: text, isOpen: flag }),
 });
+
+const doors = checked(
+  list(door, MAX_DOORS),
+  (all) => countCells(all) > MAX_DOOR_CELLS && `cover over ${MAX_DOOR_CELLS} cells`,
+);
 
 const objects = checked(
   list(
@@ -213,7 +219,7 @@ const fields = record<Scenario>({
   budgetShare: share,
   linkBytesPerSecond: positive,
   planner: keyOf(STREAM_POLICIES),
-  doors: since(2, optional(list(door, MAX_DOORS))),
+  doors: since(2, optional(doors)),
   view: since(2, optional(record({ overWalls: flag }))),
   roundTripMs: since(2, optional(amount)),
   mapFiles: since(2, optional(mapFiles)),

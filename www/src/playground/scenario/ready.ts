@@ -4,7 +4,8 @@
 import type { Grid } from "hexnap";
 import { generateDungeon, generateScenery } from "hexnap/sim";
 
-import type { Bots, Scenario } from "./scenario.js";
+import { cellsIn } from "../map/level.js";
+import type { Bots, GridDoor, Scenario } from "./scenario.js";
 
 export interface Ready {
   id: string;
@@ -64,6 +65,23 @@ export const READY: Ready[] = [
       tileRadius: 1.5,
       maxSpeed: 3,
     }),
+  },
+  {
+    id: "doors",
+    name: "Doors",
+    watch:
+      "Press a door to open or shut it. Behind shut doors, neighbours sleep. Then let players " +
+      "see a screen over the walls, and the doors stop helping.",
+    make() {
+      const { grid, doorways } = rooms(4, 3);
+      return {
+        ...furnished(grid, 40),
+        players: bots(8, "walkers"),
+        visionRadius: 18,
+        maxSpeed: 4,
+        doors: doorways.map((cells, index) => ({ cells, isOpen: index % 4 === 0 })),
+      };
+    },
   },
   {
     id: "arivu",
@@ -139,4 +157,22 @@ function boulders(width: number, height: number): Grid {
     }
   }
   return grid;
+}
+
+/** Rooms in rows and columns, with a gap in the middle of each wall between two. */
+function rooms(columns: number, rows: number): { grid: Grid; doorways: GridDoor["cells"][] } {
+  const [pitchX, pitchY, gap] = [14, 12, 3];
+  const grid = field(columns * pitchX + 1, rows * pitchY + 1);
+  const doorways: GridDoor["cells"][] = [];
+  for (let room = 0; room < columns * rows; room++) {
+    const [x, y] = [pitchX * (room % columns), pitchY * Math.floor(room / columns)];
+    if (x > 0) doorways.push({ x, y: y + (pitchY + 1 - gap) / 2, width: 1, height: gap });
+    if (y > 0) doorways.push({ x: x + (pitchX + 1 - gap) / 2, y, width: gap, height: 1 });
+  }
+  grid.blocked.forEach((_, cell) => {
+    const [x, y] = [cell % grid.width, Math.floor(cell / grid.width)];
+    grid.blocked[cell] = +(x % pitchX === 0 || y % pitchY === 0);
+  });
+  for (const cell of doorways.flatMap((cells) => cellsIn(grid, cells))) grid.blocked[cell] = 0;
+  return { grid, doorways };
 }

@@ -23,9 +23,6 @@ export interface PlacedObject extends Point {
   required?: boolean;
 }
 
-/** A door's cells are built and destroyed one by one, so a huge one would stall the page. */
-export const MAX_DOOR_SIDE = 32;
-
 /** A door over some floor of a grid. While it is shut, its cells are wall. */
 export interface GridDoor {
   cells: Bounds;
@@ -39,6 +36,14 @@ export interface NamedDoor {
 }
 
 export type Door = GridDoor | NamedDoor;
+
+/** Cells are built and destroyed one by one, so many more would stall the page. */
+export const MAX_DOOR_CELLS = 1024;
+
+export function countCells(doors: Door[]): number {
+  const sizes = doors.map((door) => ("cells" in door ? door.cells.width * door.cells.height : 0));
+  return sizes.reduce((sum, size) => sum + size, 0);
+}
 
 export interface Bots {
   count: number;
@@ -93,7 +98,7 @@ export interface Scenario {
   budgetShare: number;
   linkBytesPerSecond: number;
   planner: StreamPolicy;
-  /** As they stand when the match begins. */
+  /** A match begins with its doors as they were last set. */
   doors?: Door[];
   /** Players see what is on their screens, which the vision radius sizes, and not a circle. */
   view?: { overWalls: boolean };

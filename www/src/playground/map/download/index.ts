@@ -1,4 +1,10 @@
-import { type MeshLevel, ProgressiveMesh, type SkipReason, type StreamStatus } from "hexnap";
+import {
+  type MeshLevel,
+  ProgressiveMesh,
+  type SkipReason,
+  type StreamStatus,
+  type World,
+} from "hexnap";
 import {
   type AssetLevelEvent,
   AssetLoader,
@@ -49,7 +55,7 @@ export class Download {
   readonly #onChange: () => void;
   #loader: AssetLoader | undefined;
   /** Where the player last was. */
-  #place: Point | undefined;
+  #last: { place: Point; world: World } | undefined;
   /** Why the loader could not be opened. */
   #problem: string | undefined;
   #freed = false;
@@ -82,13 +88,14 @@ export class Download {
     return this.#problem ?? problems.find(Boolean);
   }
 
-  /** Plans one round, with the player at this place. */
-  plan({ x, y }: Point): void {
+  /** Plans one round, with the player at this place. What is a long walk away counts for less. */
+  plan({ x, y }: Point, world: World): void {
     const { visionRadius, activity } = this.#scenario;
     for (const object of this.#objectList.objects) {
       if (distance(object, { x, y }) <= visionRadius) this.#met.add(object.id);
     }
-    this.#place = { x, y };
+    this.#last = { place: { x, y }, world };
+    this.#loader?.setWorld(world);
     this.#loader?.update({ x, y, activity });
     this.#changed();
   }
@@ -133,7 +140,7 @@ export class Download {
     });
     loader.on("level", (event) => this.#refine(event));
     loader.on("error", ({ asset, error }) => this.#fail(asset, error));
-    if (this.#place) this.plan(this.#place);
+    if (this.#last) this.plan(this.#last.place, this.#last.world);
   }
 
   #refine({ asset: path, bytes, added, offset }: AssetLevelEvent): void {

@@ -3,7 +3,10 @@ import type { Grid } from "hexnap";
 import { type Context, contextOf, fit } from "../../../shared/canvas.js";
 import type { Palette } from "../../../shared/palette.js";
 import type { Camera } from "../camera.js";
+import { drawDoors } from "../doors/draw.js";
+import { doorsOnShow } from "../doors/edits.js";
 import { gridOf } from "../level.js";
+import { screenOf } from "../sight.js";
 import type { State } from "../state.js";
 import { drawCursor, drawHandles } from "./marks.js";
 import { drawObjects } from "./objects.js";
@@ -55,11 +58,12 @@ export function mapPainter(state: State): MapPainter {
     const { map, zones, objects } = drawn;
     const grid = gridOf(drawn);
     const view = [palette, origin.x, origin.y, cellPx, width, height, devicePixelRatio];
-    const area = settings.overlays.pvs ? viewpointOf(state) : -1;
+    const [doors, screen] = [doorsOnShow(state), screenOf(drawn)];
+    const area = settings.overlays.pvs && !screen?.overWalls ? viewpointOf(state) : -1;
     const things = [level, map, zones, objects, area, streamer.download.look, settings.inspected];
 
     fit(context, camera);
-    backdrop.paint(context, camera, [...view, ...things], (back) => {
+    backdrop.paint(context, camera, [...view, ...things, doors, drawn.view], (back) => {
       floor.paint(back, camera, [...view, level, zones], (layer) => {
         if ("areas" in map) drawAreas(layer, map.areas.areas, camera, palette);
         else drawFloor(layer, level, zones, camera, palette);
@@ -70,7 +74,8 @@ export function mapPainter(state: State): MapPainter {
           drawWalls(layer, grid, camera, palette, maskOf(grid));
         });
       }
-      drawZoneRims(back, zones, camera, palette);
+      drawDoors(back, doors, camera, palette);
+      drawZoneRims(back, zones, screen, camera, palette);
       drawObjects(back, state, palette);
     });
     drawHandles(context, state, palette);

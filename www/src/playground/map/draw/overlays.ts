@@ -3,6 +3,7 @@
 import { type Context, circle, fill, polyline, stroke } from "../../../shared/canvas.js";
 import type { Palette } from "../../../shared/palette.js";
 import { areaUnder } from "../level.js";
+import { screenOf } from "../sight.js";
 import type { State } from "../state.js";
 import { boxes, hexagons } from "./outlines.js";
 
@@ -37,7 +38,11 @@ export function drawRanges(context: Context, state: State, palette: Palette, sid
   if (!game || !pose) return;
   const center = camera.toScreen(pose);
   const { rings = [], fieldOfView, rule, limitedBy } = game.explain(tick, side, selected) ?? {};
-  const visionPx = playback.level.world.visionRadiusAt(pose.x, pose.y) * camera.cellPx;
+  const screen = screenOf(playback.scenario);
+  const { world, visionRadius } = playback.level;
+  // A camera over the walls sees as far in a zone as anywhere.
+  const vision = screen?.overWalls ? visionRadius : world.visionRadiusAt(pose.x, pose.y);
+  const visionPx = vision * camera.cellPx;
   const isLimited = Number.isFinite(visionPx);
 
   if (settings.overlays.view && fieldOfView) {
@@ -56,7 +61,14 @@ export function drawRanges(context: Context, state: State, palette: Palette, sid
     });
   }
   if (settings.overlays.vision && isLimited) {
-    stroke(context, circle(center, visionPx), palette.accent, { width: 2.5 });
+    stroke(context, circle(center, visionPx), palette.accent, { width: screen ? 1 : 2.5 });
+  }
+  if (settings.overlays.vision && screen) {
+    const [width, height] = [screen.width * camera.cellPx, screen.height * camera.cellPx];
+    const frame = new Path2D();
+    frame.rect(center.x - width / 2, center.y - height / 2, width, height);
+    if (screen.overWalls) fill(context, frame, palette.pvs, 0.3);
+    stroke(context, frame, palette.accent, { width: 2.5 });
   }
   if (limitedBy !== undefined) {
     const other = game.pose(limitedBy, playback.time);
@@ -64,7 +76,8 @@ export function drawRanges(context: Context, state: State, palette: Palette, sid
       "grid" in playback.level.map
         ? playback.level.world.lineIsClear(pose.x, pose.y, other.x, other.y)
         : rule === "contact" || rule === "visibility";
-    const inSight = isSeen && game.linkAt(tick, side, selected) === "contact";
+    const inSight =
+      (screen?.overWalls || isSeen) && game.linkAt(tick, side, selected) === "contact";
     const line = polyline([center, camera.toScreen(other)]);
     stroke(context, line, palette.ink, { width: 1.5, alpha: 0.7, dash: inSight ? [] : [2, 4] });
   }

@@ -1,6 +1,6 @@
 // What changes only with the level, the camera or the theme. Tiles go between these two layers.
 
-import type { Box, Grid } from "hexnap";
+import type { Box, CameraView, Grid } from "hexnap";
 
 import { type Context, circle, contextOf, fill, label, stroke } from "../../../shared/canvas.js";
 import type { Palette } from "../../../shared/palette.js";
@@ -68,6 +68,7 @@ export function drawWalls(
 export function drawZoneRims(
   context: Context,
   zones: Zone[],
+  screen: CameraView | undefined,
   camera: Camera,
   palette: Palette,
 ): void {
@@ -75,7 +76,10 @@ export function drawZoneRims(
     const center = camera.toScreen(zone);
     const radius = zone.radius * camera.cellPx;
     stroke(context, circle(center, radius), palette[zone.kind], { alpha: 0.7, dash: [2, 4] });
-    const [name, meaning] = ZONE_WORDS[zone.kind];
+    const [name, effect] = ZONE_WORDS[zone.kind];
+    // Nobody sees past its screen, and a camera over the walls sees all of it.
+    const isIdle = screen && (screen.overWalls || zone.kind === "hostile");
+    const meaning = isIdle ? "no effect on a screen" : effect;
     const text = radius < MIN_EXPLAINED_ZONE_PX ? name : `${name}: ${meaning}`;
     label(context, text, { x: center.x, y: center.y + radius }, palette[zone.kind], {
       halo: palette.floor,

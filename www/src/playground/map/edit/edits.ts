@@ -2,9 +2,9 @@
 
 import type { Grid } from "hexnap";
 
-import { type Point, clamp } from "../../../shared/geometry.js";
+import type { Point } from "../../../shared/geometry.js";
 import type { PlacedObject, Scenario } from "../../scenario/scenario.js";
-import type { Bounds } from "../level.js";
+import { type Bounds, cellsIn } from "../level.js";
 import { tidy } from "../starts.js";
 
 export type Edit = Partial<Scenario>;
@@ -52,16 +52,10 @@ export function sweep(from: Point, to: Point, cells: number): Bounds[] {
 
 /** A copy of the grid with those cells made wall or floor, or nothing if no cell would change. */
 export function painted(grid: Grid, places: Bounds[], wall: boolean): Grid | undefined {
-  const changed: number[] = [];
   const { blocked, opaque = blocked } = grid;
-  for (const { x, y, width, height } of places) {
-    const [left, right] = [x, x + width].map((edge) => clamp(edge, 0, grid.width));
-    for (let row = Math.max(y, 0); row < Math.min(y + height, grid.height); row++) {
-      for (let cell = row * grid.width + left; cell < row * grid.width + right; cell++) {
-        if (blocked[cell] > 0 !== wall || opaque[cell] > 0 !== wall) changed.push(cell);
-      }
-    }
-  }
+  const changed = places
+    .flatMap((place) => cellsIn(grid, place))
+    .filter((cell) => blocked[cell] > 0 !== wall || opaque[cell] > 0 !== wall);
   if (changed.length === 0) return undefined;
   const paint = (cells: Uint8Array): Uint8Array => {
     const copy = cells.slice();

@@ -3,6 +3,8 @@
 import { type Point, clamp, distance } from "../../../shared/geometry.js";
 import { visionIn } from "../../scenario/defaults.js";
 import type { Scenario, Zone } from "../../scenario/scenario.js";
+import { doorAt, isInShutDoor, pressDoor, removeDoors, toggleDoor } from "../doors/edits.js";
+import { holds } from "../doors/shapes.js";
 import { kindsOf } from "../download/objects.js";
 import { gridOf, isOpen } from "../level.js";
 import type { ToolName } from "../settings.js";
@@ -41,6 +43,7 @@ export const TOOLS: Record<ToolName, Tool> = {
     hint: ["Drag any player.", "Try hiding one behind a wall."],
     suits: () => true,
     press: grab,
+    tap: (state, at) => toggleDoor(state, doorAt(state, at)),
   },
   wall: {
     hint: ["Drag to draw a wall.", "Try cutting a line of sight."],
@@ -49,7 +52,7 @@ export const TOOLS: Record<ToolName, Tool> = {
     press: (state, at) => brush(state, at, (places) => paint(state, places, true)),
   },
   erase: {
-    hint: ["Rub out walls and objects.", "Press a player or a zone's middle to remove it."],
+    hint: ["Rub out walls, doors and objects.", "Press a player or a zone's middle to remove it."],
     option: "brush",
     suits: () => true,
     press: erase,
@@ -66,6 +69,11 @@ export const TOOLS: Record<ToolName, Tool> = {
     option: "kind",
     suits: (scenario) => kindsOf(scenario).length > 0,
     tap: (state, at) => (isFloor(state, at) ? addObject(state.scenario, kindToAdd(state), at) : {}),
+  },
+  door: {
+    hint: ["Press a gap or a wall to add a door.", "Press a door to open or shut it."],
+    suits: onGrid,
+    press: pressDoor,
   },
 };
 
@@ -104,7 +112,9 @@ export function tap(state: State, at: Point): void {
 /** Whether a mouse here would take hold of something. */
 export function canGrab(state: State, at: Point): boolean {
   const found = playerAt(state, at, PLAYER_REACH_PX.mouse) ?? handleAt(state, at);
-  return toolOf(state) === "move" && (found ?? objectAt(state, at)) !== undefined;
+  return (
+    toolOf(state) === "move" && (found ?? doorAt(state, at) ?? objectAt(state, at)) !== undefined
+  );
 }
 
 /** Moves a bot in the running match. One that is asked into a wall stays where it is. */
@@ -136,6 +146,8 @@ function grab(state: State, at: Point, isFinger: boolean): Stroke | undefined {
   }
   const handle = handleAt(state, at);
   if (handle) return dragZone(state, handle.zone, handle.part);
+  // A door is left to the tap.
+  if (doorAt(state, at) !== undefined) return undefined;
   // Only a mouse drags objects: they lie so thick that a finger could hardly find floor to scroll
   // by.
   const index = isFinger ? undefined : objectAt(state, at);
@@ -159,10 +171,7 @@ function erase(state: State, at: Point): Stroke {
   }
   const pressed = objects[objectAt(state, at) ?? -1];
   return brush(state, at, (places) => {
-    const isUnder = ({ x, y }: Point): boolean =>
-      places.some(
-        (box) => x >= box.x && y >= box.y && x < box.x + box.width && y < box.y + box.height,
-      );
+    const isUnder = (object: Point): boolean => places.some((box) => holds(box, object));
     const before = state.scenario.objects;
     const left = before.filter((object) => object !== pressed && !isUnder(object));
     return {
@@ -185,7 +194,8 @@ function brush(state: State, at: Point, apply: (places: ReturnType<typeof sweep>
 function paint(state: State, places: ReturnType<typeof sweep>, wall: boolean): Edit {
   const old = gridOf(state.scenario);
   const grid = old && painted(old, places, wall);
-  return grid ? { ...keepStarts(state), map: { grid } } : {};
+  const walls = grid && { ...keepStarts(state), map: { grid } };
+  return { ...walls, ...removeDoors(state.scenario, places) };
 }
 
 function zoneTool(kind: Zone["kind"], effect: string): Tool {
@@ -238,6 +248,7 @@ export function onMap({ camera: { bounds } }: State, { x, y }: Point): Point {
 }
 
 function isFloor(state: State, at: Point): boolean {
+  if (isInShutDoor(state, at)) return false;
   const grid = gridOf(state.scenario);
   return grid ? isOpen(grid, at.x, at.y) : distance(tidy(at), onMap(state, at)) === 0;
 }

@@ -1,7 +1,8 @@
 import { create, find, setData, setText } from "../../../shared/dom.js";
 import type { Game } from "../game.js";
 import { missAt } from "../misses.js";
-import { RULES } from "../policies.js";
+import { RULES, RULES_ON_SCREEN } from "../policies.js";
+import { screenOf } from "../sight.js";
 import type { State } from "../state.js";
 import { type Render, capitalised, renderAll, whenChanged } from "./controls.js";
 import { readingMoment } from "./moment.js";
@@ -69,7 +70,8 @@ function verdictOn(state: State, game: Game, side: number): Verdict {
     return { outcome: `${who} was awake.`, reason, sleepMs: 0 };
   }
   const { rule, limitedBy } = decision;
-  const [words, sleepMs] = [RULES[rule], Math.round(decision.sleepMs)];
+  const rules = screenOf(state.playback.scenario) ? RULES_ON_SCREEN : RULES;
+  const [words, sleepMs] = [rules[rule], Math.round(decision.sleepMs)];
   const other = limitedBy === undefined ? undefined : game.nameOf(limitedBy);
   const awake = link === "quiet" ? `${who} is about to wake.` : `${who} stays awake.`;
   return {

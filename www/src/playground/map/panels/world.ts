@@ -2,8 +2,9 @@ import { find } from "../../../shared/dom.js";
 import { showProblem } from "../../../shared/messages.js";
 import { type Edit, setVisionRadius } from "../edit/edits.js";
 import { gridOf } from "../level.js";
+import { SIGHTS, canHaveScreen, sightOf } from "../sight.js";
 import type { State } from "../state.js";
-import { type Render, renderAll, whenChanged } from "./controls.js";
+import { type Render, menu, renderAll, whenChanged } from "./controls.js";
 
 /**
  * The lengths that a world is built with. The viewer types them, as no slider suits every scale.
@@ -11,6 +12,7 @@ import { type Render, renderAll, whenChanged } from "./controls.js";
 export function worldPanel(state: State): Render {
   const vision = find("#vision-radius", HTMLInputElement);
   return renderAll([
+    sightMenu(state),
     length(state, "visionRadius", vision, (radius) => setVisionRadius(state.scenario, radius)),
     length(state, "tileRadius", find("#tile-radius", HTMLInputElement), (tileRadius) => ({
       tileRadius,
@@ -26,6 +28,18 @@ export function worldPanel(state: State): Render {
       },
     ),
   ]);
+}
+
+function sightMenu(state: State): Render {
+  const show = menu("sight", SIGHTS, {
+    get: () => sightOf(state.scenario),
+    set: (sight) => state.edit({ view: SIGHTS[sight].view }),
+  });
+  const option = find("#sight-option", HTMLElement);
+  return (palette) => {
+    option.hidden = !canHaveScreen(state.scenario);
+    show(palette);
+  };
 }
 
 /** An empty input, where it is allowed, means no limit. */
