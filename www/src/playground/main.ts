@@ -8,23 +8,14 @@ import { mountFiles } from "./files/index.js";
 import { mountFrames } from "./frames/index.js";
 import { mountKeep, scenarioInAddress } from "./keep/index.js";
 import { mountMap } from "./map/index.js";
-import type { Playground } from "./map/playground.js";
 import { mountTabs } from "./tabs.js";
-
-/** A link that fails must not cost the page its map. */
-async function startMap(): Promise<Playground> {
-  const linked = await scenarioInAddress().catch(
-    (cause: unknown) => void showProblem("Opening the link failed", cause),
-  );
-  return mountMap(linked);
-}
 
 mountSite();
 mountTabs();
 
 // Each half starts and fails by itself, and a file dropped early waits for its half.
 const ready = Promise.all([initCore(), initSim()]);
-const playground = ready.then(startMap);
+const playground = ready.then(scenarioInAddress).then(mountMap);
 const frames = ready.then(() => mountFrames(find("#frames", HTMLElement)));
 mountFiles(find("#files", HTMLElement), { playground, frames });
 playground

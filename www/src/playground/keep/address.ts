@@ -1,122 +1,111 @@
 // Keeps the page's address and the playground in step. The address names a scenario only while
-// that is the one showing; after an edit the tab holds the work.
+// that is the one showing; after an edit the tab holds the work, and its history entry names it.
 
 import { runJob } from "../../shared/jobs.js";
 import { clearProblems, showProblem } from "../../shared/messages.js";
-import { isEmbedded } from "../../shared/site.js";
 import type { Playground } from "../map/playground.js";
 import { namesScenario, scenarioIn } from "../scenario/link.js";
 import type { Scenario } from "../scenario/scenario.js";
-import { keepInTab, keptInTab } from "./tab.js";
+import { type Work, markEntry, shownInEntry } from "./tab.js";
+import { Works, earlierWorks } from "./works.js";
 
-/** A large scenario is stored less often, so that storing takes at most a fifth of the time. */
-const REST_FACTOR = 4;
+/** The fragment that each linked scenario came by. */
+const fragments = new WeakMap<Scenario, string>();
+let worksAtStart: Work[] = [];
 
-let linkedAtStart: Scenario | undefined;
-
-/** The scenario that the address names, or else the work that this tab was left with. */
+/**
+ * The scenario that the address names. Without one, or if the link fails, it is the work that this
+ * entry of the tab's history showed, and in a new entry the tab's latest.
+ */
 export async function scenarioInAddress(): Promise<Scenario | undefined> {
-  linkedAtStart = await scenarioIn(location.hash);
-  return linkedAtStart ?? earlierWork();
+  worksAtStart = await earlierWorks();
+  const linked = await linkedBy(location.hash).catch(
+    (cause: unknown) => void showProblem("Opening the link failed", cause),
+  );
+  const id = shownInEntry();
+  return linked ?? worksAtStart.findLast((work) => !id || work.id === id)?.scenario;
 }
 
-/** Frames in one course page would share their storage, so each starts from its address. */
-async function earlierWork(): Promise<Scenario | undefined> {
-  try {
-    return isEmbedded ? undefined : await keptInTab();
-  } catch (cause) {
-    showProblem("Could not bring back this tab's work", cause);
-    return undefined;
-  }
+async function linkedBy(fragment: string): Promise<Scenario | undefined> {
+  const scenario = await scenarioIn(fragment);
+  if (scenario) fragments.set(scenario, fragment);
+  return scenario;
 }
 
 export class Address {
+  readonly works: Works;
   readonly #playground: Playground;
   readonly #onChange: () => void;
-  #linked: { scenario: Scenario; fragment: string } | undefined;
-  #opening = new AbortController();
-  #kept: Scenario | undefined;
-  #keeping = false;
-  #warned = false;
+  #opening: AbortController | undefined;
 
-  /** `onChange` is called when `fragment` or `isKept` may have changed. */
+  /** `onChange` is called when `fragment` or the state of `works` may have changed. */
   constructor(playground: Playground, onChange: () => void) {
-    this.#playground = playground;
-    this.#onChange = onChange;
-    const { scenario } = playground;
-    if (scenario.map === linkedAtStart?.map) {
-      this.#linked = { scenario, fragment: location.hash };
-      void this.#keep();
-    } else {
-      this.#kept = scenario;
-      if (namesScenario(location.hash)) void this.#resume();
-    }
-    playground.onChange(() => void this.#keep());
-    addEventListener("hashchange", () => {
-      if (namesScenario(location.hash)) void this.follow(location.hash, "Opening the link");
-    });
+    [this.#playground, this.#onChange] = [playground, onChange];
+    this.works = new Works(playground, worksAtStart, () => this.#show());
+    if (this.fragment || worksAtStart.length > 0) this.works.keepShown();
+    markEntry(this.works.shown.id);
+    worksAtStart = [];
+    addEventListener("popstate", () => void this.#followEntry());
   }
 
   /** The fragment that the scenario came by; empty once it is edited. */
   get fragment(): string {
-    return this.#linked?.scenario === this.#playground.scenario ? this.#linked.fragment : "";
+    return fragments.get(this.#playground.scenario) ?? "";
   }
 
-  /** Whether a reload would bring back what is showing. */
-  get isKept(): boolean {
-    return this.#kept === this.#playground.scenario;
+  /** Opens what a fragment names. */
+  follow(fragment: string, label: string): Promise<void> {
+    return this.#open(label, () => this.#beginLink(fragment));
   }
 
-  /** Opens what a fragment names, cancelling any earlier call. If it fails, nothing changes. */
-  async follow(fragment: string, label: string): Promise<void> {
-    this.#opening.abort();
+  /** A pasted link, Back or Forward. However many links pass, the work stays one undo away. */
+  #followEntry(): Promise<void> {
+    const [{ hash }, id, { works }] = [location, shownInEntry(), this];
+    const replaced = works.displaced && works.shown.scenario;
+    if (namesScenario(hash)) {
+      return this.#open("Opening the link", () => this.#beginLink(hash), replaced);
+    }
+    const find = async (): Promise<Scenario | undefined> =>
+      id && id !== works.shown.id ? works.find(id) : undefined;
+    return this.#open("Bringing back your work", find);
+  }
+
+  async #beginLink(fragment: string): Promise<Scenario | undefined> {
+    const scenario = await linkedBy(fragment);
+    return scenario && this.works.begin(scenario, false).scenario;
+  }
+
+  /** Cancels any earlier call. If it fails, nothing changes. */
+  async #open(
+    label: string,
+    find: () => Promise<Scenario | undefined>,
+    replaced?: Scenario,
+  ): Promise<void> {
+    this.#opening?.abort();
     const opening = (this.#opening = new AbortController());
     clearProblems();
     await runJob(label, async (job) => {
       job.signal.addEventListener("abort", () => opening.abort());
-      const scenario = await scenarioIn(fragment);
+      const scenario = await find();
       opening.signal.throwIfAborted();
       if (!scenario) return;
-      await this.#playground.open(scenario, { ...job, signal: opening.signal });
-      this.#linked = { scenario: this.#playground.scenario, fragment };
+      await this.#playground.open(scenario, { ...job, signal: opening.signal }, replaced);
     });
-    if (opening === this.#opening) this.#show();
-  }
-
-  /**
-   * Call this when the page was loaded with a link that failed, and shows its first scenario
-   * instead.
-   */
-  async #resume(): Promise<void> {
-    const work = await earlierWork();
-    if (work) await runJob("Bringing back your work", (job) => this.#playground.open(work, job));
-  }
-
-  async #keep(): Promise<void> {
-    if (this.#keeping || isEmbedded) return;
-    this.#keeping = true;
-    for (let tried; tried !== this.#playground.scenario;) {
-      tried = this.#playground.scenario;
-      const startMs = performance.now();
-      try {
-        await keepInTab(tried);
-        [this.#kept, this.#warned] = [tried, false];
-      } catch (cause) {
-        if (!this.#warned) showProblem("A reload would lose this work", cause, { lasting: true });
-        this.#warned = true;
-      }
-      this.#show();
-      const restMs = REST_FACTOR * (performance.now() - startMs);
-      await new Promise((resolve) => setTimeout(resolve, Math.min(Math.max(restMs, 100), 5000)));
-    }
-    this.#keeping = false;
+    if (opening !== this.#opening) return;
+    this.#opening = undefined;
+    this.#show();
   }
 
   #show(): void {
     const { pathname, search, hash } = location;
     const { fragment } = this;
-    if (hash !== fragment && (fragment || namesScenario(hash)))
-      history.replaceState(history.state, "", pathname + search + fragment);
+    // While something opens, the address and the entry are already about it.
+    if (!this.#opening) {
+      if (hash !== fragment && (fragment || namesScenario(hash))) {
+        history.replaceState(history.state, "", pathname + search + fragment);
+      }
+      markEntry(this.works.shown.id);
+    }
     this.#onChange();
   }
 }

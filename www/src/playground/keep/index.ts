@@ -7,6 +7,7 @@ import { readyFragment } from "../scenario/link.js";
 import { READY } from "../scenario/ready.js";
 import { Address } from "./address.js";
 import { exportResults } from "./export.js";
+import { nameBox } from "./name.js";
 import { saveScenario, shareScenario } from "./share.js";
 import "./keep.css";
 
@@ -30,8 +31,11 @@ export function mountKeep(host: HTMLElement, playground: Playground): void {
       menu.value = address.fragment;
       if (menu.selectedIndex < 0) menu.value = "";
     }
-    setText(watch, READY.find(({ name }) => name === playground.scenario.name)?.watch ?? "");
-    setData(host, { kept: String(address.isKept) });
+    const { displaced, isKept } = address.works;
+    const ready = READY.find(({ name }) => name === playground.scenario.name);
+    const undoNote = displaced && `Your work “${displaced.name}” is one Undo away.`;
+    setText(watch, [undoNote, ready?.watch].filter(Boolean).join(" "));
+    setData(host, { kept: String(isKept) });
   }
 
   menu.addEventListener("change", () => {
@@ -45,6 +49,7 @@ export function mountKeep(host: HTMLElement, playground: Playground): void {
   host.classList.add("keep");
   host.replaceChildren(
     create("label", { hidden: isEmbedded }, "Ready scenario", menu),
+    nameBox(playground),
     create(
       "div",
       { className: "keep-buttons" },

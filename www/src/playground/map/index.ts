@@ -87,12 +87,17 @@ export async function mountMap(first?: Scenario): Promise<Playground> {
     get scenario() {
       return state.scenario;
     },
-    open: (next, job) => state.open(next, job),
+    get previous() {
+      return state.history.past.at(-1);
+    },
+    open: (next, job, replaced) => state.open(next, job, replaced),
+    recall: (earlier) => state.recall(earlier),
+    rename: (name) => state.edit({ name }),
     async results({ signal }) {
       await holdStill(state, signal);
       return resultsOf(state, palette);
     },
-    onChange: (listener) => state.listeners.push(listener),
+    onChange: (listener) => state.listeners.push(() => listener(state.scenario === state.opened)),
   };
 }
 

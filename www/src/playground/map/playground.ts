@@ -16,10 +16,18 @@ export interface Results {
 export interface Playground {
   /** The scenario, with every edit so far. */
   readonly scenario: Scenario;
-  /** Shows another scenario as one step that can be undone. If it rejects, nothing has changed. */
-  open(scenario: Scenario, job: Job): Promise<void>;
+  /** The scenario that an undo would show. */
+  readonly previous: Scenario | undefined;
+  /**
+   * Shows another scenario as one step that can be undone. If it rejects, nothing has changed.
+   * If `replaced` is still on show by then, the new scenario takes over its step.
+   */
+  open(scenario: Scenario, job: Job, replaced?: Scenario): Promise<void>;
+  /** Puts scenarios before the oldest step to undo. The nearest is last. */
+  recall(earlier: Scenario[]): void;
+  rename(name: string): void;
   /** Pauses the match, and gives its results at the moment on show. */
   results(job: Job): Promise<Results>;
-  /** `listener` is called after each edit, undo and `open`. */
-  onChange(listener: () => void): void;
+  /** `listener` is called after each edit, undo and `open`. `isOpened` tells the last. */
+  onChange(listener: (isOpened: boolean) => void): void;
 }

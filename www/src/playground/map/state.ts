@@ -31,6 +31,8 @@ export class State {
   camera: Camera;
   history: History;
   gesture: Gesture | undefined;
+  /** The scenario that was last opened, as it was before any edit. */
+  opened: Scenario | undefined;
   readonly redraw: () => void;
   readonly listeners: (() => void)[] = [];
   #manifest: Manifest;
@@ -108,8 +110,13 @@ export class State {
     this.#jumpTo(redone(this.history));
   }
 
-  /** Opens another scenario as one step to undo. If this rejects, nothing has changed. */
-  async open(scenario: Scenario, job: Job): Promise<void> {
+  recall(earlier: Scenario[]): void {
+    this.history = this.#settled = { ...this.history, past: [...earlier, ...this.history.past] };
+    this.redraw();
+  }
+
+  /** Opens another scenario, as `Playground.open` says. */
+  async open(scenario: Scenario, job: Job, replaced?: Scenario): Promise<void> {
     const { level: current } = this.playback;
     const level = await buildLevel(scenario, job);
     let playback;
@@ -124,7 +131,9 @@ export class State {
     this.playback.level.world.free();
     this.playback = playback;
     if (level.map !== current.map) this.#lookAtWhole();
-    this.#jumpTo(withStep(this.history, scenario));
+    this.opened = scenario;
+    const history = this.scenario === replaced ? undone(this.history) : this.history;
+    this.#jumpTo(withStep(history, scenario));
   }
 
   #jumpTo(history: History): void {
