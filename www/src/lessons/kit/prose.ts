@@ -13,7 +13,7 @@ export function prose(text: string): (Node | string)[] {
 /** Keeps each number on the same line as its unit. */
 function unbroken(text: string): (Node | string)[] {
   return text
-    .split(/(\d[\d.,]* (?:m\/s|ms|s|m|kB|MB|fps)\b|Wi-Fi)/)
+    .split(/(\d[\d.,]* (?:m\/s|ms|s|m|cm|mm|kB|MB|fps)\b|Wi-Fi)/)
     .map((part, index) => (index % 2 ? create("span", { className: "unbroken" }, part) : part));
 }
 
