@@ -15,6 +15,8 @@ import {
   dragPlayer,
   dropFile,
   enterRoom,
+  exported,
+  exportedRows,
   nextFrame,
   onCanvas,
   onPage,
@@ -61,26 +63,6 @@ async function loadMap(page, name, content) {
 async function pauseMatch(page) {
   await press(page, "Pause");
   await page.locator("#pause", { hasText: "Play" }).waitFor();
-}
-
-/** The bytes of one of the files that Export offers. */
-async function exported(page, name) {
-  await page
-    .locator("#keep")
-    .getByRole("button", { name: /^Export/ })
-    .click();
-  const [download] = await Promise.all([
-    page.waitForEvent("download"),
-    page.getByRole("dialog").getByRole("button", { name }).click(),
-  ]);
-  await page.keyboard.press("Escape");
-  return readFileSync(await download.path());
-}
-
-async function exportedRows(page, title) {
-  const text = (await exported(page, `${title} (CSV)`)).toString().trim();
-  const [header, ...rows] = text.split(/\r?\n/).map((line) => line.split(","));
-  return rows.map((row) => Object.fromEntries(header.map((name, at) => [name, row[at]])));
 }
 
 async function twoStillPlayers(page) {

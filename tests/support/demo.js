@@ -1,6 +1,7 @@
 // Drives the demo as a visitor would.
 
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { setTimeout as pause } from "node:timers/promises";
 
 import { launchBrowser, serveDemo } from "./browser.js";
@@ -64,6 +65,26 @@ export async function dropFile(page, name, content, selector = "body") {
 export async function enterRoom(page) {
   await dropFile(page, "room.map", `type octile\nheight 7\nwidth 7\nmap\n${".......\n".repeat(7)}`);
   await page.locator('canvas#map[data-map="room.map"]').waitFor();
+}
+
+/** The bytes of one of the files that Export offers. */
+export async function exported(page, name) {
+  await page
+    .locator("#keep")
+    .getByRole("button", { name: /^Export/ })
+    .click();
+  const [download] = await Promise.all([
+    page.waitForEvent("download"),
+    page.getByRole("dialog").getByRole("button", { name }).click(),
+  ]);
+  await page.keyboard.press("Escape");
+  return readFileSync(await download.path());
+}
+
+export async function exportedRows(page, title) {
+  const text = (await exported(page, `${title} (CSV)`)).toString().trim();
+  const [header, ...rows] = text.split(/\r?\n/).map((line) => line.split(","));
+  return rows.map((row) => Object.fromEntries(header.map((name, at) => [name, row[at]])));
 }
 
 /** Asks until the answer is truthy, and returns it. */

@@ -3,6 +3,7 @@ import { Match, type Score } from "hexnap/sim";
 
 import type { Point } from "../../shared/geometry.js";
 import type { Door, Scenario } from "../scenario/scenario.js";
+import { type Traffic, TrafficMeter, precisionFor } from "./bytes.js";
 import { DoorKeeper, NO_DOORS } from "./doors/keeper.js";
 import { type Level, gridOf } from "./level.js";
 import { SLEEP_POLICIES, type SleepPolicy, playerName } from "./policies.js";
@@ -28,6 +29,7 @@ export interface Schedule {
   counts: number[];
   /** The score from the start of the match up to this tick. */
   score: Score;
+  traffic: Traffic;
   reasons: Map<number, Explanation>;
 }
 
@@ -64,6 +66,8 @@ export class Game {
   readonly policies: SleepPolicy[];
   readonly tickMs: number;
   readonly maxSpeed: number;
+  /** The step in which the players are sent each other's places. */
+  readonly precision: number;
   /** A recording's last tick; `Infinity` for bots. */
   readonly endTick: number;
   /** The earliest tick that is still kept. */
@@ -72,6 +76,7 @@ export class Game {
   doors = NO_DOORS;
   readonly #players: Scenario["players"];
   readonly #matches: Match[] = [];
+  readonly #meters: TrafficMeter[];
   readonly #ticks: Tick[] = [];
   /** For each side, the ticks that each player has spent in each of `LINKS`. */
   readonly #totals: Uint32Array[];
@@ -103,6 +108,9 @@ export class Game {
     }
     const [{ tickMs, maxSpeed, durationMs }] = this.#matches;
     [this.tickMs, this.maxSpeed] = [tickMs, maxSpeed];
+    this.precision = precisionFor(maxSpeed);
+    for (const match of this.#matches) match.replicate({ precision: this.precision });
+    this.#meters = this.#matches.map(() => new TrafficMeter(this.players, tickMs));
     this.endTick = Math.round(durationMs / tickMs) - 1;
     this.#totals = this.policies.map(() => new Uint32Array(LINKS.length * this.players));
     if (this.isStill) {
@@ -255,7 +263,7 @@ export class Game {
 
   #record(selected: number): void {
     const snapshots = this.#matches.map((match) => match.snapshot());
-    const sides = snapshots.map(({ link, inContact }, side): Schedule => {
+    const sides = snapshots.map(({ link, inContact, sentBytes }, side): Schedule => {
       const match = this.#matches[side];
       const links = link.map((state, id) => (state === 0 ? inContact[id] : state + 1));
       const counts = LINKS.map(() => 0);
@@ -267,7 +275,8 @@ export class Game {
           reasons.set(id, match.explain(id));
         }
       });
-      return { links, counts, score: match.report(), reasons };
+      const traffic = this.#meters[side].add(sentBytes!);
+      return { links, counts, score: match.report(), traffic, reasons };
     });
     const [{ xy, heading, area }] = snapshots;
     this.#ticks.push({ xy, heading, area, doors: this.doors, sides });

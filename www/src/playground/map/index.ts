@@ -11,6 +11,7 @@ import type { Scenario } from "../scenario/scenario.js";
 import { NO_MODELS, fetchManifest } from "./download/objects.js";
 import { listenForUndo } from "./input/keys.js";
 import { buildLevel } from "./level.js";
+import { bytesPanel } from "./panels/bytes.js";
 import { renderAll } from "./panels/controls.js";
 import { figuresPanel } from "./panels/figures.js";
 import { galleryPanel } from "./panels/gallery.js";
@@ -38,6 +39,7 @@ const PANELS = [
   timelinePanel,
   figuresPanel,
   missesPanel,
+  bytesPanel,
   radioPanel,
   worldPanel,
   streamPanel,

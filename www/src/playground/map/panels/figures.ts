@@ -1,7 +1,9 @@
 import { create, find, setText } from "../../../shared/dom.js";
 import { percent } from "../../../shared/percent.js";
+import { meanBytesPerSecond } from "../bytes.js";
 import { SIDE_LETTERS, policyName } from "../policies.js";
 import type { State } from "../state.js";
+import { wholeBytes } from "./bytes.js";
 import { type Render, renderAll, whenChanged } from "./controls.js";
 
 /** Each policy's score up to the moment on show: in the table, and over its map when there are two. */
@@ -23,6 +25,7 @@ function figures(state: State, side: number): Render {
     create("td"),
     create("td"),
     create("td"),
+    create("td"),
   ];
   const row = create("tr", {}, name, ...cells);
   find("#scores tbody", HTMLElement).append(row);
@@ -34,8 +37,10 @@ function figures(state: State, side: number): Render {
     const policy = game?.policies.at(side);
     if (row.hidden !== !policy) row.hidden = !policy;
     if (!game || !policy) return;
-    const { quietShare, missedShare, worstDelayMs } = game.at(tick).sides[side].score;
+    const { score, traffic } = game.at(tick).sides[side];
+    const { quietShare, missedShare, worstDelayMs } = score;
     const texts = [percent(quietShare), percent(missedShare), `${Math.round(worstDelayMs)} ms`];
+    texts.push(wholeBytes(meanBytesPerSecond(traffic, (tick + 1) * game.tickMs)));
     cells.forEach((cell, at) => setText(cell, texts[at]));
     const heading = `${game.policies.length > 1 ? `${letter}: ` : ""}${policyName(policy)}`;
     setText(name, heading);

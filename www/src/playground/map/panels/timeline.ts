@@ -7,6 +7,7 @@ import { selectAndShow } from "../input/commands.js";
 import { TIMELINE_TICKS } from "../playback.js";
 import { SIDE_LETTERS } from "../policies.js";
 import type { State } from "../state.js";
+import { wholeBytes } from "./bytes.js";
 import { type Render, capitalised, renderAll, whenChanged } from "./controls.js";
 
 const STRIP_PX = { width: 4 * TIMELINE_TICKS, height: 32 };
@@ -16,6 +17,8 @@ const DRAWN_ROWS = 12;
 interface Row {
   button: HTMLButtonElement;
   canvas: HTMLCanvasElement;
+  /** The player's bytes a second, on a line for each policy. */
+  rates: HTMLElement;
 }
 
 /** A row for each player, which is also the button that selects it. */
@@ -70,10 +73,12 @@ export function timelinePanel(state: State): Render {
   const drawRows: Render = (palette) => {
     const { game, tick } = state.playback;
     if (!game) return;
-    rows.slice(firstRow, firstRow + DRAWN_ROWS).forEach(({ button, canvas }, at) => {
+    rows.slice(firstRow, firstRow + DRAWN_ROWS).forEach(({ button, canvas, rates }, at) => {
       const [id, context] = [firstRow + at, contextOf(canvas)];
       const { x, y } = game.pose(id, tick);
       setData(button, { x: x.toFixed(2), y: y.toFixed(2), link: game.linkAt(tick, 0, id) });
+      const sent = game.at(tick).sides.map(({ traffic }) => traffic.bytesPerSecond[id]);
+      setText(rates, sent.map((bytes) => `${wholeBytes(bytes)} B/s`).join("\n"));
       context.clearRect(0, 0, canvas.width, canvas.height);
       game.policies.forEach((_, side) => {
         const box = { x: 0, y: side * STRIP_PX.height, ...STRIP_PX };
@@ -99,13 +104,16 @@ export function timelinePanel(state: State): Render {
 function row(state: State, game: Game, id: number): Row {
   const sides = game.policies.length;
   const canvas = create("canvas", { width: STRIP_PX.width, height: sides * STRIP_PX.height });
+  const rates = create("small", { id: `rates-${id}`, className: "rates" });
   const button = create(
     "button",
     { type: "button", ariaLabel: capitalised(game.nameOf(id)) },
     create("span", {}, game.tagOf(id)),
     create("small", { ariaHidden: "true" }, sides > 1 ? SIDE_LETTERS.join("\n") : ""),
     canvas,
+    rates,
   );
+  button.setAttribute("aria-describedby", rates.id);
   button.addEventListener("click", () => selectAndShow(state, id));
-  return { button, canvas };
+  return { button, canvas, rates };
 }
