@@ -13,6 +13,7 @@ import {
   countChanged,
   dataOf,
   enterRoom,
+  openTab,
   startDemo,
   until,
 } from "../support/demo.js";
@@ -37,6 +38,7 @@ async function visit(t, { prepare, ...options } = {}) {
       await prepare?.(page);
     },
   });
+  await openTab(visited.page, "Downloads");
   return { ...visited, requests };
 }
 
@@ -76,7 +78,9 @@ async function servePlainly(t) {
 test("models sharpen as real ranges arrive, within the budget", { timeout: 240_000 }, async (t) => {
   const { page, errors, requests } = await visit(t);
   await enterRoom(page);
+  await openTab(page, "Sleep");
   await page.getByLabel("Bots").selectOption("Stand still");
+  await openTab(page, "Downloads");
   await page.getByRole("slider", { name: "Budget" }).fill("0.2");
   const bare = await pixelsOf(page.locator("canvas#map"));
   assert.deepEqual([await received(page), requests.length], [0, 0], "it began while paused");
@@ -133,14 +137,49 @@ test("it works under a sub-path on a server that ignores Range, and shows a fail
   assert.equal(await page.getByRole("alert").textContent(), "");
 });
 
+test("a model says why it failed when the file that it stands on is missing", async (t) => {
+  const { page } = await visit(t, {
+    prepare: (page) => page.route(MODEL, (route) => route.fulfill({ status: 404 })),
+  });
+  await enterRoom(page);
+  await press(page, "Play");
+  const cards = page.locator("#gallery li");
+  await cards
+    .getByText(/Failed: .*404/)
+    .first()
+    .waitFor();
+  await until("no model is said to be coming", async () => {
+    return !/On its way/.test((await cards.allTextContents()).join());
+  });
+});
+
 test("without its manifest the map says so and runs", async (t) => {
   const { page } = await visit(t, {
     prepare: (page) => page.route(/manifest\.json/, (route) => route.fulfill({ status: 503 })),
   });
-  const alert = page.getByRole("alert");
-  await page.locator("#verdict").getByText("Player 1").first().waitFor();
+  await enterRoom(page);
   assert.equal(
-    await alert.textContent(),
+    await page.getByRole("alert").textContent(),
     "Could not load the list of models: the server answered 503",
   );
+});
+
+test("the map runs while its manifest hangs, and takes it when it comes", async (t) => {
+  const held = [];
+  const { page } = await visit(t, {
+    async prepare(page) {
+      await page.clock.install();
+      await page.route(/manifest\.json/, (route) => held.push(route));
+    },
+  });
+  await page.getByText("The list of models has not come").waitFor();
+  await page.clock.fastForward(15_000);
+  await page.getByRole("alert").getByText("the server did not answer in 15 s").waitFor();
+
+  await page.reload();
+  await page.locator("canvas#map[data-map]").waitFor();
+  await held.at(-1).continue();
+  await openTab(page, "Downloads");
+  await page.locator("#gallery [data-kind=enemy]").waitFor();
+  assert.ok(await page.locator("#no-models").isHidden());
 });

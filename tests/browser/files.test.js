@@ -9,7 +9,15 @@ import { gzipSync } from "node:zlib";
 import axe from "axe-core";
 import { PNG } from "pngjs";
 
-import { RENDERER_WASM, dropFile, placeOf, startDemo, until } from "../support/demo.js";
+import {
+  RENDERER_WASM,
+  dropFile,
+  onPage,
+  placeOf,
+  settled,
+  startDemo,
+  until,
+} from "../support/demo.js";
 import { external, intGrid, level, project } from "../support/ldtk.js";
 import { scratchFolder } from "../support/scratch.js";
 
@@ -118,6 +126,7 @@ test("a file that fails says why, and the saved scenario is the same after it", 
     ],
     [{ "far.csv": TRACE.replace(/,(9|2\.5),/g, ",900,") }, /does not fit a\.csv.*x 900 to 900/],
     [{ "objects.csv": "id,asset,x,z\n1,a,2,3\n" }, /the header lacks y; .* id, x, y$/],
+    [{ "things.csv": "ID,Type,X,Y,Size\n1,oak,2,3,400\n" }, /needs an asset, or else both bytes/],
     [{ "cut.bin": saved.subarray(0, -9) }, /cut short/],
     [{ "stone.tsx": TILESET }, /opens with its Tiled map/],
     [{ "notes.txt": "hello" }, /the demo opens saved scenarios, maps/],
@@ -174,13 +183,56 @@ test("a Tiled map asks for its tileset, or finds it in its folder", async () => 
     "sets/stone.tsx": TILESET,
     "unused/stone.tsx": TILESET.replace('id="1"', 'id="0"'),
     "credits.csv": "name,licence\nstone,CC0\n",
+    "server.js": 'log("t_ms,id,x,y");\nconst { id, x, y } = player;\n',
+    "spawns.csv": "id,x,y\n1,2,3\n",
+    "logs/old.csv": TRACE.replace("9,4", "n/a,4"),
   })) {
     mkdirSync(dirname(join(folder, path)), { recursive: true });
     writeFileSync(join(folder, path), content);
   }
   await choose(folder, "Open a folder…");
-  await said("Opened town.tmx");
+  await said(/Opened town\.tmx\..*old\.csv is left out: line 3.*spawns\.csv is left out/);
   await assertWallShare(12.5);
+});
+
+test("a drawn wall and the button outlast a change of walls that changes nothing, and a reload", async () => {
+  await page.getByRole("radio", { name: "Wall" }).check();
+  const [place] = await onPage(page, { x: 6, y: 2 });
+  await page.mouse.click(place.x, place.y);
+  await page.getByRole("radio", { name: "Move" }).check();
+  await settled(page);
+  const drawn = await savedScenario();
+  await page.locator("#keep[data-kept=true]").waitFor();
+  await page.reload();
+  await button("Change walls…").click();
+  await button("Use these walls").click();
+  await said("The walls are as they were");
+  assert.deepEqual(await savedScenario(), drawn);
+});
+
+test("a recording shows the command's radius and round trip, and an error goes after a success", async () => {
+  const fence =
+    '<objectgroup name="Collision"><object id="1" x="0" y="0" width="8" height="8"/></objectgroup>';
+  await choose({ "fine.tmx": tmx("", fence), "match.csv": TRACE.replaceAll(",9,", ",6,") });
+  await said("They play with the settings of “hexnap simulate”.");
+  await settled(page);
+  const boxes = ["Vision radius", "Tile radius", "Round trip"].map((name) =>
+    page.getByRole("spinbutton", { name }),
+  );
+  assert.deepEqual(await Promise.all(boxes.map((box) => box.inputValue())), ["30", "1", "100"]);
+
+  await dropFile(page, "notes.txt", "hello");
+  await page.getByRole("alert").getByText("notes.txt").waitFor();
+  await boxes[2].fill("40");
+  await boxes[2].press("Enter");
+  await settled(page);
+  assert.equal(await page.getByRole("alert").textContent(), "");
+});
+
+test("a texture that is dropped on the mesh is not taken for a map", async () => {
+  await dropFile(page, "mask.png", PNG.sync.write(new PNG({ width: 8, height: 8 })), "#frames");
+  await page.getByRole("alert").getByText("a texture opens with its model").waitFor();
+  assert.equal(await mapName(), "fine.tmx");
 });
 
 test("where the walls are unclear, the layers are listed and previewed", async () => {

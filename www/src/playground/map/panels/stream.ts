@@ -3,7 +3,7 @@ import type { StreamStatus } from "hexnap";
 import { contextOf } from "../../../shared/canvas.js";
 import { create, find, setData, setText } from "../../../shared/dom.js";
 import type { Palette } from "../../../shared/palette.js";
-import { importanceOf, kindsOf } from "../download/objects.js";
+import { NO_MODELS, importanceOf, kindsOf } from "../download/objects.js";
 import { drawObject } from "../draw/objects.js";
 import { STREAM_POLICIES, type StreamPolicy, keysOf } from "../policies.js";
 import type { State } from "../state.js";
@@ -34,6 +34,7 @@ const MAX_KINDS = 24;
 
 export function streamPanel(state: State): Render {
   const [note, empty] = [find("#planner-note", HTMLElement), find("#no-objects", HTMLElement)];
+  const unlisted = find("#no-models", HTMLElement);
   const activities = listOf(
     find("#activity", HTMLElement),
     () => Object.keys(state.scenario.importance),
@@ -50,10 +51,11 @@ export function streamPanel(state: State): Render {
   ]);
   const notes: Render = () => {
     const { label, about } = STREAM_POLICIES[state.scenario.planner];
-    const { objects, modelBytes } = state.playback.streamer.objectList;
+    const { manifest, objects, modelBytes } = state.playback.streamer.objectList;
     const fetches = modelBytes > 0 ? ", and the one you pick downloads real files" : "";
     setText(note, `“${label}” ${about} All four plan the same walk once a second${fetches}.`);
-    empty.hidden = objects.length > 0;
+    unlisted.hidden = manifest !== NO_MODELS || objects.length === state.scenario.objects.length;
+    empty.hidden = objects.length > 0 || !unlisted.hidden;
     for (const part of document.querySelectorAll<HTMLElement>("#stream .with-models")) {
       part.hidden = modelBytes === 0;
     }

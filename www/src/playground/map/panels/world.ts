@@ -20,6 +20,7 @@ export function worldPanel(state: State): Render {
     length(state, "maxSpeed", find("#max-speed", HTMLInputElement), (maxSpeed) => ({
       maxSpeed,
     })),
+    roundTrip(state),
     whenChanged(
       () => [!gridOf(state.scenario)],
       () => {
@@ -42,15 +43,33 @@ function sightMenu(state: State): Render {
   };
 }
 
-/** An empty input, where it is allowed, means no limit. */
+/** A length shows in the units of the map's file, as `hexnap simulate` takes it, and not in cells. */
 function length(
   state: State,
   name: "visionRadius" | "tileRadius" | "maxSpeed",
   input: HTMLInputElement,
   edit: (value: number) => Edit,
 ): Render {
+  const cellsPerUnit = (): number => state.scenario.cellsPerUnit ?? 1;
+  const shown = (): number => state.scenario[name] / cellsPerUnit();
+  return numberBox(state, input, shown, (value) => edit(value * cellsPerUnit()));
+}
+
+function roundTrip(state: State): Render {
+  const input = find("#round-trip", HTMLInputElement);
+  const shown = (): number => state.scenario.roundTripMs ?? 0;
+  return numberBox(state, input, shown, (roundTripMs) => ({ roundTripMs }));
+}
+
+/** An empty input, where it is allowed, means no limit. */
+function numberBox(
+  state: State,
+  input: HTMLInputElement,
+  shown: () => number,
+  edit: (value: number) => Edit,
+): Render {
   const show = (): void => {
-    const value = state.scenario[name];
+    const value = shown();
     input.value = Number.isFinite(value) ? String(Number(value.toPrecision(4))) : "";
   };
   /** The browser's own bubble would close as soon as the box had its true value back. */
