@@ -3,8 +3,10 @@
 import assert from "node:assert/strict";
 import { after, before, test } from "node:test";
 
+import { pixelsOf } from "../support/browser.js";
 import {
   RENDERER_WASM,
+  countColor,
   dataOf,
   nextFrame,
   openTab,
@@ -75,23 +77,32 @@ for (const [name, device] of Object.entries({ laptop: LAPTOP, phone: PHONE })) {
   });
 }
 
-test("two policies share the map's room, and the camera follows a turned phone", async (t) => {
+test("a phone shows one of two policies at a time, and a laptop shows both", async (t) => {
   const { page } = await visit(t, { ...PHONE, url: `${demo.url}#ready=shooter` });
-  for (const { viewport } of [PHONE, SIDEWAYS, LAPTOP]) {
+  await page.getByRole("radio", { name: "B", exact: true }).check();
+  for (const [{ viewport }, canvases] of [
+    [PHONE, ["#map-b"]],
+    [SIDEWAYS, ["#map-b"]],
+    [LAPTOP, ["#map", "#map-b"]],
+  ]) {
     await page.setViewportSize(viewport);
     await page.locator("#views").evaluate((views) => views.scrollIntoView({ block: "center" }));
-    assert.deepEqual(await outOfView(page, "#map", "#map-b", "#pause"), []);
+    assert.equal(await page.locator("#views canvas:visible").count(), canvases.length);
+    assert.deepEqual(await outOfView(page, ...canvases, "#pause"), []);
     assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth));
-    await until("the scenario's 64 by 44 cells just fit each canvas", async () => {
-      const { cellPx } = await dataOf(page.locator("#map"));
-      const boxes = await Promise.all(
-        ["#map", "#map-b"].map((id) => page.locator(id).boundingBox()),
-      );
-      return boxes.every(
-        ({ width, height }) => Math.abs(Math.min(width / 64, height / 44) - cellPx) < 0.05,
-      );
-    });
+    for (const canvas of canvases.map((id) => page.locator(id))) {
+      await until("the scenario's 64 by 44 cells just fit the canvas", async () => {
+        const { width, height } = await canvas.boundingBox();
+        const { cellPx } = await dataOf(page.locator("#map"));
+        return Math.abs(Math.min(width / 64, height / 44) - cellPx) < 0.05;
+      });
+      assert.ok((await countColor(page, await pixelsOf(canvas), "--floor")) > 3000);
+    }
   }
+
+  // A ready scenario opens the tab that it is about.
+  await page.getByLabel("Ready scenario").selectOption("#ready=streaming");
+  await page.getByRole("tabpanel", { name: "Downloads" }).waitFor();
 });
 
 test("the keyboard goes round the tabs, and the timeline keeps up while hidden", async (t) => {

@@ -1,10 +1,11 @@
-// The bar above the map: the ready scenarios, and the ways to keep and share one's own.
+// The shelf under the map: the ready scenarios, and the ways to keep and share one's own.
 
 import { create, setData, setText } from "../../shared/dom.js";
 import { isEmbedded } from "../../shared/site.js";
 import type { Playground } from "../map/playground.js";
 import { readyFragment } from "../scenario/link.js";
-import { READY } from "../scenario/ready.js";
+import { READY, type Ready } from "../scenario/ready.js";
+import { showPart } from "../tabs.js";
 import { Address } from "./address.js";
 import { exportResults } from "./export.js";
 import { nameBox } from "./name.js";
@@ -25,6 +26,7 @@ export function mountKeep(host: HTMLElement, playground: Playground): void {
   const button = (text: string, act: () => unknown): HTMLElement =>
     create("button", { type: "button", onclick: act }, text);
   let choices = 0;
+  let shownReady: Ready | undefined;
 
   function render(): void {
     if (choices === 0) {
@@ -33,6 +35,8 @@ export function mountKeep(host: HTMLElement, playground: Playground): void {
     }
     const { displaced, isKept } = address.works;
     const ready = READY.find(({ name }) => name === playground.scenario.name);
+    if (ready && ready !== shownReady) showPart(ready.part ?? "radio");
+    shownReady = ready;
     const undoNote = displaced && `Your work “${displaced.name}” is one Undo away.`;
     setText(watch, [undoNote, ready?.watch].filter(Boolean).join(" "));
     setData(host, { kept: String(isKept) });

@@ -12,6 +12,8 @@ export interface Ready {
   name: string;
   /** One sentence on what to watch. */
   watch: string;
+  /** The tab in which to watch it, if that is not Sleep. */
+  part?: "stream";
   make(): Omit<Scenario, "name">;
 }
 
@@ -98,6 +100,7 @@ export const READY: Ready[] = [
   },
   {
     id: "streaming",
+    part: "stream",
     name: "Paper: object streaming",
     watch:
       "The budget covers a fraction of the level. Compare what the paper's knapsack buys with " +

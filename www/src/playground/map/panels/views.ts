@@ -28,15 +28,19 @@ export function viewsPanel(state: State): Render {
     listenToKeys(canvas, state);
   }
   const sides = (): number => state.playback.game?.policies.length ?? 1;
+  // A small screen shows one of two policies at a time, and the other's canvas then has no size.
+  let shownSides = [0];
   const measure = (): void => {
     views.classList.toggle("stacked", fitsBetterStacked(state.camera.bounds, views));
-    const { width, height } = canvases[0].getBoundingClientRect();
+    shownSides = [0, 1].filter((side) => side < sides() && canvases[side].clientWidth > 0);
+    const { width, height } = canvases[shownSides.at(0) ?? 0].getBoundingClientRect();
     state.camera.resize(width, height);
   };
-  new ResizeObserver(() => {
+  const observer = new ResizeObserver(() => {
     measure();
     state.redraw();
-  }).observe(canvases[0]);
+  });
+  for (const canvas of canvases) observer.observe(canvas);
 
   const layOut: Render = () => {
     playground.classList.toggle("comparing", sides() > 1);
@@ -51,7 +55,7 @@ export function viewsPanel(state: State): Render {
       () => describe(state),
     ),
     (palette) => {
-      for (let side = 0; side < sides(); side++) paint(contexts[side], palette, side);
+      for (const side of shownSides) paint(contexts[side], palette, side);
       const { cellPx, origin } = state.camera;
       const { name } = state.playback.scenario;
       setData(canvases[0], { map: name, cellPx, originX: origin.x, originY: origin.y });
