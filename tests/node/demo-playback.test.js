@@ -3,7 +3,8 @@ import { test } from "node:test";
 
 import { Match } from "hexnap/sim";
 
-import { fromMap, play, walled } from "../support/playback.js";
+import { importFromDemo } from "../support/demo-modules.js";
+import { fromMap, play } from "../support/playback.js";
 
 const [bots, { latestMiss }, { playerRows, policyRows }] = await Promise.all(
   ["edit/bots", "misses", "results/tables"].map(fromMap),
@@ -140,4 +141,12 @@ test("guaranteed misses only a respawn, and the paper's rules get the blame for 
       rule,
     );
   }
+});
+
+test("a rare miss is not shown as none", async () => {
+  const { percent } = await importFromDemo("shared/percent.ts");
+  assert.deepEqual(
+    [0, 0.0002, 0.002].map((share) => percent(share)),
+    ["0.0%", "<0.1%", "0.2%"],
+  );
 });

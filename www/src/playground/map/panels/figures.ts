@@ -1,20 +1,16 @@
 import { create, find, setText } from "../../../shared/dom.js";
 import { percent } from "../../../shared/percent.js";
 import { meanBytesPerSecond } from "../bytes.js";
-import { SIDE_LETTERS, policyName } from "../policies.js";
+import { SIDE_LETTERS, SLEEP_POLICIES, policyName } from "../policies.js";
 import type { State } from "../state.js";
 import { wholeBytes } from "./bytes.js";
 import { type Render, renderAll, whenChanged } from "./controls.js";
 
 /** Each policy's score up to the moment on show: in the table, and over its map when there are two. */
 export function figuresPanel(state: State): Render {
-  const note = find("#walked-on", HTMLElement);
   return whenChanged(
     () => [state.playback.game, state.playback.tick],
-    renderAll([
-      ...SIDE_LETTERS.map((_, side) => figures(state, side)),
-      () => (note.hidden = !state.playback.isWalkingOn),
-    ]),
+    renderAll(SIDE_LETTERS.map((_, side) => figures(state, side))),
   );
 }
 
@@ -42,9 +38,9 @@ function figures(state: State, side: number): Render {
     const texts = [percent(quietShare), percent(missedShare), `${Math.round(worstDelayMs)} ms`];
     texts.push(wholeBytes(meanBytesPerSecond(traffic, (tick + 1) * game.tickMs)));
     cells.forEach((cell, at) => setText(cell, texts[at]));
-    const heading = `${game.policies.length > 1 ? `${letter}: ` : ""}${policyName(policy)}`;
-    setText(name, heading);
-    setText(title, heading);
+    const prefix = game.policies.length > 1 ? `${letter}: ` : "";
+    setText(name, prefix + policyName(policy));
+    setText(title, prefix + SLEEP_POLICIES[policy].label);
     setText(summary, `${texts[0]} quiet, ${texts[1]} missed`);
   };
 }

@@ -1,4 +1,5 @@
 import { create, find, setText } from "../../../shared/dom.js";
+import type { Game } from "../game.js";
 import { scrubTo, selectAndShow } from "../input/commands.js";
 import { type Miss, latestMiss } from "../misses.js";
 import { SIDE_LETTERS } from "../policies.js";
@@ -27,15 +28,26 @@ function missRow(state: State, side: number): Render {
   find("#misses", HTMLElement).append(row);
 
   return () => {
-    const { game, tick } = state.playback;
-    miss = game && side < game.policies.length ? latestMiss(game, tick, side) : undefined;
-    row.hidden = !miss;
-    if (!game || !miss) return;
+    const { game, tick, isWalkingOn } = state.playback;
+    row.hidden = !game || side >= game.policies.length;
+    if (!game || row.hidden) return;
+    miss = latestMiss(game, tick, side);
     const name = game.policies.length > 1 ? `${SIDE_LETTERS[side]}'s latest miss` : "Latest miss";
-    const [who, when] = [game.nameOf(miss.id), game.clockAt(miss.firstTick)];
-    const length = `${Math.round(miss.lengthMs)} ms`;
     button.ariaLabel = `Show: ${name}`;
+    button.disabled = !miss;
     setText(title, `${name}:`);
-    setText(story, `at ${when}, ${who} slept for ${length} with somebody in sight. ${miss.cause}`);
+    setText(story, miss ? missInWords(game, miss) : noMissInWords(game, isWalkingOn));
   };
+}
+
+function missInWords(game: Game, { id, firstTick, lengthMs, cause }: Miss): string {
+  const [who, when] = [game.nameOf(id), game.clockAt(firstTick)];
+  return `at ${when}, ${who} slept for ${Math.round(lengthMs)} ms with somebody in sight. ${cause}`;
+}
+
+function noMissInWords(game: Game, isWalkingOn: boolean): string {
+  if (game.firstTick > 0) return `none since ${game.clockAt(game.firstTick)}.`;
+  return isWalkingOn
+    ? "none since your edit, which reset the clock. Restart sends everybody back to their starts."
+    : "none so far.";
 }

@@ -59,7 +59,6 @@ function verdictOn(state: State, game: Game, side: number): Verdict {
     const { cause } = missAt(game, tick, side, selected);
     return {
       outcome: `${who} is asleep with somebody in sight.`,
-      heading: "A miss:",
       reason: cause,
     };
   }
