@@ -4,6 +4,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 
 import { fromMap, play, walled } from "../support/playback.js";
+import { until } from "../support/waiting.js";
 
 const [{ pressDoor, removeDoors, toggleDoor }, { latestMiss }] = await Promise.all(
   ["doors/edits", "misses"].map(fromMap),
@@ -78,6 +79,29 @@ test("all of a recording is played with the doors as they are set", () => {
   assert.equal(state.playback.tick, 30);
   for (let tick = 0; tick <= 30; tick++)
     assert.match(state.playback.game.linkAt(tick, 0, 0), /awake|quiet/);
+});
+
+test("the download passes over what is behind a shut door", async () => {
+  const assets = ["a", "b"].map((path) => ({
+    path,
+    kind: "enemy",
+    bytes: 9000,
+    hash: path.repeat(64),
+  }));
+  const manifest = { format: "hexnap-manifest", version: 1, assets };
+  // The budget buys one of the two, and the nearer is just beyond the door.
+  const objects = [21.5, 8.5].map((x, id) => ({ id, kind: "enemy", x, y: 28 }));
+  for (const [isOpen, bought] of [
+    [true, 0],
+    [false, 1],
+  ]) {
+    const { playback } = play({ ...hall(isOpen), objects, budgetShare: 0.55 }, facing, manifest);
+    const { download } = playback.streamer;
+    const chosen = () => [0, 1].filter((id) => download.status(id) === "chosen");
+    await until(() => chosen().length > 0);
+    assert.deepEqual(chosen(), [bought]);
+    playback.free();
+  }
 });
 
 test("a new door fits a gap, cuts a wall or follows a drag", () => {

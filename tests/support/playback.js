@@ -28,10 +28,10 @@ function levelOf({ map, visionRadius, tileRadius, zones }) {
 }
 
 /** Stands in for the page's state, and builds a world at once. */
-export function play(changes = {}, crowd = {}) {
+export function play(changes = {}, crowd = {}, manifest = NO_MODELS) {
   const players = { bots: { count: 6, movement: "walkers", seed: 1, starts: [], ...crowd } };
   const first = { ...scenarioOn("Hall", walled(20)), zones: [], objects: [], players, ...changes };
-  const playback = new Playback(levelOf(first), first, NO_MODELS, () => {});
+  const playback = new Playback(levelOf(first), first, manifest, () => {});
   return {
     playback,
     get scenario() {

@@ -72,8 +72,8 @@ export const READY: Ready[] = [
     id: "doors",
     name: "Doors",
     watch:
-      "Press a door to open or shut it. Behind shut doors, neighbours sleep. Then let players " +
-      "see a screen over the walls, and the doors stop helping.",
+      "Behind shut doors, neighbours sleep. Open one between two sleepers to see them woken. " +
+      "Then set “Players see” to a screen over walls, and the doors hide nobody.",
     make() {
       const { grid, doorways } = rooms(4, 3);
       return {

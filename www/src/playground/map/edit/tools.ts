@@ -32,7 +32,7 @@ interface Tool {
   tap?(state: State, at: Point): Edit;
 }
 
-const PLAYER_REACH_PX = { mouse: 16, finger: 26, eraser: 12 };
+const PLAYER_REACH_PX = { mouse: 16, finger: 26, eraser: 12, atDoor: 9 };
 /** The radius of a new zone, in tile radii. */
 const ZONE_RADIUS = { least: 1, usual: 6 };
 
@@ -139,15 +139,17 @@ export function dragPlayer(state: State, id: number): Required<Stroke> {
 }
 
 function grab(state: State, at: Point, isFinger: boolean): Stroke | undefined {
-  const player = playerAt(state, at, PLAYER_REACH_PX[isFinger ? "finger" : "mouse"]);
+  // Bots gather at shut doors, so only a press right on one takes it from the door's tap.
+  const isAtDoor = doorAt(state, at) !== undefined;
+  const reachPx = PLAYER_REACH_PX[isAtDoor ? "atDoor" : isFinger ? "finger" : "mouse"];
+  const player = playerAt(state, at, reachPx);
   if (player !== undefined) {
     state.select(player);
     return dragPlayer(state, player);
   }
   const handle = handleAt(state, at);
   if (handle) return dragZone(state, handle.zone, handle.part);
-  // A door is left to the tap.
-  if (doorAt(state, at) !== undefined) return undefined;
+  if (isAtDoor) return undefined;
   // Only a mouse drags objects: they lie so thick that a finger could hardly find floor to scroll
   // by.
   const index = isFinger ? undefined : objectAt(state, at);

@@ -68,6 +68,10 @@ export function toolbarPanel(state: State): Render {
 function hintOf(state: State): [string, string] {
   const { game, level } = state.playback;
   const tool = toolOf(state);
+  if (tool === "move" && game && state.drawn.doors?.length) {
+    const action = game.isRecording ? "Press a player to follow it." : TOOLS.move.hint[0];
+    return [action, "Press a door to open or shut it."];
+  }
   if (tool !== "move" || (game && !game.isRecording)) return TOOLS[tool].hint;
   if (game) return ["Press a player to follow it.", "This match is a recording."];
   if ("grid" in level.map) return ["Erase some wall.", "Players need floor to stand on."];
