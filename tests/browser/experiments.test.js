@@ -11,6 +11,7 @@ import { play } from "../../workloads/mission/play.js";
 import { launchBrowser, serveDemo } from "../support/browser.js";
 import { countColor } from "../support/demo.js";
 import { downloadFrom } from "../support/download.js";
+import { fitted, openCoursePage } from "../support/lessons.js";
 
 let server, browser;
 before(async () => {
@@ -115,4 +116,36 @@ test("a run can be cancelled and started again, and too much gain swings", async
   assert.equal(lateSpread("Gain A (0.1)"), 0);
   assert.ok(lateSpread("Gain B (0.5)") > 10);
   assert.match(page.url(), /high=0\.5/);
+});
+
+test("the HTML under Embed shows one experiment as it is set, in a frame that fits", async (t) => {
+  const { page, section } = await visit(t, "ajme");
+  await page.goto(`${server.url}experiments.html?seconds=30#ajme`);
+  await section.getByLabel("Display").selectOption("phone");
+  await section.getByText("Embed", { exact: true }).click();
+  const html = await section.getByLabel("HTML to embed").inputValue();
+  assert.match(html, /experiments\.html\?embed&amp;display=phone#ajme" title="Can a game/);
+  await section.getByLabel("All the experiments").check();
+  const whole = await section.getByLabel("HTML to embed").inputValue();
+  assert.match(whole, /\?embed&amp;seconds=30&amp;display=phone"/);
+
+  await openCoursePage(t, page, html);
+  const frame = await (await page.locator("iframe").elementHandle()).contentFrame();
+  await frame.getByRole("status").getByText("never shows more than 60 fps").waitFor();
+  assert.equal(await frame.locator("section:visible").count(), 1);
+  await fitted(frame);
+});
+
+test("a refused seed does not stay in its box", async (t) => {
+  const { page, section } = await visit(t, "arivu", "seed=7", (page) =>
+    page.route(/experiment\.worker/, () => {}),
+  );
+  const [seed, alert] = [section.getByLabel("Seed"), page.locator("#problem [role=alert]")];
+  await seed.fill("-1");
+  await seed.blur();
+  assert.equal(await seed.inputValue(), "7");
+  assert.match(await alert.textContent(), /seed was not changed.*whole number/);
+  await seed.fill("8");
+  await seed.blur();
+  assert.equal(await alert.textContent(), "");
 });

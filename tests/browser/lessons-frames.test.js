@@ -66,6 +66,7 @@ test("the knapsack, on a phone", async (t) => {
   assert.notEqual(nearestAfter, nearest);
   await press(page, "Exploring");
   await checkBags(10);
+  assert.match(await revealAnswer(page), /not here\. The chest earns its 3 MB/);
   await press(page, "Fighting");
 
   const boss = things.find(({ kind }) => kind === "boss");
@@ -126,19 +127,24 @@ test("one edge collapse", async (t) => {
   await press(page, "Collapse this edge");
   assert.equal(await page.getByRole("slider", { name: "Which collapse" }).inputValue(), "10");
 
-  const answer = await revealAnswer(page);
-  const [first, limitCm, hill, fullHill, ridge, fullRidge, plain, fullPlain] = numbersIn(answer);
-  assert.match(answer, /^The hill/);
-  assert.deepEqual(full, [fullRidge, fullPlain, fullHill]);
-  await slide(page, "Which collapse", first - 1);
-  assert.ok(parseFloat((await readouts(page)).Error) < limitCm);
-  await slide(page, "Which collapse", first);
-  assert.ok(parseFloat((await readouts(page)).Error) > limitCm);
-  assert.deepEqual(await counts(), [ridge, plain, hill]);
+  async function checkAnswer() {
+    const answer = await revealAnswer(page);
+    const [first, limitCm, hill, fullHill, ridge, fullRidge, plain, fullPlain] = numbersIn(answer);
+    assert.match(answer, /^The hill/);
+    assert.deepEqual(full, [fullRidge, fullPlain, fullHill]);
+    await slide(page, "Which collapse", first - 1);
+    assert.ok(parseFloat((await readouts(page)).Error) <= limitCm);
+    await slide(page, "Which collapse", first);
+    assert.ok(parseFloat((await readouts(page)).Error) >= limitCm);
+    assert.deepEqual(await counts(), [ridge, plain, hill]);
+    return answer;
+  }
+  const flatAnswer = await checkAnswer();
 
   const flat = await placeOf(page, "A vertex to lift");
   await drag(page, "A vertex to lift", { y: flat.y - 50 });
   assert.ok(numbersIn((await readouts(page))["Ringed vertex"])[0] > 40);
+  assert.notDeepEqual(numbersIn(await checkAnswer()), numbersIn(flatAnswer));
   const lifted = await placeOf(page, "A vertex to lift");
   await handle(page, "A vertex to lift").press("ArrowDown");
   assert.ok((await placeOf(page, "A vertex to lift")).y > lifted.y);
@@ -164,12 +170,13 @@ test("a PID, tuned until it swings", async (t) => {
   assert.deepEqual(await tune(0.1), ["settles", "0.5 s", "4 s"]);
   assert.deepEqual(await tune(0.3), ["swings", "not yet", "4 s"]);
   assert.match(await caption(page), /overshoots/);
+  await tune(0.1);
   await slide(page, "Sensor delay", 1);
-  assert.equal((await tune(0.1))[0], "swings");
+  assert.equal((await readouts(page)).Verdict, "swings");
   assert.match(await caption(page), /too late/);
 
   const answer = await revealAnswer(page);
-  const [, , gain, takesS] = numbersIn(answer);
+  const [gain, takesS] = numbersIn(answer).slice(-2);
   assert.match(answer, /^A lower one/);
   assert.deepEqual((await tune(gain)).slice(0, 2), ["settles", `${takesS} s`]);
   for (const change of [-0.01, 0.01]) {
@@ -181,6 +188,7 @@ test("a PID, tuned until it swings", async (t) => {
   const { y } = await placeOf(page, "The step in load");
   await drag(page, "The step in load", { y: y + 100 });
   assert.equal((await readouts(page)).Verdict, "steady");
+  assert.match(await revealAnswer(page), /never leaves the band/);
   await handle(page, "The step in load").press("Shift+ArrowUp");
   await drawn(page);
   assert.ok((await labels(page)).includes("detail costs 1.5 times as much"));

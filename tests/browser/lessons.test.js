@@ -1,14 +1,13 @@
 // The lessons on sleep, and the page around them. Expected figures are worked out by hand.
 
 import assert from "node:assert/strict";
-import { once } from "node:events";
-import { createServer } from "node:http";
 import { after, before, test } from "node:test";
 
 import { World, init } from "hexnap";
 
 import { importFromDemo } from "../support/demo-modules.js";
 import { caption, drag, drawn, handle, opened, placeOf, press } from "../support/lessons.js";
+import { fitted, openCoursePage } from "../support/lessons.js";
 import { readouts, revealAnswer, slide, startLessons, stepsLeft } from "../support/lessons.js";
 
 const PHONE = { viewport: { width: 360, height: 740 }, hasTouch: true };
@@ -43,7 +42,8 @@ test("the PVS hides a player behind a wall, and smaller tiles hide more", async 
 
   await drag(page, "Player B", { x: 15.5, y: 4 });
   assert.equal((await placeOf(page, "Player B")).x, 16.5, "a player keeps out of walls");
-  const [, largest, smallest] = (await revealAnswer(page)).match(/hid 0\..* (\d+)%.* (\d+)%/);
+  const answer = await revealAnswer(page);
+  const [, smallest, largest] = answer.match(/0\.5 m tiles.*hid 0\..* (\d+)%.* (\d+)% with 2\.5/);
   assert.ok(Number(largest) > Number(smallest));
 });
 
@@ -61,6 +61,7 @@ test("by touch on a phone, only the single ring notices where B is heading", asy
   assert.match(await revealAnswer(page), /1 s against 100 ms.*after 300 ms/);
   await drag(page, "Player B", { x: 12, y: 11 }, touch);
   assert.deepEqual(await values(page), ["none", "none"]);
+  assert.match(await revealAnswer(page), /neither sleeps/);
   assert.deepEqual(await stepsLeft(page), []);
 
   await press(page, "Reset");
@@ -84,6 +85,7 @@ test("orientation sleeps for the smaller turn, whatever the distance", async (t)
   await type(page, "B's facing", "ArrowLeft");
   await slide(page, "Turn rate", 720);
   assert.deepEqual(await values(page), ["120°", "110°", "150 ms"]);
+  assert.match(await revealAnswer(page), /720° a second.*150 ms at 2 m, and for 150 ms at 28 m/);
   assert.deepEqual(await stepsLeft(page), []);
 });
 
@@ -103,11 +105,12 @@ test("by keyboard, the paper's rule misses, and the guarantee only past top spee
 
   await press(page, "Wake calls");
   assert.deepEqual(await values(page), ["550 ms", "0 ms"]);
-  assert.match(await revealAnswer(page), /it misses in 0 and the paper's rule in [1-9]/);
+  assert.match(await revealAnswer(page), /off, it misses in 0 of.* the paper's rule in [1-9]/);
   await press(page, "Wake calls");
   await slide(page, "B's charge", 30);
   assert.notEqual((await values(page))[1], "0 ms");
   assert.match(await caption(page), /void/);
+  assert.match(await revealAnswer(page), /30 m\/s, with wake calls on, it misses in [1-9]/);
   assert.deepEqual(await stepsLeft(page), []);
 });
 
@@ -143,10 +146,11 @@ test("a phone's radio dozes only past its tail, and a ping keeps it awake", asyn
 
   await drag(page, "Sleep", { x: 780 });
   assert.deepEqual((await values(page)).slice(0, 2), ["1 s", "59%"]);
+  assert.match(await revealAnswer(page), /^200 ms\. At this 1 s sleep, dozing saves 59% on Wi-Fi/);
   await press(page, "A ping every 200 ms");
   assert.deepEqual((await values(page)).slice(0, 2), ["1 s", "0%"]);
   assert.deepEqual(await stepsLeft(page), []);
-  assert.match(await revealAnswer(page), /^200 ms\..* 0% on the phone.*modelled/);
+  assert.match(await revealAnswer(page), /^None, while the ping.* saves 0% on Wi-Fi.*modelled/);
 });
 
 test("a lesson asks for frames only while it plays, and not after it is left", async (t) => {
@@ -190,21 +194,13 @@ test("the HTML under Embed puts one lesson, or the course, in a frame that fits"
   await page.getByLabel("The whole course").check();
   const whole = await page.getByLabel("HTML to embed").inputValue();
 
-  const course = createServer((_, response) => {
-    response.setHeader("content-type", "text/html; charset=utf-8");
-    response.end(`<!doctype html>${one}${whole}`);
-  });
-  await once(course.listen(0, "127.0.0.1"), "listening");
-  t.after(() => course.close());
-  await page.goto(`http://127.0.0.1:${course.address().port}/`);
+  await openCoursePage(t, page, one + whole);
   for (const [index, id] of ["rings", "pvs"].entries()) {
     const frame = await (await page.locator("iframe").nth(index).elementHandle()).contentFrame();
     await page.locator("iframe").nth(index).scrollIntoViewIfNeeded();
     await opened(frame, id);
     assert.equal(await frame.locator("#site").isVisible(), false);
     assert.equal(await frame.locator("#course").isVisible(), id === "pvs");
-    await frame.waitForFunction(
-      () => Math.ceil(document.documentElement.getBoundingClientRect().height) === innerHeight,
-    );
+    await fitted(frame);
   }
 });

@@ -1,6 +1,8 @@
 // Walks the lessons as a learner would.
 
 import assert from "node:assert/strict";
+import { once } from "node:events";
+import { createServer } from "node:http";
 
 import { chromium } from "playwright-core";
 
@@ -133,6 +135,24 @@ export const stepsLeft = (page) =>
 export async function revealAnswer(page) {
   const shut = page.locator(".question details:not([open]) summary");
   if (await shut.count()) await shut.click();
+  await page.locator(".answer:not(:empty)").waitFor();
   await drawn(page);
   return page.locator(".answer").textContent();
 }
+
+/** Serves `html` as a teacher's course page, and opens it. */
+export async function openCoursePage(t, page, html) {
+  const course = createServer((_, response) => {
+    response.setHeader("content-type", "text/html; charset=utf-8");
+    response.end(`<!doctype html>${html}`);
+  });
+  await once(course.listen(0, "127.0.0.1"), "listening");
+  t.after(() => course.close());
+  await page.goto(`http://127.0.0.1:${course.address().port}/`);
+}
+
+/** Waits until a frame is just as tall as its page. */
+export const fitted = (frame) =>
+  frame.waitForFunction(
+    () => Math.ceil(document.documentElement.getBoundingClientRect().height) === innerHeight,
+  );

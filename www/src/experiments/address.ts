@@ -27,3 +27,12 @@ export function choicesToAddress(choices: Choices, defaults: Choices): void {
   }
   if (url.href !== location.href) history.replaceState(null, "", url);
 }
+
+/** The address of a frame that has this page's settings: those of `form`, or all. */
+export function frameAddress(form?: HTMLFormElement): string {
+  const forms = form ? [form] : [...document.forms];
+  const settings = [...new URLSearchParams(location.search)].filter(([name]) =>
+    forms.some(({ elements }) => elements.namedItem(name)),
+  );
+  return settings.length > 0 ? `?embed&${new URLSearchParams(settings)}` : "?embed";
+}

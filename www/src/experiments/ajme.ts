@@ -4,6 +4,7 @@ import { Governor, Manager, type Strategy } from "hexnap";
 import { Device, type DeviceOptions } from "hexnap/sim";
 
 import type { LineChart } from "../shared/chart.js";
+import { type Sample, summarize } from "./ajme-summary.js";
 import { type Experiment, mean } from "./findings.js";
 
 const TOP_LEVEL = 20;
@@ -44,12 +45,6 @@ interface Controller {
   free(): void;
 }
 
-/** The means over one iteration of the paper's loop. */
-interface Sample {
-  level: number;
-  fps: number;
-}
-
 export const ajme: Experiment = (choices, onProgress) => {
   const display = DISPLAYS[choices.display];
   const [low, high, load] = [choices.low, choices.high, choices.load].map(Number);
@@ -78,13 +73,13 @@ export const ajme: Experiment = (choices, onProgress) => {
     })),
   });
   const [from, to] = display.band;
-  const outcomes = runs.map(({ name, samples }) => {
-    const slow = samples.filter(({ fps }) => fps < from).length;
-    const level = mean(samples.map((sample) => sample.level)).toFixed(1);
-    return `${name} spends ${(slow * INTERVAL_MS) / 1000} s under ${from} fps, at level ${level} on average.`;
-  });
   return {
-    summary: outcomes.join(" "),
+    summary: summarize(runs, {
+      leastFps: from,
+      sampleSeconds: INTERVAL_MS / 1000,
+      changeAt: load === 1 ? undefined : LOAD_CHANGE_AT,
+      hasVsync: Number.isFinite(display.device.refreshHz),
+    }),
     caption: `ajME, on hexnap's simulated device: ${display.about}, ${from} to ${to} fps${change}.`,
     charts: [
       chart("Level of detail", { label: "Level", ticks: [0, 5, 10, 15, TOP_LEVEL] }, "level"),

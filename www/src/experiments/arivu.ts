@@ -5,7 +5,8 @@ import { type ArivuTrial, type Movement, generateDungeon, simulateArivu } from "
 
 import type { LineChart } from "../shared/chart.js";
 import type { Cell } from "../shared/csv.js";
-import { type Experiment, type Plot, percent } from "./findings.js";
+import { type Curve, summarize } from "./arivu-summary.js";
+import type { Experiment, Plot } from "./findings.js";
 
 const PLAYERS = [2, 4, 8, 16, 32];
 const MAX_SPEED = 6;
@@ -56,7 +57,7 @@ export const arivu: Experiment = (choices, onProgress) => {
     ...[trial.macroShare, trial.microShare],
   ];
   return {
-    summary: policies.slice(0, 3).map(inWords).join(" "),
+    summary: summarize(policies, movement),
     caption:
       `ARIVU, simulated by hexnap: ${map}, vision ${visionRadius}, bots: ${movement}, ` +
       `${seconds} s, seed ${seed}. Energy is modelled, for a Wi-Fi card that can be switched off.`,
@@ -79,12 +80,6 @@ export const arivu: Experiment = (choices, onProgress) => {
   };
 };
 
-/** One trial for each player count. */
-interface Curve {
-  name: string;
-  trials: ArivuTrial[];
-}
-
 const dungeon = (seed: number): Grid =>
   generateDungeon({ width: DUNGEON_SIDE, height: DUNGEON_SIDE, seed });
 
@@ -97,18 +92,6 @@ const openField = (): Grid => ({
 function grouped<T extends ArivuTrial>(all: T[], nameOf: (trial: T) => string): Curve[] {
   const names = [...new Set(all.map(nameOf))];
   return names.map((name) => ({ name, trials: all.filter((trial) => nameOf(trial) === name) }));
-}
-
-function inWords({ name, trials }: Curve, index: number): string {
-  const [few, many] = [trials[0], trials[trials.length - 1]];
-  const worst = Math.max(...trials.map(({ missedShare }) => missedShare));
-  const missed = worst === 0 ? "no contact" : `up to ${(100 * worst).toFixed(1)}% of contacts`;
-  const saved =
-    index === 0
-      ? `${percent(few.saving)} of the modelled energy with ${few.players} players and ` +
-        `${percent(many.saving)} with ${many.players}`
-      : `${percent(few.saving)} and ${percent(many.saving)}`;
-  return `${name} saves ${saved}, and misses ${missed}.`;
 }
 
 function againstPlayers(measure: keyof typeof MEASURES, by: string, curves: Curve[]): LineChart {

@@ -10,8 +10,8 @@ export type Choices = Record<string, string>;
 export type Plot = LineChart | (BarChart & { groupsLabel: string });
 
 export interface Findings {
-  /** The outcome in a sentence or two, made from the figures. */
-  summary: string;
+  /** The outcome, point by point. It is made from the figures, so it is true at every setting. */
+  summary: string[];
   /** The settings in words, for the foot of a saved picture. */
   caption: string;
   charts: Plot[];
@@ -26,5 +26,3 @@ export type Experiment = (
 
 export const mean = (values: number[]): number =>
   values.reduce((sum, value) => sum + value, 0) / values.length;
-
-export const percent = (share: number): string => `${Math.round(100 * share)}%`;

@@ -1,10 +1,12 @@
 // One experiment on the page: its form starts a run, and the run fills its figures.
 
-import { create, find, setData, setText } from "../shared/dom.js";
+import { create, find, setData } from "../shared/dom.js";
+import { embedControl } from "../shared/embed.js";
 import { runJob } from "../shared/jobs.js";
+import { clearProblems, showProblem } from "../shared/messages.js";
 import { saveCsv } from "../shared/save.js";
 import { askWorker } from "../shared/worker.js";
-import { choicesFromAddress, choicesToAddress } from "./address.js";
+import { choicesFromAddress, choicesToAddress, frameAddress } from "./address.js";
 import type { Request } from "./experiment.worker.js";
 import { PlotFigure } from "./figure.js";
 import type { Choices, Findings } from "./findings.js";
@@ -15,15 +17,16 @@ export function mountExperiment(id: string, label: string): void {
   const form = find(`#${id} form`, HTMLFormElement);
   const start = create("button", { type: "submit" }, "Run");
   const save = create("button", { type: "button", disabled: true }, "Save CSV");
-  const outcome = create("p", { className: "outcome", role: "status" });
-  const plots = create("div", { className: "plots" });
+  const outcome = create("div", { className: "outcome", role: "status" });
+  const plots = create("div", { className: "plots" }, outcome);
   const figures: PlotFigure[] = [];
   const defaults = choicesIn(form);
+  let accepted = defaults;
   let running: AbortController | undefined;
 
-  function setState(state: "running" | "done" | "stopped", text: string): void {
+  function setState(state: "running" | "done" | "stopped", ...points: string[]): void {
     setData(section, { state });
-    setText(outcome, text);
+    outcome.replaceChildren(...points.map((point) => create("p", {}, point)));
   }
 
   function show({ summary, caption, charts, rows }: Findings): void {
@@ -33,17 +36,16 @@ export function mountExperiment(id: string, label: string): void {
     });
     save.disabled = false;
     save.onclick = () => saveCsv(`hexnap-${id}`, rows);
-    setState("done", summary);
+    setState("done", ...summary);
   }
 
   /** Cancels the run before it. */
   async function run(): Promise<void> {
-    if (!form.reportValidity()) return;
     running?.abort();
     const own = (running = new AbortController());
-    const choices = choicesIn(form);
+    const choices = (accepted = choicesIn(form));
     choicesToAddress(choices, defaults);
-    // The old sentence stays while the plots are dimmed, so that the page does not jump.
+    // The old words and plots stay, dimmed, so that the page does not jump.
     if (figures.length > 0 && section.dataset.state !== "stopped")
       setData(section, { state: "running" });
     else setState("running", "Running…");
@@ -61,6 +63,14 @@ export function mountExperiment(id: string, label: string): void {
     setState("stopped", `Stopped. Press Run to try again.${stale}`);
   }
 
+  function onChange({ target }: Event): void {
+    clearProblems();
+    if (!(target instanceof HTMLInputElement) || target.validity.valid) return void run();
+    const { name, min, max } = target;
+    target.value = accepted[name];
+    showProblem(`The ${name} was not changed`, `it must be a whole number from ${min} to ${max}`);
+  }
+
   function showSliders(): void {
     for (const output of form.querySelectorAll("output")) {
       output.value = find(`#${output.htmlFor.value}`, HTMLInputElement).value;
@@ -68,15 +78,17 @@ export function mountExperiment(id: string, label: string): void {
   }
 
   form.append(create("div", { className: "actions" }, start, save));
-  form.after(outcome, plots);
+  form.after(plots);
   form.addEventListener("input", showSliders);
-  form.addEventListener("change", () => void run());
+  form.addEventListener("change", onChange);
   form.addEventListener("submit", (event) => {
     event.preventDefault();
     void run();
   });
   choicesFromAddress(form);
+  accepted = choicesIn(form);
   showSliders();
+  section.append(embedFold(section, form));
   // A phone should not work on what nobody has scrolled to.
   const observer = new IntersectionObserver((entries) => {
     if (!entries.some(({ isIntersecting }) => isIntersecting)) return;
@@ -84,6 +96,18 @@ export function mountExperiment(id: string, label: string): void {
     if (!running) void run();
   });
   observer.observe(section);
+}
+
+function embedFold(section: HTMLElement, form: HTMLFormElement): HTMLElement {
+  const title = find(`#${section.id} h2`, HTMLElement).lastChild?.textContent?.trim() ?? "";
+  return embedControl(
+    "All the experiments",
+    (isWhole) =>
+      isWhole
+        ? { address: frameAddress(), title: "hexnap experiments" }
+        : { address: `${frameAddress(form)}#${section.id}`, title },
+    document,
+  );
 }
 
 const choicesIn = (form: HTMLFormElement): Choices =>

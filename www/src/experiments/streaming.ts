@@ -7,7 +7,8 @@ import { makeMission } from "../../../workloads/mission/level.js";
 import { PATIENCE_MS, type Run, play } from "../../../workloads/mission/play.js";
 import type { LineChart } from "../shared/chart.js";
 import type { Cell } from "../shared/csv.js";
-import { type Experiment, mean, percent } from "./findings.js";
+import { percent } from "../shared/percent.js";
+import { type Experiment, mean } from "./findings.js";
 
 type Series = LineChart["series"];
 
@@ -68,15 +69,17 @@ export const streaming: Experiment = async (choices, onProgress) => {
   const rowsOf = (measure: string, series: Series): Cell[][] =>
     series.flatMap(({ points }, index) => points.map((point) => row(index, measure, ...point)));
   const outcomes = waits.map(({ name, points }, index) => {
-    const [waited, share] = [Math.round(points[points.length - 1][1]), percent(present[index])];
-    return index === 0
-      ? `${name} waits ${waited} s in all, and has ${share} of the importance in view.`
-      : `${name}: ${waited} s and ${share}.`;
+    const [waited, share] = [Math.round(points[points.length - 1][1]), percent(present[index], 0)];
+    return `${name} waits ${waited} s in all, and has ${share} of the importance in view.`;
   });
+  const noise =
+    levels === 1
+      ? "One level is noisy: take the mean of more before you rank the planners."
+      : `These are means of only ${levels} levels, so a small gap may be chance.`;
   return {
-    summary: outcomes.join(" "),
+    summary: [...outcomes, noise],
     caption:
-      `Object streaming, simulated by hexnap: ${budget === Infinity ? "no" : percent(budget)} ` +
+      `Object streaming, simulated by hexnap: ${budget === Infinity ? "no" : percent(budget, 0)} ` +
       `budget, ${mbitPerSecond} Mbit/s, needs ${choices.needs}, mean of ${levels} ` +
       `level${levels === 1 ? "" : "s"}. A missed target counts as ${PATIENCE_MS / 1000} s.`,
     charts: [

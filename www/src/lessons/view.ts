@@ -45,8 +45,7 @@ export class LessonView implements View {
       setTicks(id, []);
       reset.focus();
     });
-    // The fold opens after its click, so the answer is written by the draw that follows.
-    this.#fold.addEventListener("click", () => this.#board?.redraw());
+    this.#fold.addEventListener("toggle", () => this.#board?.redraw());
     const playground = create("a", { href: "./" }, "Try it in the playground");
     if (isEmbedded) playground.target = "_blank";
     const embed = embedControl("The whole course", (isWhole) =>

@@ -1,4 +1,5 @@
 import { create } from "../../shared/dom.js";
+import { percent as inPercent } from "../../shared/percent.js";
 
 /** Text in which `**x**` is bold and backticks mark code. Nothing else in it is markup. */
 export function prose(text: string): (Node | string)[] {
@@ -22,6 +23,5 @@ export function duration(ms: number): string {
   return ms < 1000 ? `${Math.round(ms)} ms` : `${Number((ms / 1000).toFixed(2))} s`;
 }
 
-export function percent(share: number, digits = 0): string {
-  return `${Number((100 * share).toFixed(digits))}%`;
-}
+/** A lesson's shares are whole, unless it asks for more. */
+export const percent = (share: number, decimals = 0): string => inPercent(share, decimals);
