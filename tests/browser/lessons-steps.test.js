@@ -88,7 +88,7 @@ test("ticks outlast Back and a reload, and the summary counts and clears them", 
   const page = await lessons.visit(t, "rings");
   const inList = (name) => page.locator("#course").getByRole("link", { name, exact: true });
   await drag(page, "Player B", { x: 17, y: 11 });
-  await inList("Rings: 1 of 3 steps done").waitFor();
+  await inList("Rings (1 of 3 steps done)").waitFor();
   await page.getByRole("link", { name: /^Next/ }).click();
   await opened(page, "orientation");
   await page.goBack();
@@ -101,7 +101,7 @@ test("ticks outlast Back and a reload, and the summary counts and clears them", 
   assert.deepEqual(await stepsDone(page), []);
 
   await finishRings(page);
-  await inList("Rings: done").waitFor();
+  await inList("Rings (done)").waitFor();
   await inList("Summary").click();
   await page.getByRole("heading", { name: /^You have done 1 of the \d+ lessons$/ }).waitFor();
 

@@ -25,8 +25,8 @@ export function courseLinks(shown: PageId): HTMLElement[] {
       link.append(create("i", { ariaHidden: "true" }, "★"), name);
     } else {
       const { share, inWords } = progressOf(id);
-      link.append(badge(id), name);
-      link.ariaLabel = link.title = `${NAMES[id]}: ${inWords}`;
+      link.append(badge(id), name, create("small", { className: "unseen" }, ` (${inWords})`));
+      link.title = `${NAMES[id]}: ${inWords}`;
       link.style.setProperty("--done", `${100 * share}%`);
     }
     return link;
