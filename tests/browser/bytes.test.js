@@ -32,7 +32,8 @@ test("by touch on a phone, a corner, dodges and an empty packet each cost bytes"
   await drag(page, "Player B", { x: 36.8, y: 2 }, { touch: true });
   // A right-angled turn, at 30 cm in a tick.
   assert.match(await caption(page), /42 cm out.* −30, \+30 steps/);
-  await slide(page, "Dodges", 20);
+  await slide(page, "Dodges", 10);
+  assert.equal(Math.round(await cost()), 2);
   assert.deepEqual(await stepsLeft(page), ["alone"]);
   await slide(page, "Runners", 1);
   assert.deepEqual(await stepsLeft(page), []);
@@ -63,8 +64,9 @@ function packetLengths() {
   const replicator = new Replicator(scheduler, { precision: 0.01 });
   const lengths = [[], []];
   lengths.forEach((_, id) => scheduler.add(id));
-  FRAMES.forEach((frame, tick) => {
-    frame.forEach((place, id) => scheduler.update(id, place, 50 * tick));
+  FRAMES.forEach((_, tick) => {
+    // A recording plays with a round trip of 100 ms, so each place reaches the server a tick late.
+    FRAMES[tick - 1]?.forEach((place, id) => scheduler.update(id, place, 50 * tick));
     scheduler.tick(50 * tick);
     lengths.forEach((row, id) => row.push(replicator.write(id)?.length ?? 0));
   });

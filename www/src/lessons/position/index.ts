@@ -11,6 +11,8 @@ type StepName = keyof typeof STEPS;
 const STEP_NAMES = Object.keys(STEPS) as StepName[];
 
 const FIRST_TICK = 60;
+/** With this many dodges a second, and the rest as it starts, a position takes about two bytes. */
+const MANY_DODGES = 10;
 /** A corner lasts one tick, which a finger could not find, so a drag snaps to it from this near. */
 const SNAP_TICKS = 6;
 
@@ -31,7 +33,7 @@ export const lesson: Lesson<"corner" | "dodge" | "alone"> = {
     "its heading usually take under two bytes.",
   steps: {
     corner: "Drag **B** along the track to a sharp corner, where the guess fails.",
-    dodge: "Turn up **Dodges** until a position takes over two bytes.",
+    dodge: `Turn **Dodges** up to ${MANY_DODGES} a second or more, and watch the bytes.`,
     alone: "Bring **Runners** down to 1, so that nobody shares B's packet.",
   },
   question:
@@ -115,8 +117,7 @@ export const lesson: Lesson<"corner" | "dodge" | "alone"> = {
       showRate(`${Math.round(lap.bytesPerSecond)} B/s`);
       board.say(describe(lap.moves[tick]));
       if (board.changed(runner) && CORNER_TICKS.includes(tick)) board.done("corner");
-      const isDear = dodges.value > 0 && lap.bytesPerPosition > 2;
-      if (board.changed(dodges) && isDear) board.done("dodge");
+      if (board.changed(dodges) && dodges.value >= MANY_DODGES) board.done("dodge");
       if (board.changed(runners) && runners.value === 1) board.done("alone");
     });
 
