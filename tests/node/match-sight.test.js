@@ -71,6 +71,21 @@ test("bots cross a gap only while it is open, and leave it as it shuts", () => {
   }
 });
 
+test("guaranteed misses only what an opening excuses, even of bots that a cell is built on", () => {
+  for (let seed = 1; seed <= 12; seed++) {
+    const movement = seed % 2 ? "walkers" : "erratic";
+    const scheduler = { roundTripMs: 100 * (seed % 3) };
+    const match = start({ players: 4, seed, movement, scheduler });
+    for (let tick = 0; tick < 3000; tick++) {
+      if (tick % 23 === 0) setGap(match, tick % 46 === 0);
+      match.step();
+    }
+    const { quietShare, unexcusedMisses } = match.report();
+    assert.ok(quietShare > 0.02);
+    assert.equal(unexcusedMisses, 0, `seed ${seed}`);
+  }
+});
+
 test("a cell that cannot be built changes nothing", () => {
   const cell = { width: 1, height: 1, blocked: Uint8Array.of(0) };
   const only = World.fromGrid(cell, { visionRadius: 2, tileRadius: 1 }).toBytes();

@@ -2,7 +2,7 @@
 
 import { type Context, FONT, contextOf, fill, polyline } from "../../shared/canvas.js";
 import { create } from "../../shared/dom.js";
-import { toward } from "../../shared/geometry.js";
+import { type Point, toward } from "../../shared/geometry.js";
 import { SIDES, type TextureSize, WHOLE_SIDE } from "./choice.js";
 
 const TILES_ACROSS = 8;
@@ -29,7 +29,7 @@ function paintPoster(): HTMLCanvasElement {
     context.fillText("HEXNAP"[at % 6], (column + 0.5) * tile, (row + 0.55) * tile);
   }
   const hub = { x: WHOLE_SIDE / 2, y: WHOLE_SIDE / 2 };
-  const rim = (at: number) => toward(hub, (Math.PI * at) / SPOKES, STAR_RADIUS);
+  const rim = (at: number): Point => toward(hub, (Math.PI * at) / SPOKES, STAR_RADIUS);
   for (let at = 0; at < 2 * SPOKES; at++) {
     fill(context, polyline([hub, rim(at), rim(at + 1)]), at % 2 ? "white" : "black");
   }
