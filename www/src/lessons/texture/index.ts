@@ -40,8 +40,7 @@ function describe({ side }: TextureSize, widthPx: number): string {
   const counts = `${side} texels across ${Math.round(widthPx)} pixels`;
   if (side === WHOLE_SIDE)
     return `${counts}: the next size down is too small here, or a step nearer.`;
-  if (side >= widthPx)
-    return `${counts}: a texel for every pixel, so **both pictures are the same**.`;
+  if (side >= widthPx) return `${counts} are enough: **both pictures are the same**.`;
   return `${counts}: each texel is stretched, so the picture is **${widthPx / side < BLURRED_PX ? "a little soft" : "blurred"}**.`;
 }
 
