@@ -18,7 +18,7 @@ import { drawing, objects, tiledMap, tiles } from "../support/tiled.js";
 
 await Promise.all([init(), files.init(), sim.init()]);
 const { onMap, withTrace } = await importFromDemo("playground/files/compose.ts");
-const { marginOf } = await importFromDemo("playground/files/margin.ts");
+const { closed, marginOf } = await importFromDemo("playground/files/margin.ts");
 const { sameWalls, withWalls } = await importFromDemo("playground/files/rewall.ts");
 const { readSource, sourceOf } = await importFromDemo("playground/files/source.ts");
 const { Game } = await importFromDemo("playground/map/game.ts");
@@ -163,7 +163,9 @@ test("a recording on a Tiled map has the figures of hexnap simulate, in tiles or
     const command = [join(root, "pkg/dist/cli/main.js"), "simulate", mapPath, "--trace", tracePath];
     const { outcomes } = JSON.parse(execFileSync(process.execPath, [...command, "--json"]));
     const notes = [];
-    const scenario = withTrace(onMap("m", map), files.readTrace(table), notes);
+    // Floor that is closed to bots must not change a recording's figures.
+    const grid = closed(map.grid, gridOf(80, 48, (x) => x < 6).blocked);
+    const scenario = withTrace(onMap("m", { ...map, grid }), files.readTrace(table), notes);
     assert.match(notes.at(-1), /settings of “hexnap simulate”\.$/);
     assert.deepEqual(scenario.policies, ["guaranteed"]);
 

@@ -59,11 +59,14 @@ export function askForWalls(
         if (map.kind !== "grid") return show("Tick the layers that block the way.");
         drawWalls(canvas, map.grid);
         const { blocked } = map.grid;
+        const closedCells = margin.checked ? 0 : map.marginCells;
+        const shareOf = (cells: number): string => percent(cells / blocked.length);
+        const wallCells = count(blocked) - closedCells;
+        const closed = closedCells ? `, and the closed margin ${shareOf(closedCells)}` : "";
         marginRow.hidden = map.marginCells === 0;
-        const share = (count(blocked) - (margin.checked ? 0 : map.marginCells)) / blocked.length;
-        if (share === 1) show("That leaves no floor to stand on.");
-        else if (share === 0) show("No walls: the whole map is open floor.", map);
-        else show(`Walls, shown dark, cover ${percent(share)} of the map.`, map);
+        if (wallCells === blocked.length) show("That leaves no floor to stand on.");
+        else if (wallCells === 0) show("No walls: the whole map is open floor.", map);
+        else show(`Walls, shown dark, cover ${shareOf(wallCells)} of the map${closed}.`, map);
       } catch (cause) {
         if (!signal.aborted) show(`That cannot be read: ${causeInWords(cause)}`);
       }
