@@ -165,6 +165,7 @@ const READY_DIGESTS = {
   "open-world": "9a7e1625de51",
   crowd: "5dcbb2030f65",
   doors: "fc9cf807e9c6",
+  "two-storeys": "a8b2efe6ad5d",
   arivu: "15c4dff5742e",
   streaming: "b108c0d93cd9",
 };

@@ -125,11 +125,16 @@ export function randomScenario(seed) {
       some(below(3), () => ({ from: box(), to: some(3, signed) })),
     ),
   };
+  const level = {
+    positions: floats(9 * below(4)),
+    doors: some(below(3), () => ({ name: pick(TEXTS), positions: floats(9) })),
+    ...{ smallestGap: 1 + amount(), eyeHeight: 1 + amount() },
+  };
   const bots = {
     count: players,
     movement: pick(["walkers", "erratic", "still"]),
     seed: pick([0, 2 ** 32 - 1, below(2 ** 31)]),
-    starts: some(below(players), (player) => ({ player, ...point() })),
+    starts: some(below(players), (player) => ({ player, ...point(), ...maybe("z", signed()) })),
   };
   const samples = players * ticks;
   const trace = {
@@ -149,7 +154,7 @@ export function randomScenario(seed) {
   const importance = table(() => table(amount));
   return {
     name: pick(TEXTS) + pick(TEXTS),
-    map: pick([{ grid }, { areas }]),
+    map: pick([{ grid }, { areas }, { level }]),
     ...maybe("cellsPerUnit", 1 + amount()),
     ...maybe("origin", point()),
     visionRadius: pick([amount(), Infinity]),
@@ -161,6 +166,7 @@ export function randomScenario(seed) {
     })),
     objects: some(below(20), (index) => ({
       ...{ id: 1000 * index + below(1000), kind: pick(TEXTS), ...point() },
+      ...maybe("z", signed()),
       ...maybe("bytes", amount()),
       ...maybe("required", random() < 0.5),
     })),

@@ -3,6 +3,11 @@ export interface Point {
   y: number;
 }
 
+/** A point that has a height if it is in a 3D level. */
+export interface Place extends Point {
+  z?: number;
+}
+
 export interface Size {
   width: number;
   height: number;
@@ -12,6 +17,9 @@ export const clamp = (value: number, least: number, most: number): number =>
   Math.min(Math.max(value, least), most);
 
 export const distance = (a: Point, b: Point): number => Math.hypot(b.x - a.x, b.y - a.y);
+
+export const distance3d = (a: Place, b: Place): number =>
+  Math.hypot(b.x - a.x, b.y - a.y, (b.z ?? 0) - (a.z ?? 0));
 
 /** Radians from +x toward +y. */
 export const bearing = (from: Point, to: Point): number => Math.atan2(to.y - from.y, to.x - from.x);

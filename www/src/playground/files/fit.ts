@@ -66,6 +66,13 @@ function misfitOf({ map }: Scenario, count: number, at: Places): Misfit {
 
 function extentOfMap(map: Scenario["map"]): Extent {
   if ("grid" in map) return { min: { x: 0, y: 0 }, max: { x: map.grid.width, y: map.grid.height } };
+  if ("level" in map) {
+    const { positions } = map.level;
+    return extentOf(positions.length / 3, (at) => ({
+      x: positions[3 * at],
+      y: positions[3 * at + 1],
+    }));
+  }
   const corners = map.areas.areas.flatMap(({ min, max }) => [min, max]);
   return extentOf(corners.length, (index) => ({ x: corners[index][0], y: corners[index][1] }));
 }

@@ -37,7 +37,8 @@ export function mountFiles(host: HTMLElement, targets: Targets): void {
   }
 
   const [filesButton, filesInput] = picker("Open files…", open);
-  filesButton.title = "A scenario, map, recorded match, catalogue or mesh. Or drop it on the page";
+  filesButton.title =
+    "A scenario, map, 3D level, recorded match, catalogue or mesh. Or drop it on the page";
   filesInput.id = "file";
   const folder = picker("Open a folder…", open, { folder: true });
   folder[0].className = "folder";

@@ -11,6 +11,7 @@ import type { Scenario } from "../scenario/scenario.js";
 import { onMap, withCatalogue, withTrace } from "./compose.js";
 import { chooseFile } from "./dialog.js";
 import type { Kind } from "./kinds.js";
+import { openLevel, traceOnLevel } from "./level.js";
 import { askForMissing } from "./missing.js";
 import { findFile } from "./paths.js";
 import { read, step } from "./read.js";
@@ -39,11 +40,8 @@ interface Opening {
 
 const WHAT_OPENS =
   "the demo opens saved scenarios, maps (Tiled, LDtk, Moving AI, PNG and an engine's areas), " +
-  "recorded matches, object catalogues, and PLY, OBJ and STL meshes";
+  "GLB and glTF levels, recorded matches, object catalogues, and PLY, OBJ and STL meshes";
 const TEXTURE_ADVICE = "a texture opens with its model, and a picture of a map on the map";
-const BAKE_ADVICE =
-  "the demo shows single meshes, not scenes. Export one as PLY, OBJ or STL; " +
-  "for a game, `npx hexnap bake` turns glTF into a scene that streams";
 
 /** Rejects with an `AbortError` after a failure that has been shown, or a cancel. */
 export async function openFiles(files: Given[], targets: Targets, report: Report): Promise<void> {
@@ -53,8 +51,11 @@ export async function openFiles(files: Given[], targets: Targets, report: Report
   const of = (...wanted: Kind[]): Given[] => files.filter((_, at) => wanted.includes(kinds[at]));
   const { bases, traces, catalogues, meshes } = rolesOf(files, kinds);
   const base = await chooseFile("map", bases);
-  const trace = await chooseFile("recorded match", belongingTo(base, traces, of("map")));
-  const catalogue = await chooseFile("catalogue", belongingTo(base, catalogues, of("map")));
+  const trace = await chooseFile("recorded match", belongingTo(base, traces, of("map", "scene")));
+  const catalogue = await chooseFile(
+    "catalogue",
+    belongingTo(base, catalogues, of("map", "scene")),
+  );
   const first = base ?? trace ?? catalogue;
   if (first) {
     const playground = await step(first.file.name, () => targets.playground);
@@ -68,7 +69,10 @@ export async function openFiles(files: Given[], targets: Targets, report: Report
       await step(names, (job) => playground.open(scenario, job));
       notes.unshift(`Opened ${names}.`);
     }
-    const unused = of("unknown", "scene", "places").filter((given) => given !== catalogue);
+    const isBuffer = ({ path }: Given): boolean => "level" in scenario.map && /\.bin$/i.test(path);
+    const unused = of("unknown", "scene", "places").filter(
+      (given) => given !== catalogue && given !== base && !isBuffer(given),
+    );
     if (unused.length) notes.push(`Not opened: ${listed(unused.map(({ file }) => file.name))}.`);
     report(notes);
   }
@@ -120,7 +124,6 @@ async function showModel(models: Given[], others: Given[], targets: Targets): Pr
 
 function refuseUseless(files: Given[], kinds: Kind[]): Kind[] {
   if (Object.values(rolesOf(files, kinds)).some((role: Given[]) => role.length > 0)) return kinds;
-  if (kinds.includes("scene")) throw new Error(BAKE_ADVICE);
   if (kinds.includes("part")) throw new Error("a tileset or a template opens with its Tiled map");
   throw new Error(kinds.includes("picture") ? TEXTURE_ADVICE : WHAT_OPENS);
 }
@@ -138,6 +141,7 @@ async function openBase(base: Given, { files, kinds, notes }: Opening): Promise<
   if (kinds[files.indexOf(base)] === "scenario") {
     return step(name, (job) => read("scenario", base.file, job));
   }
+  if (kinds[files.indexOf(base)] === "scene") return openLevel(base, files, notes);
   // Recorded players go where they went, so the margin is closed only for bots.
   const map = await readWholeMap({
     map: base,
@@ -170,9 +174,13 @@ async function furnish(
   opening: Opening,
 ): Promise<Scenario> {
   if (trace) {
-    const played = await addTable(trace, opening, async (job, notes) =>
-      withTrace(scenario, await read("trace", trace.file, job), notes),
-    );
+    const played = await addTable(trace, opening, async (job, notes) => {
+      const { map } = scenario;
+      const recorded = await read("trace", trace.file, job);
+      const placed =
+        "level" in map ? await traceOnLevel(map.level, recorded, job, notes) : recorded;
+      return withTrace(scenario, placed, notes);
+    });
     scenario = played ?? scenario;
   }
   if (!catalogue) return scenario;

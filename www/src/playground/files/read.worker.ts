@@ -1,10 +1,12 @@
 // Reads files away from the page, which keeps moving meanwhile.
 
-import { init, readCatalogue, readTrace } from "hexnap/import";
+import { type Trace, init, readCatalogue, readTrace } from "hexnap/import";
 
 import type { Given } from "../../shared/files.js";
 import { answerPage } from "../../shared/worker.js";
 import { readScenario } from "../scenario/format.js";
+import type { Level3d } from "../scenario/scenario.js";
+import type { GltfSource } from "./gltf.js";
 import { type Kind, kindOf } from "./kinds.js";
 import { bytesOf, readSource } from "./source.js";
 
@@ -18,6 +20,11 @@ const READERS = {
   trace: async (file: File) => readTrace(await bytesOf(file)),
   catalogue: async (file: File) => readCatalogue(await bytesOf(file)),
   map: readSource,
+  // three.js and the simulator are fetched only for those who open a level.
+  level: async (source: GltfSource, onProgress: (share: number) => void) =>
+    (await import("./level-reader.js")).readLevel(source, onProgress),
+  traceOnLevel: async (both: { level: Level3d; trace: Trace }) =>
+    (await import("./level-reader.js")).fitToLevel(both),
 };
 
 export type Readers = typeof READERS;

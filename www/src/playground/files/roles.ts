@@ -4,7 +4,7 @@ import type { Given } from "../../shared/files.js";
 import type { Kind } from "./kinds.js";
 
 export interface Roles {
-  /** Maps and saved scenarios. */
+  /** Maps, 3D levels and saved scenarios. */
   bases: Given[];
   traces: Given[];
   catalogues: Given[];
@@ -23,12 +23,17 @@ export function rolesOf(files: Given[], kinds: Kind[]): Roles {
     files.some(({ path }) => TEXTURED_ENDING.test(path));
   const pictures = usesPictures ? [] : of("picture");
   const levels = of("map").length ? [] : of("level");
+  // Scenes beside a map are its props, and several beside a catalogue are its assets.
+  const areProps =
+    of("map", "level", "scenario").length > 0 ||
+    (of("catalogue").length > 0 && of("scene").length > 1);
   // A bare table of places is tried, so that the viewer is told what a catalogue has besides.
   const catalogues = of("catalogue").length ? of("catalogue") : of("places").slice(0, 1);
   return {
     bases: [
       ...of("map", "scenario"),
       ...levels,
+      ...(areProps ? [] : of("scene")),
       ...pictures.filter(({ path }) => !TEXTURE_FOLDER.test(path)),
     ],
     traces: of("trace"),

@@ -1,7 +1,7 @@
 import type { Explanation, SchedulerOptions } from "hexnap";
 import { Match, type Score } from "hexnap/sim";
 
-import type { Point } from "../../shared/geometry.js";
+import { type Place, between, distance3d } from "../../shared/geometry.js";
 import type { Door, Scenario } from "../scenario/scenario.js";
 import { type Traffic, TrafficMeter, precisionFor } from "./bytes.js";
 import { DoorKeeper, NO_DOORS } from "./doors/keeper.js";
@@ -35,6 +35,8 @@ export interface Schedule {
 
 export interface Tick {
   xy: Float32Array;
+  /** The eyes' heights, on a 3D level. */
+  z: Float32Array | undefined;
   heading: Float32Array;
   area: Int32Array | undefined;
   doors: Door[];
@@ -42,16 +44,21 @@ export interface Tick {
   sides: Schedule[];
 }
 
-export type Pose = Point & { heading: number };
+export type Pose = Place & { heading: number };
 
-interface Pin extends Point {
+interface Pin extends Place {
   id: number;
   untilTick: number;
 }
 
+function placeIn({ xy, z }: Tick, id: number): Place {
+  return { x: xy[2 * id], y: xy[2 * id + 1], z: z?.[id] };
+}
+
 /** Whether there is anybody to play, and anywhere to stand. */
 export function hasMatch(scenario: Scenario): boolean {
-  return "trace" in scenario.players || (gridOf(scenario)?.blocked.includes(0) ?? false);
+  if ("trace" in scenario.players || "level" in scenario.map) return true;
+  return gridOf(scenario)?.blocked.includes(0) ?? false;
 }
 
 function rulesOf(scenario: Scenario, policy: SleepPolicy): Partial<SchedulerOptions> {
@@ -75,6 +82,8 @@ export class Game {
   /** The doors as the next tick will find them. */
   doors = NO_DOORS;
   readonly #players: Scenario["players"];
+  /** A recording on a flat map has heights too, which the map ignores. */
+  readonly #hasHeights: boolean;
   readonly #matches: Match[] = [];
   readonly #meters: TrafficMeter[];
   readonly #ticks: Tick[] = [];
@@ -95,6 +104,7 @@ export class Game {
     this.#doorMoves = new Map(
       sameWalk && !this.isRecording ? sameWalk.#doorMoves : [[-1, scenario.doors ?? NO_DOORS]],
     );
+    this.#hasHeights = level.floors !== undefined;
     this.policies = scenario.policies;
     this.players =
       "bots" in this.#players ? this.#players.bots.count : this.#players.trace.names.length;
@@ -114,8 +124,8 @@ export class Game {
     this.endTick = Math.round(durationMs / tickMs) - 1;
     this.#totals = this.policies.map(() => new Uint32Array(LINKS.length * this.players));
     if (this.isStill) {
-      const { xy } = this.#matches[0].snapshot();
-      this.#eachPlayer((match, id) => match.hold(id, xy[2 * id], xy[2 * id + 1]));
+      const { xy, z } = this.#matches[0].snapshot();
+      this.#eachPlayer((match, id) => match.hold(id, xy[2 * id], xy[2 * id + 1], z?.[id]));
     }
     this.#record(scenario.selected);
   }
@@ -162,8 +172,7 @@ export class Game {
 
   /** Whether a player came to its place of that tick faster than anybody can run. */
   jumpedAt(tick: number, id: number): boolean {
-    const [from, to] = [this.at(tick - 1).xy, this.at(tick).xy];
-    const step = Math.hypot(to[2 * id] - from[2 * id], to[2 * id + 1] - from[2 * id + 1]);
+    const step = distance3d(placeIn(this.at(tick - 1), id), placeIn(this.at(tick), id));
     return step > (JUMP_STEPS * this.maxSpeed * this.tickMs) / 1000;
   }
 
@@ -190,20 +199,26 @@ export class Game {
   pose(id: number, time: number): Pose {
     const tick = Math.ceil(time);
     const [before, after] = [this.at(tick - 1), this.at(tick)];
-    const from = { x: before.xy[2 * id], y: before.xy[2 * id + 1] };
-    const to = { x: after.xy[2 * id], y: after.xy[2 * id + 1] };
+    const [from, to] = [placeIn(before, id), placeIn(after, id)];
     const back = this.jumpedAt(tick, id) ? 0 : tick - time;
     const turn = after.heading[id] - before.heading[id];
     const heading = after.heading[id] - Math.atan2(Math.sin(turn), Math.cos(turn)) * back;
     const pin = tick === this.lastTick ? this.#pins.get(id) : undefined;
-    if (pin) return { x: pin.x, y: pin.y, heading };
-    return { x: to.x + (from.x - to.x) * back, y: to.y + (from.y - to.y) * back, heading };
+    const { x, y } = pin ?? between(to, from, back);
+    const { z } = pin ?? to;
+    return { x, y, ...(z !== undefined && { z }), heading };
   }
 
   /** Puts a bot somewhere, and lets it walk on after `stayMs`. */
-  place(id: number, { x, y }: Point, stayMs = LINGER_MS): void {
+  place(id: number, { x, y, z }: Place, stayMs = LINGER_MS): void {
     const { lastTick } = this;
-    const pin = { id, x, y, untilTick: this.isStill ? Infinity : lastTick + stayMs / this.tickMs };
+    const pin = {
+      id,
+      x,
+      y,
+      z,
+      untilTick: this.isStill ? Infinity : lastTick + stayMs / this.tickMs,
+    };
     const others = this.#moves.get(lastTick)?.filter((move) => move.id !== id) ?? [];
     this.#moves.set(lastTick, [...others, pin]);
     this.#pin(pin);
@@ -234,7 +249,7 @@ export class Game {
     for (const match of this.#matches) match.free();
   }
 
-  #start({ baked: world }: Level, scenario: Scenario, policy: SleepPolicy): Match {
+  #start({ baked: world, floors }: Level, scenario: Scenario, policy: SleepPolicy): Match {
     const options = rulesOf(scenario, policy);
     if ("trace" in this.#players) {
       return new Match({ world, trace: this.#players.trace, scheduler: options });
@@ -246,6 +261,7 @@ export class Game {
       movement: movement === "still" ? "walkers" : movement,
       seed,
       starts,
+      eyeHeight: floors?.eyeHeight,
       scheduler: { ...options, maxSpeed: scenario.maxSpeed },
     });
   }
@@ -278,8 +294,15 @@ export class Game {
       const traffic = this.#meters[side].add(sentBytes!);
       return { links, counts, score: match.report(), traffic, reasons };
     });
-    const [{ xy, heading, area }] = snapshots;
-    this.#ticks.push({ xy, heading, area, doors: this.doors, sides });
+    const [{ xy, z, heading, area }] = snapshots;
+    this.#ticks.push({
+      xy,
+      z: this.#hasHeights ? z : undefined,
+      heading,
+      area,
+      doors: this.doors,
+      sides,
+    });
     if (this.#ticks.length > Math.min(KEPT.ticks, KEPT.playerTicks / this.players)) {
       this.#ticks.shift();
       this.firstTick++;
@@ -297,7 +320,7 @@ export class Game {
 
   #pin(pin: Pin): void {
     this.#pins.set(pin.id, pin);
-    for (const match of this.#matches) match.hold(pin.id, pin.x, pin.y);
+    for (const match of this.#matches) match.hold(pin.id, pin.x, pin.y, pin.z);
   }
 
   #eachPlayer(act: (match: Match, id: number) => void): void {

@@ -2,7 +2,7 @@
 
 import type { Explanation } from "hexnap";
 
-import { distance } from "../../shared/geometry.js";
+import { distance3d } from "../../shared/geometry.js";
 import { type Game, LINKS } from "./game.js";
 import { capitalised } from "./panels/controls.js";
 import { RULES } from "./policies.js";
@@ -65,7 +65,7 @@ function jumpNear(game: Game, id: number, fromTick: number, toTick: number): str
   for (let tick = fromTick; tick <= toTick; tick++) {
     for (let other = 0; other < game.players; other++) {
       if (other === id || !game.jumpedAt(tick, other)) continue;
-      const gap = distance(game.pose(id, toTick), game.pose(other, toTick));
+      const gap = distance3d(game.pose(id, toTick), game.pose(other, toTick));
       if (gap < nearest.gap) nearest = { gap, words: jumpInWords(game, tick, other) };
     }
   }

@@ -1,6 +1,6 @@
 import type { Manifest } from "hexnap/loader";
 
-import { type Point, clamp } from "../../shared/geometry.js";
+import { type Place, clamp } from "../../shared/geometry.js";
 import type { Door, Scenario } from "../scenario/scenario.js";
 import { DoorKeeper, NO_DOORS, sameDoorways } from "./doors/keeper.js";
 import { Game, LINKS, type Pose, hasMatch } from "./game.js";
@@ -128,7 +128,7 @@ export class Playback {
   }
 
   /** Puts a bot somewhere, as `Game.place` does. Returns false if none can be moved now. */
-  place(id: number, to: Point, stayMs?: number): boolean {
+  place(id: number, to: Place, stayMs?: number): boolean {
     const { game, level, scenario } = this;
     if (!game || game.isRecording || this.isSeeking) return false;
     if (this.tick < game.lastTick) {

@@ -1,4 +1,4 @@
-import type { Point } from "../../shared/geometry.js";
+import type { Place } from "../../shared/geometry.js";
 
 export type ToolName =
   "move" | "wall" | "erase" | "safe" | "hostile" | "player" | "object" | "door";
@@ -15,7 +15,7 @@ export interface Settings {
   /** What the object tool adds; the first kind if this one is not in the scenario. */
   kind: string;
   /** Where the pointer or the keyboard's cursor is on the map. */
-  cursor: Point | undefined;
+  cursor: Place | undefined;
   /** The id of the object under the pointer. */
   inspected: number | undefined;
 }

@@ -1,6 +1,6 @@
 // Where bots begin. A scenario lists the starts that the viewer has set, and its seed picks the rest.
 
-import type { Point } from "../../shared/geometry.js";
+import type { Place } from "../../shared/geometry.js";
 import type { Bots, Scenario } from "../scenario/scenario.js";
 import { Game, hasMatch } from "./game.js";
 import type { Level } from "./level.js";
@@ -13,13 +13,13 @@ export const botsOf = ({ players }: Scenario): Bots | undefined =>
   "bots" in players ? players.bots : undefined;
 
 /** Rounds a place down to hundredths, which stay in the same cell and keep a link short. */
-export function tidy({ x, y }: Point): Point {
+export function tidy({ x, y, z }: Place): Place {
   // Hundredths are inexact in binary, and must not sink further at each rounding.
   const rounded = (value: number): number => Math.floor(value * 100 + 1e-9) / 100;
-  return { x: rounded(x), y: rounded(y) };
+  return { x: rounded(x), y: rounded(y), ...(z !== undefined && { z: rounded(z) }) };
 }
 
-export const startAt = (player: number, place: Point): Start => ({ player, ...tidy(place) });
+export const startAt = (player: number, place: Place): Start => ({ player, ...tidy(place) });
 
 /** Every bot's place at a time in ticks, as a start. */
 export function placesAt(game: Game, time: number): Start[] {
@@ -60,4 +60,4 @@ export function placesAfterEdit(before: Start[], after: Start[], shown: Start[])
   });
 }
 
-export const coincide = (a: Start, b: Start): boolean => a.x === b.x && a.y === b.y;
+export const coincide = (a: Start, b: Start): boolean => a.x === b.x && a.y === b.y && a.z === b.z;

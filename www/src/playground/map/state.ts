@@ -4,13 +4,13 @@ import type { Job } from "../../shared/job.js";
 import { runJob } from "../../shared/jobs.js";
 import { clearProblems, showProblem } from "../../shared/messages.js";
 import type { Scenario } from "../scenario/scenario.js";
-import { Camera } from "./camera.js";
+import type { Camera } from "./camera.js";
 import { type History, givenUp, redone, undone, withStep } from "./history.js";
 import {
   type Level,
   type Terrain,
-  boundsOf,
   buildLevel,
+  cameraFor,
   sameExtent,
   sameTerrain,
 } from "./level.js";
@@ -44,7 +44,7 @@ export class State {
     [this.redraw, this.#manifest] = [redraw, manifest];
     this.history = this.#settled = { past: [], present: scenario, future: [] };
     this.playback = new Playback(level, scenario, manifest, redraw);
-    this.camera = new Camera(boundsOf(level));
+    this.camera = cameraFor(level);
   }
 
   get scenario(): Scenario {
@@ -130,7 +130,7 @@ export class State {
     this.playback.free();
     this.playback.level.world.free();
     this.playback = playback;
-    if (level.map !== current.map) this.#lookAtWhole();
+    if (level.map !== current.map || !sameExtent(level, current)) this.#lookAtWhole();
     this.opened = scenario;
     const history = this.scenario === replaced ? undone(this.history) : this.history;
     this.#jumpTo(withStep(history, scenario));
@@ -191,7 +191,7 @@ export class State {
 
   #lookAtWhole(): void {
     const { width, height } = this.camera;
-    this.camera = new Camera(boundsOf(this.playback.level));
+    this.camera = cameraFor(this.playback.level);
     this.camera.resize(width, height);
     this.change({ cursor: undefined, inspected: undefined });
   }

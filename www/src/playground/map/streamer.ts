@@ -1,7 +1,7 @@
 import type { SkipReason, StreamStatus, World } from "hexnap";
 import type { Manifest } from "hexnap/loader";
 
-import type { Point } from "../../shared/geometry.js";
+import type { Place } from "../../shared/geometry.js";
 import type { Scenario } from "../scenario/scenario.js";
 import { Download } from "./download/index.js";
 import { type MapObject, type ObjectList, objectListOf } from "./download/objects.js";
@@ -22,7 +22,7 @@ export class ObjectStreamer {
   }
 
   /** Plans one round, with the player at this place. */
-  plan(place: Point, world: World): void {
+  plan(place: Place, world: World): void {
     this.streaming.plan(place);
     this.download.plan(place, world);
   }

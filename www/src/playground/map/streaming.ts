@@ -1,6 +1,6 @@
 import { StreamPlanner } from "hexnap";
 
-import type { Point } from "../../shared/geometry.js";
+import type { Place } from "../../shared/geometry.js";
 import type { Scenario } from "../scenario/scenario.js";
 import { type ObjectList, filesOf } from "./download/objects.js";
 import { STREAM_POLICIES, type StreamPolicy, keysOf } from "./policies.js";
@@ -19,9 +19,9 @@ export class Streaming {
     const firstId = scenario.objects.length;
     const ids = new Map(assets.map(({ path }, at) => [path, firstId + at]));
     const shared = assets.map(({ bytes, levels }, at) => ({ id: firstId + at, bytes, levels }));
-    const objects = objectList.objects.map(({ id, kind, x, y, required, bytes, asset }) => {
+    const objects = objectList.objects.map(({ id, kind, x, y, z, required, bytes, asset }) => {
       const needs = asset ? filesOf(asset).flatMap((path) => ids.get(path) ?? []) : [];
-      return { id, kind, x, y, required, needs, bytes: asset ? 0 : bytes };
+      return { id, kind, x, y, z, required, needs, bytes: asset ? 0 : bytes };
     });
     this.#activity = scenario.activity;
     this.budgetBytes = Math.round(objectList.bytes * budgetShare);
@@ -32,9 +32,9 @@ export class Streaming {
     this.picked = this.planners[scenario.planner];
   }
 
-  plan({ x, y }: Point): void {
+  plan({ x, y, z }: Place): void {
     for (const planner of Object.values(this.planners)) {
-      planner.plan({ x, y, activity: this.#activity });
+      planner.plan({ x, y, z, activity: this.#activity });
     }
   }
 

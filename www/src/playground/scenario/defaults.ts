@@ -84,7 +84,7 @@ function furnish(grid: Grid, seed: number): Furniture {
   };
 }
 
-/** An engine's areas have no floor to put things on, and their PVS is the only limit to sight. */
+/** Only a grid is furnished here. On other maps, walls are the only limit to sight. */
 function unfurnished(): Furniture {
   const cell = { width: 1, height: 1, blocked: new Uint8Array(1) };
   return {

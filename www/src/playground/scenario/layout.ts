@@ -31,6 +31,7 @@ import {
   MAX_DOOR_CELLS,
   countCells,
   type MapFiles,
+  type Level3d,
   type NamedDoor,
   type PlacedObject,
   type Scenario,
@@ -55,6 +56,7 @@ const amount = number("finite and 0 or more", (value) => value >= 0 && value < I
 const reach = number("0 or more", (value) => value >= 0);
 const share = number("from 0 to 1", (value) => value >= 0 && value <= 1);
 const id = whole(0, 2 ** 32 - 1);
+const height = since(2, optional(finite));
 const player = whole(0, MAX_PLAYERS - 1);
 const bytes = typedArray<Uint8Array>(Uint8Array);
 const floats = checked(
@@ -114,6 +116,18 @@ const areas = checked(
     lengthFault("visible", visible.length, length * Math.ceil(length / 8)),
 );
 
+const triangles = checked(
+  floats,
+  ({ length }) => length % 9 !== 0 && "needs nine numbers for each triangle",
+);
+
+const level = record<Level3d>({
+  positions: triangles,
+  doors: list(record({ name: text, positions: triangles }), MAX_DOORS),
+  smallestGap: positive,
+  eyeHeight: positive,
+});
+
 const zone = record<Zone>({
   kind: keyOf({ safe: true, hostile: true }),
   x: finite,
@@ -146,6 +160,7 @@ const objects = checked(
       id,
       x: finite,
       y: finite,
+      z: height,
       kind: text,
       bytes: optional(amount),
       required: optional(flag),
@@ -159,7 +174,10 @@ const bots = record<Bots>({
   count: whole(1, MAX_PLAYERS),
   movement: keyOf(MOVEMENTS),
   seed: id,
-  starts: list(record({ player, x: finite, y: finite }), MAX_PLAYERS),
+  starts: list(
+    record<Bots["starts"][number]>({ player, x: finite, y: finite, z: height }),
+    MAX_PLAYERS,
+  ),
 });
 
 const trace = checked(
@@ -202,7 +220,11 @@ const mapFiles = record<MapFiles>({
 
 const fields = record<Scenario>({
   name: text,
-  map: oneOf<Scenario["map"]>({ grid: record({ grid }), areas: record({ areas }) }),
+  map: oneOf<Scenario["map"]>({
+    grid: record({ grid }),
+    areas: record({ areas }),
+    level: record({ level }),
+  }),
   cellsPerUnit: optional(positive),
   origin: optional(record<Point>({ x: finite, y: finite })),
   visionRadius: reach,

@@ -5,6 +5,7 @@ import type { Grid } from "hexnap";
 import { generateDungeon, generateScenery } from "hexnap/sim";
 
 import { cellsIn } from "../map/level.js";
+import { furnishedBuilding } from "./levels.js";
 import type { Bots, GridDoor, Scenario } from "./scenario.js";
 
 export interface Ready {
@@ -84,6 +85,21 @@ export const READY: Ready[] = [
         doors: doorways.map((cells, index) => ({ cells, isOpen: index % 4 === 0 })),
       };
     },
+  },
+  {
+    id: "two-storeys",
+    name: "Two storeys",
+    watch:
+      "Players sleep right above each other, since floors hide as walls do. Drag one onto the " +
+      "stairs, where it sees both floors, and press a door to shut it.",
+    make: () => ({
+      ...furnished(field(1, 1), 0),
+      ...furnishedBuilding(3),
+      players: bots(4, "walkers"),
+      visionRadius: 14,
+      maxSpeed: 3,
+      budgetShare: 0.5,
+    }),
   },
   {
     id: "arivu",

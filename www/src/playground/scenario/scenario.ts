@@ -5,7 +5,7 @@
 import type { AreaMap, Grid } from "hexnap";
 import type { Trace } from "hexnap/import";
 
-import type { Point } from "../../shared/geometry.js";
+import type { Place, Point } from "../../shared/geometry.js";
 import type { Bounds } from "../map/level.js";
 import type { Movement, SleepPolicy, StreamPolicy } from "../map/policies.js";
 
@@ -15,7 +15,7 @@ export interface Zone extends Point {
   visionRadius: number;
 }
 
-export interface PlacedObject extends Point {
+export interface PlacedObject extends Place {
   id: number;
   kind: string;
   /** Only objects from the viewer's own catalogue have a size. The others use the demo's models. */
@@ -45,12 +45,21 @@ export function countCells(doors: Door[]): number {
   return sizes.reduce((sum, size) => sum + size, 0);
 }
 
+/** Every three points are a triangle, with x to the right, y down the screen and z up. */
+export interface Level3d {
+  positions: Float32Array;
+  doors: { name: string; positions: Float32Array }[];
+  smallestGap: number;
+  /** Above the floor. The z of a start or an object is that of an eye. */
+  eyeHeight: number;
+}
+
 export interface Bots {
   count: number;
   movement: Movement;
   seed: number;
   /** Where the viewer has put players. The others start where the seed says. */
-  starts: (Point & { player: number })[];
+  starts: (Place & { player: number })[];
 }
 
 /** The files that a grid was read from, and the choices that made its walls of them. */
@@ -69,7 +78,7 @@ export interface MapFiles {
 export interface Scenario {
   name: string;
   /** A grid's cells are one unit wide. */
-  map: { grid: Grid } | { areas: AreaMap };
+  map: { grid: Grid } | { areas: AreaMap } | { level: Level3d };
   /**
    * Cells to one unit of the map's file, if that was cut finer. Traces and catalogues are in that
    * unit.
@@ -77,7 +86,7 @@ export interface Scenario {
   cellsPerUnit?: number;
   /** Where the corner of an infinite Tiled map lies, in the unit of its file. */
   origin?: Point;
-  /** `Infinity` is allowed on an engine's areas. */
+  /** `Infinity` is allowed on any map but a grid. */
   visionRadius: number;
   tileRadius: number;
   /** World units a second. */
@@ -86,7 +95,7 @@ export interface Scenario {
   objects: PlacedObject[];
   /** What objects are worth, by activity and then by kind. */
   importance: Record<string, Record<string, number>>;
-  /** Bots walk on grids only; an engine's areas without a trace are shown with no match. */
+  /** An engine's areas have no floor for bots, so without a trace they are shown with no match. */
   players: { bots: Bots } | { trace: Trace };
   /** One sleep policy, or two that run side by side on the same match. */
   policies: [SleepPolicy] | [SleepPolicy, SleepPolicy];

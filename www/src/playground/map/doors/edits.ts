@@ -6,6 +6,7 @@ import { type Door, MAX_DOOR_CELLS, type Scenario, countCells } from "../../scen
 import { keepStarts } from "../edit/bots.js";
 import { type Edit, painted } from "../edit/edits.js";
 import type { Stroke } from "../edit/tools.js";
+import { gapToDoorway } from "../floors/doors.js";
 import { type Bounds, gridOf } from "../level.js";
 import type { State } from "../state.js";
 import { NO_DOORS } from "./keeper.js";
@@ -21,14 +22,17 @@ export function doorsOnShow({ drawn, playback, isWaiting }: State): Door[] {
   return isWaiting ? (drawn.doors ?? NO_DOORS) : playback.doors;
 }
 
-/** The nearest door of a grid within reach of a place, as an index into the scenario's doors. */
-export function doorAt({ drawn, camera }: State, at: Point): number | undefined {
+/** The nearest door within reach of a place, as an index into the scenario's doors. */
+export function doorAt({ drawn, camera, playback }: State, at: Point): number | undefined {
   let found: number | undefined;
   let least = REACH_PX / camera.cellPx;
-  drawn.doors?.forEach((door, index) => {
-    if (!("cells" in door)) return;
+  const gapTo = (door: Door): number => {
+    if ("name" in door) return gapToDoorway(playback.level.doorways?.get(door.name), at, camera);
     const { x, y, width, height } = door.cells;
-    const gap = distance(at, { x: clamp(at.x, x, x + width), y: clamp(at.y, y, y + height) });
+    return distance(at, { x: clamp(at.x, x, x + width), y: clamp(at.y, y, y + height) });
+  };
+  drawn.doors?.forEach((door, index) => {
+    const gap = gapTo(door);
     if (gap <= least) [found, least] = [index, gap];
   });
   return found;

@@ -12,7 +12,7 @@ import {
   type ManifestAsset,
 } from "hexnap/loader";
 
-import { type Point, distance } from "../../../shared/geometry.js";
+import { type Place, distance3d } from "../../../shared/geometry.js";
 import { causeInWords } from "../../../shared/messages.js";
 import type { Scenario } from "../../scenario/scenario.js";
 import { PacedLink } from "./link.js";
@@ -55,7 +55,7 @@ export class Download {
   readonly #onChange: () => void;
   #loader: AssetLoader | undefined;
   /** Where the player last was. */
-  #last: { place: Point; world: World } | undefined;
+  #last: { place: Place; world: World } | undefined;
   /** Why the loader could not be opened. */
   #problem: string | undefined;
   #freed = false;
@@ -89,14 +89,14 @@ export class Download {
   }
 
   /** Plans one round, with the player at this place. What is a long walk away counts for less. */
-  plan({ x, y }: Point, world: World): void {
+  plan({ x, y, z }: Place, world: World): void {
     const { visionRadius, activity } = this.#scenario;
     for (const object of this.#objectList.objects) {
-      if (distance(object, { x, y }) <= visionRadius) this.#met.add(object.id);
+      if (distance3d(object, { x, y, z }) <= visionRadius) this.#met.add(object.id);
     }
-    this.#last = { place: { x, y }, world };
+    this.#last = { place: { x, y, z }, world };
     this.#loader?.setWorld(world);
-    this.#loader?.update({ x, y, activity });
+    this.#loader?.update({ x, y, z, activity });
     this.#changed();
   }
 
@@ -120,8 +120,8 @@ export class Download {
       visionRadius,
       policy: planner,
       totalBytes: Math.round(modelBytes * budgetShare),
-      objects: objects.flatMap(({ id, kind, x, y, required, asset }) =>
-        asset ? [{ id, kind, x, y, required, asset: asset.path }] : [],
+      objects: objects.flatMap(({ id, kind, x, y, z, required, asset }) =>
+        asset ? [{ id, kind, x, y, z, required, asset: asset.path }] : [],
       ),
       baseUrl: MODELS_URL,
       // Each download starts from nothing, or the policies could not be compared.

@@ -2,12 +2,12 @@
 
 import { type Manifest, type ManifestAsset, readManifest } from "hexnap/loader";
 
-import type { Point } from "../../../shared/geometry.js";
+import type { Place } from "../../../shared/geometry.js";
 import { showProblem } from "../../../shared/messages.js";
 import type { PlacedObject, Scenario } from "../../scenario/scenario.js";
 import { inTime } from "./link.js";
 
-export interface MapObject extends Point {
+export interface MapObject extends Place {
   /** The object's index among the scenario's objects. */
   id: number;
   kind: string;
@@ -56,8 +56,8 @@ function withPlinth(manifest: Manifest): Manifest {
 /** Deals each kind's models to those of its objects that have no size of their own. */
 export function objectListOf(manifest: Manifest, placed: PlacedObject[]): ObjectList {
   const objects = placed.flatMap((object, id): MapObject[] => {
-    const { kind, x, y, bytes, required = false } = object;
-    const common = { id, kind, x, y, required };
+    const { kind, x, y, z, bytes, required = false } = object;
+    const common = { id, kind, x, y, z, required };
     if (bytes !== undefined) return [{ ...common, bytes, name: `${kind} ${object.id}` }];
     const models = manifest.assets.filter((asset) => asset.kind === kind);
     // Models are dealt by id, so that erasing one object leaves the others their models.

@@ -5,6 +5,8 @@ import type { Palette } from "../../../shared/palette.js";
 import type { Camera } from "../camera.js";
 import { drawDoors } from "../doors/draw.js";
 import { doorsOnShow } from "../doors/edits.js";
+import { drawDoorways, drawGround, drawSections, drawSight, drawLabels } from "../floors/draw.js";
+import { selectedSight } from "../floors/viewpoint.js";
 import { gridOf } from "../level.js";
 import { screenOf } from "../sight.js";
 import type { State } from "../state.js";
@@ -60,12 +62,24 @@ export function mapPainter(state: State): MapPainter {
     const view = [palette, origin.x, origin.y, cellPx, width, height, devicePixelRatio];
     const [doors, screen] = [doorsOnShow(state), screenOf(drawn)];
     const area = settings.overlays.pvs && !screen?.overWalls ? viewpointOf(state) : -1;
-    const things = [level, map, zones, objects, area, streamer.download.look, settings.inspected];
+    const { floors, doorways } = level;
+    const sight = settings.overlays.pvs ? selectedSight(state) : undefined;
+    const things = [
+      level,
+      map,
+      zones,
+      objects,
+      area,
+      sight,
+      streamer.download.look,
+      settings.inspected,
+    ];
 
     fit(context, camera);
     backdrop.paint(context, camera, [...view, ...things, doors, drawn.view], (back) => {
       floor.paint(back, camera, [...view, level, zones], (layer) => {
-        if ("areas" in map) drawAreas(layer, map.areas.areas, camera, palette);
+        if (floors) drawGround(layer, floors, camera, palette);
+        else if ("areas" in map) drawAreas(layer, map.areas.areas, camera, palette);
         else drawFloor(layer, level, zones, camera, palette);
       });
       drawPvs(back, state, palette, area);
@@ -73,6 +87,14 @@ export function mapPainter(state: State): MapPainter {
         walls.paint(back, camera, [...view, grid], (layer) => {
           drawWalls(layer, grid, camera, palette, maskOf(grid));
         });
+      }
+      if (floors && doorways) {
+        if (sight) drawSight(back, floors, sight, camera, palette);
+        walls.paint(back, camera, [...view, floors], (layer) =>
+          drawSections(layer, floors, camera, palette),
+        );
+        drawDoorways(back, doorways, doors, camera, palette);
+        drawLabels(back, floors, sight, camera, palette);
       }
       drawDoors(back, doors, camera, palette);
       drawZoneRims(back, zones, screen, camera, palette);

@@ -37,7 +37,8 @@ export function drawObjects(context: Context, state: State, palette: Palette): v
     const isOnScreen = Math.min(x, y, camera.width - x, camera.height - y) > -MODEL_SIDE;
     return isOnScreen && (left?.has(scenario.objects[object.id]) ?? true);
   });
-  const size = "grid" in level.map ? clamp((level.tileRadius * camera.cellPx) / 10, 0.7, 1.6) : 1;
+  const reach = "grid" in level.map ? level.tileRadius : level.floors?.lattice.spacing;
+  const size = reach ? clamp((reach * camera.cellPx) / 10, 0.7, 1.6) : 1;
   const models: { image: HTMLCanvasElement; place: Point; side: number }[] = [];
   shown.forEach((object) => {
     const place = camera.toScreen(object);

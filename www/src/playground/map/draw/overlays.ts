@@ -2,6 +2,7 @@
 
 import { type Context, circle, fill, polyline, stroke } from "../../../shared/canvas.js";
 import type { Palette } from "../../../shared/palette.js";
+import { clipToFloor } from "../floors/draw.js";
 import { areaUnder } from "../level.js";
 import { screenOf } from "../sight.js";
 import type { State } from "../state.js";
@@ -22,7 +23,7 @@ export function drawPvs(context: Context, state: State, palette: Palette, area: 
   const { camera, playback } = state;
   const { map, world } = playback.level;
   const outlines = (areas: Iterable<number>): Path2D => {
-    if ("grid" in map) return hexagons(playback.level, camera, areas);
+    if (!("areas" in map)) return hexagons(playback.level, camera, areas);
     return boxes(
       camera,
       Array.from(areas, (each) => map.areas.areas[each]),
@@ -41,10 +42,12 @@ export function drawRanges(context: Context, state: State, palette: Palette, sid
   const screen = screenOf(playback.scenario);
   const { world, visionRadius } = playback.level;
   // A camera over the walls sees as far in a zone as anywhere.
-  const vision = screen?.overWalls ? visionRadius : world.visionRadiusAt(pose.x, pose.y);
+  const vision = screen?.overWalls ? visionRadius : world.visionRadiusAt(pose.x, pose.y, pose.z);
   const visionPx = vision * camera.cellPx;
   const isLimited = Number.isFinite(visionPx);
 
+  context.save();
+  if (pose.z !== undefined) clipToFloor(context, camera, pose.z);
   if (settings.overlays.view && fieldOfView) {
     const cone = polyline([center]);
     const [half, lengthPx] = [fieldOfView / 2, isLimited ? visionPx : ENDLESS_VIEW_PX];
@@ -70,12 +73,13 @@ export function drawRanges(context: Context, state: State, palette: Palette, sid
     if (screen.overWalls) fill(context, frame, palette.pvs, 0.3);
     stroke(context, frame, palette.accent, { width: 2.5 });
   }
+  context.restore();
   if (limitedBy !== undefined) {
     const other = game.pose(limitedBy, playback.time);
     const isSeen =
-      "grid" in playback.level.map
-        ? playback.level.world.lineIsClear(pose.x, pose.y, other.x, other.y)
-        : rule === "contact" || rule === "visibility";
+      "areas" in playback.level.map
+        ? rule === "contact" || rule === "visibility"
+        : world.lineIsClear(pose.x, pose.y, pose.z ?? 0, other.x, other.y, other.z ?? 0);
     const inSight =
       (screen?.overWalls || isSeen) && game.linkAt(tick, side, selected) === "contact";
     const line = polyline([center, camera.toScreen(other)]);

@@ -19,7 +19,7 @@ export function drawPlayers(context: Context, state: State, palette: Palette, si
   const { camera, playback } = state;
   const { game, selected, tick, time } = playback;
   if (!game) return;
-  const mapPx = camera.bounds.width * camera.bounds.height * camera.cellPx ** 2;
+  const mapPx = camera.sheet.width * camera.sheet.height * camera.cellPx ** 2;
   const fitting = Math.sqrt((MAX_COVER * mapPx) / game.players / Math.PI);
   const least = game.players > MAX_ALWAYS_LABELLED ? RADIUS_PX.least : RADIUS_PX.labelled;
   const usual = clamp(fitting, least, RADIUS_PX.labelled);

@@ -1,6 +1,6 @@
 // Changes to a scenario's bots. None of them moves the start of a bot that it is not about.
 
-import type { Point } from "../../../shared/geometry.js";
+import type { Place } from "../../../shared/geometry.js";
 import type { Bots, Scenario } from "../../scenario/scenario.js";
 import type { Movement } from "../policies.js";
 import { type Start, botsOf, placesAt, startAt, startsOf } from "../starts.js";
@@ -24,7 +24,7 @@ export function keepStarts(state: State): Edit {
   return changeBots(state.scenario, { starts: allStarts(state) });
 }
 
-export function setStart({ scenario }: State, id: number, place: Point): Edit {
+export function setStart({ scenario }: State, id: number, place: Place): Edit {
   return changeBots(scenario, { starts: overlaid(listedStarts(scenario), [startAt(id, place)]) });
 }
 
@@ -35,7 +35,7 @@ export function setMovement({ scenario, playback, isWaiting }: State, movement: 
   return changeBots(scenario, { movement, starts: overlaid(stopped, listedStarts(scenario)) });
 }
 
-export function addPlayer({ scenario }: State, place: Point): Edit {
+export function addPlayer({ scenario }: State, place: Place): Edit {
   const { count = MAX_BOTS, starts = [] } = botsOf(scenario) ?? {};
   if (count >= MAX_BOTS) return {};
   return changeBots(scenario, { count: count + 1, starts: [...starts, startAt(count, place)] });

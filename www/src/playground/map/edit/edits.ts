@@ -2,7 +2,7 @@
 
 import type { Grid } from "hexnap";
 
-import type { Point } from "../../../shared/geometry.js";
+import type { Place, Point } from "../../../shared/geometry.js";
 import type { PlacedObject, Scenario } from "../../scenario/scenario.js";
 import { type Bounds, cellsIn } from "../level.js";
 import { tidy } from "../starts.js";
@@ -10,7 +10,7 @@ import { tidy } from "../starts.js";
 export type Edit = Partial<Scenario>;
 
 /** Adds an object, sized like others of its kind if they come from the viewer's catalogue. */
-export function addObject({ objects }: Scenario, kind: string, place: Point): Edit {
+export function addObject({ objects }: Scenario, kind: string, place: Place): Edit {
   const taken = new Set(objects.map(({ id }) => id));
   let id = objects.length;
   while (taken.has(id)) id++;
@@ -28,6 +28,21 @@ export function setVisionRadius(scenario: Scenario, visionRadius: number): Edit 
     visionRadius: scaled(zone.visionRadius),
   }));
   return { visionRadius, zones };
+}
+
+/** Changes the height of a 3D level's players. Starts and objects stay on their floors. */
+export function setEyeHeight({ map, objects, players }: Scenario, eyeHeight: number): Edit {
+  if (!("level" in map)) return {};
+  const rise = eyeHeight - map.level.eyeHeight;
+  const raised = <T extends Place>(place: T): T =>
+    place.z === undefined ? place : { ...place, z: place.z + rise };
+  return {
+    map: { level: { ...map.level, eyeHeight } },
+    objects: objects.map(raised),
+    ...("bots" in players && {
+      players: { bots: { ...players.bots, starts: players.bots.starts.map(raised) } },
+    }),
+  };
 }
 
 /** The cells that a square brush covers. */

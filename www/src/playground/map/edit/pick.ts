@@ -44,9 +44,11 @@ export function handleAt(
 
 function nearest(state: State, places: Point[], at: Point, reachPx: number): number | undefined {
   let found: number | undefined;
-  let least = reachPx / state.camera.cellPx;
+  let least = reachPx;
+  // Gaps are measured on the screen, where the floors of a level lie apart.
+  const pressed = state.camera.toScreen(at);
   places.forEach((place, index) => {
-    const gap = distance(place, at);
+    const gap = distance(state.camera.toScreen(place), pressed);
     if (gap <= least) [found, least] = [index, gap];
   });
   return found;

@@ -1,11 +1,12 @@
 // What each tool does with a press, whether from a mouse, a finger or the keyboard.
 
-import { type Point, clamp, distance } from "../../../shared/geometry.js";
+import { type Place, type Point, clamp, distance } from "../../../shared/geometry.js";
 import { visionIn } from "../../scenario/defaults.js";
 import type { Scenario, Zone } from "../../scenario/scenario.js";
 import { doorAt, isInShutDoor, pressDoor, removeDoors, toggleDoor } from "../doors/edits.js";
 import { holds } from "../doors/shapes.js";
 import { kindsOf } from "../download/objects.js";
+import { placeNear } from "../floors/floors.js";
 import { gridOf, isOpen } from "../level.js";
 import type { ToolName } from "../settings.js";
 import { botsOf, tidy } from "../starts.js";
@@ -16,7 +17,7 @@ import { handleAt, objectAt, playerAt } from "./pick.js";
 
 /** A press that a tool has taken. All that it does is one step to undo. */
 export interface Stroke {
-  move(to: Point): void;
+  move(to: Place): void;
   end?(): void;
 }
 
@@ -61,14 +62,14 @@ export const TOOLS: Record<ToolName, Tool> = {
   hostile: zoneTool("hostile", "Players in it see farther."),
   player: {
     hint: ["Press the floor to add a player.", "A crowd leaves little time to sleep."],
-    suits: (scenario) => onGrid(scenario) && botsOf(scenario) !== undefined,
-    tap: (state, at) => (isFloor(state, at) ? addPlayer(state, at) : {}),
+    suits: (scenario) => !("areas" in scenario.map) && botsOf(scenario) !== undefined,
+    tap: onFloor(addPlayer),
   },
   object: {
     hint: ["Press the floor to add an object.", "It competes for the budget."],
     option: "kind",
     suits: (scenario) => kindsOf(scenario).length > 0,
-    tap: (state, at) => (isFloor(state, at) ? addObject(state.scenario, kindToAdd(state), at) : {}),
+    tap: onFloor((state, place) => addObject(state.scenario, kindToAdd(state), place)),
   },
   door: {
     hint: ["Press a gap or a wall to add a door.", "Press a door to open or shut it."],
@@ -119,11 +120,12 @@ export function canGrab(state: State, at: Point): boolean {
 
 /** Moves a bot in the running match. One that is asked into a wall stays where it is. */
 export function dragPlayer(state: State, id: number): Required<Stroke> {
-  let last: Point | undefined;
+  let last: Place | undefined;
   return {
-    move(to) {
+    move(at) {
       const { playback } = state;
-      if (state.isWaiting || !isFloor(state, to) || !playback.place(id, to, Infinity)) return;
+      const to = floorAt(state, at);
+      if (state.isWaiting || !to || !playback.place(id, to, Infinity)) return;
       last = to;
       state.redraw();
     },
@@ -155,9 +157,9 @@ function grab(state: State, at: Point, isFinger: boolean): Stroke | undefined {
   const index = isFinger ? undefined : objectAt(state, at);
   if (index === undefined) return undefined;
   return {
-    move({ x, y }) {
-      if (!isFloor(state, { x, y })) return;
-      state.edit({ objects: replaced(state.scenario.objects, index, tidy({ x, y })) });
+    move(to) {
+      const place = floorAt(state, to);
+      if (place) state.edit({ objects: replaced(state.scenario.objects, index, tidy(place)) });
     },
   };
 }
@@ -171,6 +173,7 @@ function erase(state: State, at: Point): Stroke {
     state.edit(player === undefined ? { zones: rest } : removePlayer(state, player));
     return { move: () => undefined };
   }
+  if (state.playback.level.floors) return eraseObjects(state, at);
   const pressed = objects[objectAt(state, at) ?? -1];
   return brush(state, at, (places) => {
     const isUnder = (object: Point): boolean => places.some((box) => holds(box, object));
@@ -181,6 +184,16 @@ function erase(state: State, at: Point): Stroke {
       ...(left.length < before.length && { objects: left }),
     };
   });
+}
+
+/** A 3D level has no cells for a brush, so only the objects under the pointer go. */
+function eraseObjects(state: State, at: Place): Stroke {
+  const move = (to: Place): void => {
+    const index = objectAt(state, to);
+    if (index !== undefined) state.edit({ objects: state.scenario.objects.toSpliced(index, 1) });
+  };
+  move(at);
+  return { move };
 }
 
 function brush(state: State, at: Point, apply: (places: ReturnType<typeof sweep>) => Edit): Stroke {
@@ -242,15 +255,28 @@ function replaced<T>(items: T[], index: number, changes: NoInfer<Partial<T>>): T
 }
 
 /** The nearest place that is on the map. */
-export function onMap({ camera: { bounds } }: State, { x, y }: Point): Point {
+export function onMap({ camera: { bounds } }: State, { x, y, z }: Place): Place {
   return tidy({
     x: clamp(x, bounds.x, bounds.x + bounds.width),
     y: clamp(y, bounds.y, bounds.y + bounds.height),
+    z,
   });
 }
 
-function isFloor(state: State, at: Point): boolean {
-  if (isInShutDoor(state, at)) return false;
-  const grid = gridOf(state.scenario);
-  return grid ? isOpen(grid, at.x, at.y) : distance(tidy(at), onMap(state, at)) === 0;
+/** Where somebody who is put at a place stands, if anywhere. */
+function floorAt(state: State, at: Place): Place | undefined {
+  const [grid, { floors }] = [gridOf(state.scenario), state.playback.level];
+  if (floors) return placeNear(floors, at);
+  const isFloor = grid
+    ? isOpen(grid, at.x, at.y) && !isInShutDoor(state, at)
+    : distance(tidy(at), onMap(state, at)) === 0;
+  return isFloor ? at : undefined;
+}
+
+/** A tap that counts only on the floor. */
+function onFloor(add: (state: State, place: Place) => Edit): Tool["tap"] {
+  return (state, at) => {
+    const place = floorAt(state, at);
+    return place ? add(state, place) : {};
+  };
 }

@@ -1,7 +1,8 @@
 // The keyboard: on a view of the map, and undo anywhere on the page.
 
-import type { Point } from "../../../shared/geometry.js";
+import type { Place, Point } from "../../../shared/geometry.js";
 import { type Stroke, TOOLS, dragPlayer, onMap, press, tap, toolOf } from "../edit/tools.js";
+import { placeAbove } from "../floors/floors.js";
 import { keysOf } from "../policies.js";
 import type { State } from "../state.js";
 import { ZOOM_STEP, selectAndShow, stepBy, togglePause, zoomIn } from "./commands.js";
@@ -14,6 +15,7 @@ const ARROWS: Partial<Record<string, Point>> = {
   ArrowUp: { x: 0, y: -1 },
   ArrowDown: { x: 0, y: 1 },
 };
+const CLIMBS: Partial<Record<string, number>> = { PageUp: 1, PageDown: -1 };
 
 export function listenToKeys(canvas: HTMLCanvasElement, state: State): void {
   /** Shift with the arrows holds the tool down, as a mouse button does. */
@@ -25,19 +27,23 @@ export function listenToKeys(canvas: HTMLCanvasElement, state: State): void {
 
   canvas.addEventListener("keydown", (event) => {
     if (event.ctrlKey || event.metaKey || event.altKey) return;
-    const arrow = ARROWS[event.key];
+    const [arrow, climb] = [ARROWS[event.key], CLIMBS[event.key]];
+    const { floors } = state.playback.level;
     const hasCursor = toolOf(state) !== "move" || !state.playback.game;
     if (!arrow || !event.shiftKey) lift();
     if (arrow && hasCursor) {
       const from = cursorOf(state);
       if (event.shiftKey) stroke ??= press(state, from);
-      const cells = Math.ceil(CURSOR_STEP_PX / state.camera.cellPx);
-      const cursor = onMap(state, { x: from.x + arrow.x * cells, y: from.y + arrow.y * cells });
+      const cursor = onMap(state, stepped(state, from, arrow, CURSOR_STEP_PX));
       stroke?.move(cursor);
       state.camera.reveal(cursor);
       state.change({ cursor });
     } else if (arrow) {
-      nudgePlayer(state, arrow);
+      nudgePlayer(state, (from) => stepped(state, from, arrow));
+    } else if (floors && climb) {
+      const above = (from: Place): Place => placeAbove(floors, from, climb) ?? from;
+      if (hasCursor) state.change({ cursor: above(cursorOf(state)) });
+      else nudgePlayer(state, above);
     } else if (event.key === "Enter" && hasCursor) {
       const cursor = cursorOf(state);
       press(state, cursor)?.end();
@@ -64,19 +70,25 @@ export function listenForUndo(state: State): void {
   });
 }
 
-/** The cursor's place, always the middle of a cell. It starts in the middle of the view. */
-function cursorOf({ settings, camera }: State): Point {
-  const { x, y } = settings.cursor ?? camera.toMap({ x: camera.width / 2, y: camera.height / 2 });
-  return { x: Math.floor(x) + 0.5, y: Math.floor(y) + 0.5 };
+/** The cursor's place, always the middle of a grid's cell. It starts in the middle of the view. */
+function cursorOf({ settings, camera }: State): Place {
+  const at = settings.cursor ?? camera.toMap({ x: camera.width / 2, y: camera.height / 2 });
+  return at.z === undefined ? { x: Math.floor(at.x) + 0.5, y: Math.floor(at.y) + 0.5 } : at;
 }
 
-/** Moves in steps of at most a cell, since a longer one could pass over a wall. */
-function nudgePlayer(state: State, arrow: Point): void {
+/** Goes one cell, since a longer step could pass over a wall, or as many as cover `leastPx`. */
+function stepped({ playback, camera }: State, from: Place, arrow: Point, leastPx = 0): Place {
+  const cell = playback.level.floors?.lattice.spacing ?? 1;
+  const length = cell * Math.max(1, Math.ceil(leastPx / (cell * camera.cellPx)));
+  return { x: from.x + arrow.x * length, y: from.y + arrow.y * length, z: from.z };
+}
+
+function nudgePlayer(state: State, target: (from: Place) => Place): void {
   const { selectedPose: from, selected } = state.playback;
   if (!from) return;
   state.beginGesture();
   const drag = dragPlayer(state, selected);
-  drag.move({ x: from.x + arrow.x, y: from.y + arrow.y });
+  drag.move(target(from));
   drag.end();
   state.endGesture();
   selectAndShow(state, selected);

@@ -75,8 +75,13 @@ export function timelinePanel(state: State): Render {
     if (!game) return;
     rows.slice(firstRow, firstRow + DRAWN_ROWS).forEach(({ button, canvas, rates }, at) => {
       const [id, context] = [firstRow + at, contextOf(canvas)];
-      const { x, y } = game.pose(id, tick);
-      setData(button, { x: x.toFixed(2), y: y.toFixed(2), link: game.linkAt(tick, 0, id) });
+      const { x, y, z } = game.pose(id, tick);
+      setData(button, {
+        x: x.toFixed(2),
+        y: y.toFixed(2),
+        z: z?.toFixed(2) ?? "",
+        link: game.linkAt(tick, 0, id),
+      });
       const sent = game.at(tick).sides.map(({ traffic }) => traffic.bytesPerSecond[id]);
       setText(rates, sent.map((bytes) => `${wholeBytes(bytes)} B/s`).join("\n"));
       context.clearRect(0, 0, canvas.width, canvas.height);

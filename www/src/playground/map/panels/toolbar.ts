@@ -68,6 +68,10 @@ export function toolbarPanel(state: State): Render {
 function hintOf(state: State): [string, string] {
   const { game, level } = state.playback;
   const tool = toolOf(state);
+  if (level.floors && tool === "erase") return ["Press an object or a player to remove it.", ""];
+  if (level.floors?.cuts.length && tool === "move" && !game?.isRecording) {
+    return ["Drag any player.", "Try the stairs, or another floor."];
+  }
   if (tool === "move" && game && state.drawn.doors?.length) {
     const action = game.isRecording ? "Press a player to follow it." : TOOLS.move.hint[0];
     return [action, "Press a door to open or shut it."];

@@ -1,9 +1,13 @@
 import { contextOf } from "../../../shared/canvas.js";
 import { create, find, setData, setText } from "../../../shared/dom.js";
 import type { Size } from "../../../shared/geometry.js";
+import { counted } from "../../files/words.js";
 import { mapPainter } from "../draw/index.js";
+import { floorTitles } from "../floors/draw.js";
+import { selectedSight } from "../floors/viewpoint.js";
 import { listenToKeys } from "../input/keys.js";
 import { listenToPointers } from "../input/pointer.js";
+import type { Level } from "../level.js";
 import { keysOf } from "../policies.js";
 import type { Overlay } from "../settings.js";
 import type { State } from "../state.js";
@@ -15,6 +19,8 @@ const OVERLAYS: Record<Overlay, { name: string; meaning: string }> = {
   rings: { name: "Look-ahead", meaning: "100 ms a ring" },
   view: { name: "Field of view", meaning: "where it faces" },
 };
+
+const PVS_ON_FLOORS = "faint: could see; strong: sees";
 
 /** The map, once for each policy, and its legend, whose entries switch the overlays. */
 export function viewsPanel(state: State): Render {
@@ -59,6 +65,7 @@ export function viewsPanel(state: State): Render {
       const { cellPx, origin } = state.camera;
       const { name } = state.playback.scenario;
       setData(canvases[0], { map: name, cellPx, originX: origin.x, originY: origin.y });
+      describeFloors(canvases[0], state);
       canvases[0].toggleAttribute("data-building", state.isWaiting);
     },
   ]);
@@ -70,12 +77,25 @@ function fitsBetterStacked(map: Size, room: HTMLElement): boolean {
 }
 
 function describe({ playback: { level, scenario } }: State): void {
-  const { map, world } = level;
-  const size =
-    "grid" in map
-      ? `${map.grid.width} × ${map.grid.height} cells, ${world.areaCount} hex tiles`
-      : `${world.areaCount} of an engine's areas, seen from above`;
-  setText(find("#map-name", HTMLElement), `${scenario.name}: ${size}.`);
+  setText(find("#map-name", HTMLElement), `${scenario.name}: ${sizeOf(level)}.`);
+}
+
+/** The floors' titles are only painted, so the canvas tells them too, with where each floor lies. */
+function describeFloors(canvas: HTMLCanvasElement, state: State): void {
+  const { camera, playback, settings } = state;
+  const { floors } = playback.level;
+  const sight = settings.overlays.pvs ? selectedSight(state) : undefined;
+  const origins = floors?.list.map(({ usualHeight: z }) => camera.toScreen({ x: 0, y: 0, z }));
+  canvas.ariaDescription = floors ? floorTitles(floors, sight).join(". ") : null;
+  setData(canvas, { floorOrigins: JSON.stringify(origins ?? []) });
+}
+
+function sizeOf({ map, world, floors }: Level): string {
+  if ("areas" in map) return `${world.areaCount} of an engine's areas, seen from above`;
+  if ("grid" in map)
+    return `${map.grid.width} × ${map.grid.height} cells, ${world.areaCount} hex tiles`;
+  const triangles = counted(map.level.positions.length / 9, "triangle");
+  return `${triangles}, ${counted(floors!.list.length, "floor")}, ${counted(map.level.doors.length, "door")}`;
 }
 
 function overlaySwitch(state: State, overlay: Overlay): Render {
@@ -85,9 +105,13 @@ function overlaySwitch(state: State, overlay: Overlay): Render {
     state.change({ overlays: { ...state.settings.overlays, [overlay]: input.checked } });
   });
   const swatch = create("i", { className: `swatch ${overlay}` });
-  const words = create("span", {}, create("b", {}, name), ` ${meaning}`);
+  const explained = create("span");
+  const words = create("span", {}, create("b", {}, name), " ", explained);
   find("#overlays", HTMLElement).append(
     create("li", {}, create("label", {}, input, swatch, words)),
   );
-  return () => (input.checked = state.settings.overlays[overlay]);
+  return () => {
+    input.checked = state.settings.overlays[overlay];
+    setText(explained, overlay === "pvs" && state.playback.level.floors ? PVS_ON_FLOORS : meaning);
+  };
 }

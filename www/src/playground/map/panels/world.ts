@@ -1,6 +1,6 @@
 import { find } from "../../../shared/dom.js";
 import { showProblem } from "../../../shared/messages.js";
-import { type Edit, setVisionRadius } from "../edit/edits.js";
+import { type Edit, setEyeHeight, setVisionRadius } from "../edit/edits.js";
 import { gridOf } from "../level.js";
 import { SIGHTS, canHaveScreen, sightOf } from "../sight.js";
 import type { State } from "../state.js";
@@ -20,6 +20,7 @@ export function worldPanel(state: State): Render {
     length(state, "maxSpeed", find("#max-speed", HTMLInputElement), (maxSpeed) => ({
       maxSpeed,
     })),
+    eyeHeight(state),
     roundTrip(state),
     whenChanged(
       () => [!gridOf(state.scenario)],
@@ -53,6 +54,18 @@ function length(
   const cellsPerUnit = (): number => state.scenario.cellsPerUnit ?? 1;
   const shown = (): number => state.scenario[name] / cellsPerUnit();
   return numberBox(state, input, shown, (value) => edit(value * cellsPerUnit()));
+}
+
+function eyeHeight(state: State): Render {
+  const shown = (): number =>
+    "level" in state.scenario.map ? state.scenario.map.level.eyeHeight : NaN;
+  const input = find("#eye-height", HTMLInputElement);
+  const show = numberBox(state, input, shown, (height) => setEyeHeight(state.scenario, height));
+  const option = find("#eye-option", HTMLElement);
+  return (palette) => {
+    option.hidden = Number.isNaN(shown()) || "trace" in state.scenario.players;
+    show(palette);
+  };
 }
 
 function roundTrip(state: State): Render {
