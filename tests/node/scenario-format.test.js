@@ -8,7 +8,12 @@ import { init } from "hexnap/sim";
 import { importFromDemo } from "../support/demo-modules.js";
 import { seeded } from "../support/random.js";
 import { HEADER_BYTES, areasScenario, fieldsOf, fileOf } from "../support/scenarios.js";
-import { gridScenario, randomScenario } from "../support/scenarios.js";
+import {
+  gridScenario,
+  levelScenario,
+  lowWallScenario,
+  randomScenario,
+} from "../support/scenarios.js";
 
 await init();
 const { isScenario, readScenario, writeScenario } = await importFromDemo(
@@ -24,6 +29,11 @@ test("what version 1 stored still opens", async () => {
   assert.deepEqual(await readScenario(file), gridScenario());
   assert.deepEqual(await readScenario(fixture("areas-v1.hexnap-scenario")), areasScenario());
   assert.deepEqual(await scenarioIn(link), gridScenario());
+});
+
+test("what version 2 stored still opens", async () => {
+  assert.deepEqual(await readScenario(fixture("grid-v2.hexnap-scenario")), lowWallScenario());
+  assert.deepEqual(await readScenario(fixture("level-v2.hexnap-scenario")), levelScenario());
 });
 
 test("a file written by hand from the docs opens", async () => {

@@ -195,10 +195,38 @@ export function randomScenario(seed) {
   };
 }
 
-/** What `scenario-grid-v2.hexnap-scenario` holds: the room's inner wall hides nobody. */
+/** What `scenario-grid-v2.hexnap-scenario` holds. The room's inner wall hides nobody. */
 export function lowWallScenario() {
   const scenario = gridScenario();
   const { grid } = scenario.map;
   grid.opaque = grid.blocked.map((wall, cell) => (cell === 11 || cell === 19 ? 0 : wall));
-  return scenario;
+  return {
+    ...scenario,
+    doors: [{ cells: { x: 3, y: 3, width: 2, height: 1 }, isOpen: false }],
+    view: { overWalls: true },
+    roundTripMs: 100,
+    mapFiles: {
+      files: [{ path: "maps/room.tmx", bytes: Uint8Array.of(31, 139, 8) }],
+      ...{ walls: ["Walls"], invert: false, opensMargin: true, tilePixels: { x: 16, y: 8 } },
+    },
+  };
 }
+
+/** What `scenario-level-v2.hexnap-scenario` holds. */
+export const levelScenario = () => ({
+  ...gridScenario(),
+  map: {
+    level: {
+      positions: Float32Array.of(0, 0, 0, 9, 0, 0, 0, 9, 0),
+      doors: [{ name: "Gate", positions: Float32Array.of(2, 0, 0, 2, 4, 0, 2, 0, 3) }],
+      smallestGap: 0.25,
+      eyeHeight: 1.6,
+    },
+  },
+  zones: [],
+  objects: [{ id: 0, x: 5.5, y: 1.5, z: 1.6, kind: "enemy" }],
+  players: {
+    bots: { count: 2, movement: "walkers", seed: 7, starts: [{ player: 1, x: 1, y: 2, z: 1.6 }] },
+  },
+  doors: [{ name: "Gate", isOpen: true }],
+});
