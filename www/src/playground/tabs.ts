@@ -34,10 +34,11 @@ export function mountTabs(): void {
   showPart("radio");
 }
 
-/** In one column the page scrolls, so that the part starts right under the map and the tabs. */
+/** A part opens at its main effect. In one column, that takes a scroll of the whole page. */
 function choose(part: Part): void {
   showPart(part);
   const section = sectionOf(part);
+  section.scrollTop = 0;
   const coveredPx = parseFloat(getComputedStyle(section).scrollMarginTop);
   // `scrollIntoView` would also move a course page that holds this one in a frame.
   if (coveredPx > 0) scrollBy(0, section.getBoundingClientRect().top - coveredPx);
