@@ -1,17 +1,21 @@
 // A 3D level on the map.
 
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { after, test } from "node:test";
 
 import { Document, NodeIO } from "@gltf-transform/core";
 import { World, init } from "hexnap";
-import { readTrace, init as initImport } from "hexnap/import";
-import { Match, fitTrace, generateBuilding, init as initSim } from "hexnap/sim";
+import { Match, generateBuilding, init as initSim } from "hexnap/sim";
 
+import { root } from "../../scripts/lib/shell.js";
 import { RENDERER_WASM, dataOf, dropFile, playerRow, settled } from "../support/demo.js";
 import { startDemo, touchPath, until } from "../support/demo.js";
+import { scratchFolder } from "../support/scratch.js";
 
-await Promise.all([init(), initImport(), initSim()]);
+await Promise.all([init(), initSim()]);
 const demo = await startDemo();
 after(() => demo.close());
 
@@ -98,7 +102,7 @@ test("by touch, a floor hides as a shut door does, and a reload keeps both", asy
   assert.deepEqual(errors, []);
 });
 
-test("a glTF opens as a level, and a recording with z up scores as in the library", async (t) => {
+test("a glTF opens as a level, and a recording with z up scores as in the command", async (t) => {
   const { page, errors } = await visit(t);
   const { json, resources } = await io.writeJSON(documentOf(building), { basename: "house" });
   const given = (name, content) => ({ name, mimeType: "", buffer: Buffer.from(content) });
@@ -123,17 +127,26 @@ test("a glTF opens as a level, and a recording with z up scores as in the librar
   await page.getByText("The recording has z up, and eyes are 1.6 above").waitFor();
   await settled(page);
 
-  const { trace } = fitTrace({ world, trace: readTrace(rows.join("\n")) });
-  const replay = new Match({ world, trace, scheduler: { policy: "guaranteed" } });
-  while (replay.nowMs < 10_000) replay.step();
-  const [{ quietShare }, { xy, z }] = [replay.report(), replay.snapshot()];
-  assert.ok(quietShare > 0.05);
-  assert.match(
-    await page.locator("#scores").textContent(),
-    new RegExp(`${(100 * quietShare).toFixed(1)}%`),
-  );
-  const shown = await placeOf(page, 1);
-  assert.ok(Math.hypot(shown.x - xy[0], shown.y - z[0], shown.z - xy[1]) < 0.02);
+  const folder = scratchFolder();
+  writeFileSync(join(folder, "house.glb"), await io.writeBinary(documentOf(building)));
+  writeFileSync(join(folder, "match.csv"), rows.join("\n"));
+  const command = [
+    join(root, "pkg/dist/cli/main.js"),
+    "simulate",
+    "house.glb",
+    "--trace",
+    "match.csv",
+  ];
+  const printed = execFileSync(process.execPath, command, { cwd: folder, encoding: "utf8" });
+  const [, quiet] = /^guaranteed +([\d.]+%)/m.exec(printed);
+  assert.ok(parseFloat(quiet) > 1);
+  await page.locator("#scrub").press("End");
+  const [, , x, y, z] = rows.at(-4).split(",").map(Number);
+  await until("player 1 is at its last place", async () => {
+    const shown = await placeOf(page, 1);
+    return Math.hypot(shown.x - x, shown.y + y, shown.z - z - 1.6) < 0.02;
+  });
+  await page.locator("#scores").getByText(quiet, { exact: true }).waitFor({ timeout: 10_000 });
   assert.deepEqual(errors, []);
 });
 

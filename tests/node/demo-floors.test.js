@@ -162,3 +162,12 @@ test("a recorded player that falls or lies still makes no floor", () => {
   const positions = Float32Array.of(0, 0, 9, 1, 0, 9, 2, 0, 5, 2, 0, 5);
   assert.deepEqual([...demo.walkingEyes({ names: ["a"], positions })], [1, 0, 9]);
 });
+
+test("nor do a few steps far below all the others", () => {
+  const heightAt = (tick) => (tick < 3 ? -100 : tick < 200 ? 0 : 10);
+  const positions = Float32Array.from({ length: 1500 }, (_, at) =>
+    at % 3 === 2 ? heightAt(Math.floor(at / 3)) : at,
+  );
+  const heights = demo.walkingEyes({ names: ["a"], positions }).filter((_, at) => at % 3 === 2);
+  assert.deepEqual([...new Set(heights)], [0, 10]);
+});

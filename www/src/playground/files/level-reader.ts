@@ -12,11 +12,15 @@ import { type GltfSource, openGltf } from "./gltf.js";
 const BAKED_MAGIC = "HXSC";
 /** The top of a crate or a car has fewer places than this, and a small room has more. */
 const LEAST_PLACES = 40;
+/** More places would stall the page at every edit, so a vast level gets larger players. */
+const MOST_PLACES = 100_000;
 const MODEL_ADVICE = "To see it as a model, open it in the Frames tab";
 
 export interface ReadLevel {
   level: Level3d;
   speed: number;
+  /** Whether the players are larger than the level's units suggest. */
+  isEnlarged: boolean;
   /** x, y and z of an eye at each place to stand. */
   eyes: Float32Array;
   leftOut: LeftOut[];
@@ -33,12 +37,20 @@ export async function readLevel(
   const noFloor = new Error(`it has no floor that players could walk on. ${MODEL_ADVICE}`);
   try {
     const { world, level, up, smallestGap, leftOut } = await buildWorld(gltf, { onProgress });
-    const { eyes, eyeHeight, speed } = findFloors({ world: world.toBytes() });
+    const baked = world.toBytes();
+    const usual = findFloors({ world: baked });
+    let floors = usual;
+    while (floors.eyes.length / 3 > MOST_PLACES) {
+      const growth = Math.ceil(Math.sqrt(floors.eyes.length / 3 / MOST_PLACES));
+      floors = findFloors({ world: baked, eyeHeight: growth * floors.eyeHeight });
+    }
+    const { eyes, eyeHeight } = floors;
     if (eyes.length / 3 < LEAST_PLACES) throw noFloor;
     return {
       level: { ...mirroredLevel(level, up), smallestGap, eyeHeight },
       eyes: mirroredPoints(eyes, up),
-      speed,
+      speed: (usual.speed * eyeHeight) / usual.eyeHeight,
+      isEnlarged: floors !== usual,
       leftOut,
     };
   } catch (cause) {

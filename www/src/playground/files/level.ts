@@ -8,16 +8,20 @@ import { scenarioOn } from "../scenario/defaults.js";
 import { furnishedLevel } from "../scenario/levels.js";
 import type { Level3d, Scenario } from "../scenario/scenario.js";
 import { read, step } from "./read.js";
-import { counted, listed, quantity } from "./words.js";
+import { counted, listed } from "./words.js";
 
 const OBJECT_COUNT = 16;
 
+/** A level's units may be of any size. */
+const length = (value: number): number => Number(value.toPrecision(3));
+
 export async function openLevel(main: Given, others: Given[], notes: string[]): Promise<Scenario> {
   const { name } = main.file;
-  const { level, speed, eyes, leftOut } = await step(name, (job) =>
+  const { level, speed, isEnlarged, eyes, leftOut } = await step(name, (job) =>
     read("level", { main, others }, job),
   );
-  notes.push(`Judging by its walls, eyes are ${quantity(level.eyeHeight)} above the floor.`);
+  const reason = isEnlarged ? "As its floors are vast" : "Judging by its walls";
+  notes.push(`${reason}, eyes are ${length(level.eyeHeight)} above the floor.`);
   if (leftOut.length > 0) {
     const triangles = leftOut.reduce((sum, each) => sum + each.triangles, 0);
     const reasons = listed(
@@ -26,6 +30,7 @@ export async function openLevel(main: Given, others: Given[], notes: string[]): 
     );
     notes.push(`Sight passes through ${counted(triangles, "triangle")} (${reasons}).`);
   }
+  notes.push("To see it as a model, open it in the Frames tab.");
   const spots = Array.from({ length: OBJECT_COUNT }, (_, index) => {
     const at = 3 * Math.floor((((index + 0.5) / OBJECT_COUNT) * eyes.length) / 3);
     return { x: eyes[at], y: eyes[at + 1], z: eyes[at + 2] };
@@ -46,8 +51,6 @@ export async function traceOnLevel(
   notes: string[],
 ): Promise<Trace> {
   const { trace, up, eyeHeight } = await read("traceOnLevel", { level, trace: recorded }, job);
-  notes.push(
-    `The recording has ${up} up, and eyes are ${quantity(eyeHeight)} above its positions.`,
-  );
+  notes.push(`The recording has ${up} up, and eyes are ${length(eyeHeight)} above its positions.`);
   return trace;
 }

@@ -64,7 +64,14 @@ export function hasMatch(scenario: Scenario): boolean {
 function rulesOf(scenario: Scenario, policy: SleepPolicy): Partial<SchedulerOptions> {
   // With no round trip, each decision can be read from the places on the map.
   const { roundTripMs = 0 } = scenario;
-  return { ...SLEEP_POLICIES[policy].options, roundTripMs, view: screenOf(scenario) };
+  // As in `hexnap simulate`, a recorded player may pass through a level's walls.
+  const mayPass = "level" in scenario.map && "trace" in scenario.players;
+  return {
+    ...SLEEP_POLICIES[policy].options,
+    roundTripMs,
+    view: screenOf(scenario),
+    ...(mayPass && { solidWalls: false }),
+  };
 }
 
 /** One walk under one or two policies, with its past and the players that the viewer has moved. */

@@ -14,9 +14,11 @@ export const botsOf = ({ players }: Scenario): Bots | undefined =>
 
 /** Rounds a place down to hundredths, which stay in the same cell and keep a link short. */
 export function tidy({ x, y, z }: Place): Place {
+  // A 3D level has units of any size, and its places lie on a lattice already.
+  if (z !== undefined) return { x, y, z };
   // Hundredths are inexact in binary, and must not sink further at each rounding.
   const rounded = (value: number): number => Math.floor(value * 100 + 1e-9) / 100;
-  return { x: rounded(x), y: rounded(y), ...(z !== undefined && { z: rounded(z) }) };
+  return { x: rounded(x), y: rounded(y) };
 }
 
 export const startAt = (player: number, place: Place): Start => ({ player, ...tidy(place) });

@@ -48,10 +48,13 @@ export function plannerRows({ streamer: { streaming }, scenario }: Playback): Ce
 }
 
 export function objectRows({ streamer, scenario }: Playback): Cell[][] {
+  const isLevel = "level" in scenario.map;
+  const axes = isLevel ? ["x", "y", "z"] : ["x", "y"];
   const rows = streamer.objectList.objects.map((object) => {
-    const { id, kind, x, y, bytes } = object;
+    const { id, kind, x, y, z = "", bytes } = object;
     const fate = [streamer.status(object), streamer.whySkipped(object) ?? ""];
-    return [scenario.objects[id].id, kind, x, y, bytes, importanceOf(scenario, kind), ...fate];
+    const place = isLevel ? [x, y, z] : [x, y];
+    return [scenario.objects[id].id, kind, ...place, bytes, importanceOf(scenario, kind), ...fate];
   });
-  return [["id", "kind", "x", "y", "bytes", "importance", "status", "why_skipped"], ...rows];
+  return [["id", "kind", ...axes, "bytes", "importance", "status", "why_skipped"], ...rows];
 }
