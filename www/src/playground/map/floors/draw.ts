@@ -27,6 +27,8 @@ const SHADE = { rate: 0.1, most: 0.16 };
 /** In eye heights: a little more than a usual wall, whose two faces then merge. */
 const WALL_WIDTH = 0.14;
 const DOOR_HANDLE_PX = 4;
+/** A narrower floor has no room for its whole title. */
+const TITLE_PX = 150;
 
 export function drawGround(
   context: Context,
@@ -109,10 +111,15 @@ export function drawDoorways(
 }
 
 /** Each floor's name, with the share of it that the selected player has in plain sight. */
-export function floorTitles(floors: Floors, sight: FloorSight[] | undefined): string[] {
+export function floorTitles(
+  floors: Floors,
+  sight: FloorSight[] | undefined,
+  isShort = false,
+): string[] {
   return floors.list.map((_, index) => {
     const share = sight?.[index].share;
-    const seen = share ? `${percent(share)} in sight` : "out of sight";
+    const words = share ? `${percent(share)} in sight` : "out of sight";
+    const seen = isShort ? percent(share ?? 0) : words;
     return sight ? `Floor ${index + 1}: ${seen}` : `Floor ${index + 1}`;
   });
 }
@@ -127,7 +134,7 @@ export function drawLabels(
 ): void {
   const { x, y, width } = camera.bounds;
   const scale = markScale(camera);
-  floorTitles(floors, sight).forEach((title, index) => {
+  floorTitles(floors, sight, width * camera.cellPx < TITLE_PX * scale).forEach((title, index) => {
     const { usualHeight: z, stairs } = floors.list[index];
     for (const { isUp, ...place } of stairs) {
       const at = camera.toScreen({ ...place, z });
