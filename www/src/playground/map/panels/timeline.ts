@@ -15,13 +15,14 @@ const STRIP_PX = { width: 4 * TIMELINE_TICKS, height: 32 };
 const DRAWN_ROWS = 12;
 
 interface Row {
+  item: HTMLElement;
   button: HTMLButtonElement;
   canvas: HTMLCanvasElement;
   /** The player's bytes a second, on a line for each policy. */
   rates: HTMLElement;
 }
 
-/** A row for each player, which is also the button that selects it. */
+/** A row for each player, which holds the button that selects it. */
 export function timelinePanel(state: State): Render {
   const list = find("#timeline", HTMLElement);
   let rows: Row[] = [];
@@ -47,7 +48,7 @@ export function timelinePanel(state: State): Render {
   const makeRows: Render = () => {
     const { game } = state.playback;
     rows = game ? Array.from({ length: game.players }, (_, id) => row(state, game, id)) : [];
-    list.replaceChildren(...rows.map(({ button }) => button));
+    list.replaceChildren(...rows.map(({ item }) => item));
     const spanMs = TIMELINE_TICKS * (game?.tickMs ?? 0);
     setText(find("#timeline-span", HTMLElement), `${Math.round(spanMs / 1000)} s before`);
     const isNamed = rows.some((_, id) => (game?.tagOf(id).length ?? 0) > MAX_TAG_LETTERS);
@@ -60,7 +61,7 @@ export function timelinePanel(state: State): Render {
       button.tabIndex = id === selected ? 0 : -1;
     });
     // `scrollIntoView` would move the page too, so the list is scrolled by hand.
-    const { offsetTop = 0, offsetHeight = 0 } = rows.at(selected)?.button ?? {};
+    const { offsetTop = 0, offsetHeight = 0 } = rows.at(selected)?.item ?? {};
     const least = offsetTop + offsetHeight - list.clientHeight;
     list.scrollTop = Math.min(Math.max(list.scrollTop, least), offsetTop);
     followScroll();
@@ -110,15 +111,17 @@ function row(state: State, game: Game, id: number): Row {
   const sides = game.policies.length;
   const canvas = create("canvas", { width: STRIP_PX.width, height: sides * STRIP_PX.height });
   const rates = create("small", { id: `rates-${id}`, className: "rates" });
+  // The button's only text is the player's tag, so that voice control can press what it reads.
+  const letters = create("small", { ariaHidden: "true" });
+  setData(letters, { letters: sides > 1 ? SIDE_LETTERS.join("\n") : "" });
   const button = create(
     "button",
     { type: "button", ariaLabel: capitalised(game.nameOf(id)) },
     create("span", {}, game.tagOf(id)),
-    create("small", { ariaHidden: "true" }, sides > 1 ? SIDE_LETTERS.join("\n") : ""),
+    letters,
     canvas,
-    rates,
   );
   button.setAttribute("aria-describedby", rates.id);
   button.addEventListener("click", () => selectAndShow(state, id));
-  return { button, canvas, rates };
+  return { item: create("div", {}, button, rates), button, canvas, rates };
 }
