@@ -20,6 +20,7 @@ const sceneBytes = readFileSync(new URL(`../${SCENE}`, import.meta.url));
 const DEMO_PAGES = {
   "lessons.html#pvs": ['[data-lesson="pvs"]', '.board[aria-busy="false"]'],
   "experiments.html": ['#arivu[data-state="done"]'],
+  "index.html?embed#ready=two-storeys": ['canvas#map[data-map*="storey"]'],
   "index.html": ["canvas#map[data-map]", '[data-frames]:not([data-frames="0"])'],
 };
 
@@ -51,9 +52,10 @@ function handle({ url }, response) {
   return response.end(`export const BAKED = [${sceneBytes.join()}];`);
 }
 
-/** Runs in a page of the demo. Scrolling starts the work that waits until it is in view. */
+/** Runs in a page of the demo. Some work waits until it is in view. */
 function inspect(selectors) {
-  document.querySelector("#arivu, #frames")?.scrollIntoView();
+  document.querySelector("#arivu")?.scrollIntoView();
+  document.querySelector('[role="tab"][aria-controls="frames"]')?.click();
   const alerts = document.querySelectorAll("[role=alert], #lesson-problem");
   return {
     problems: Array.from(alerts, ({ innerText }) => innerText.trim()).filter(Boolean),

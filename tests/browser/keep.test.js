@@ -277,3 +277,33 @@ test("a paused sleeper wakes beside another, whose miss is explained", async (t)
   assert.equal(Math.round((await placeOf(page, 2)).x), 84);
   assert.deepEqual(errors, []);
 });
+
+test("quick changes of policy come back to the same moment, and new players move no start", async (t) => {
+  const { page, errors } = await visit(t, `${demo.url}#ready=shooter`);
+  const note = await page.locator(".keep-watch").boundingBox();
+  assert.ok(note.y + note.height <= 740, "a phone shows what to watch for");
+  const places = () => Promise.all([1, 2, 3].map((id) => placeOf(page, id)));
+  const starts = await places();
+  const atMoment = page.locator("#clock").getByText("4.00 s", { exact: true });
+  await page.getByRole("slider", { name: "Time in the match" }).fill("80");
+  await atMoment.waitFor();
+  const later = await places();
+  assert.notDeepEqual(later, starts);
+
+  await page.getByLabel("Sleep policy").evaluate((menu) => {
+    for (const policy of ["balanced", "paper-mmorpg"]) {
+      menu.value = policy;
+      for (const type of ["input", "change"]) menu.dispatchEvent(new Event(type));
+    }
+  });
+  await settled(page);
+  await atMoment.waitFor();
+  assert.deepEqual(await places(), later);
+
+  await page.getByRole("slider", { name: "Players" }).fill("12");
+  await playerRow(page, 12).waitFor({ state: "attached" });
+  await button(page, "Restart the match").click();
+  await settled(page);
+  assert.deepEqual(await places(), starts);
+  assert.deepEqual(errors, []);
+});

@@ -29,6 +29,16 @@ export function showMessage(element: HTMLElement): void {
   messages.prepend(element);
 }
 
+/** Writes a note in its place on the page. One that is out of view floats into view for a while. */
+export function setNote(note: HTMLElement, text: string): void {
+  if (note.textContent === text) return;
+  note.textContent = text;
+  note.classList.remove("floating");
+  if (text === "" || note.getBoundingClientRect().bottom <= innerHeight) return;
+  note.classList.add("floating");
+  note.onanimationend = () => note.classList.remove("floating");
+}
+
 export function causeInWords(cause: unknown): string {
   return cause instanceof Error ? cause.message : String(cause);
 }

@@ -1,9 +1,9 @@
 // The buttons that open the viewer's own files, and the line that says what was made of them.
 
-import { create, find, setText } from "../../shared/dom.js";
+import { create, find } from "../../shared/dom.js";
 import { type Given, onDrop, picker } from "../../shared/files.js";
 import { isCancel } from "../../shared/jobs.js";
-import { clearProblems, showProblem } from "../../shared/messages.js";
+import { clearProblems, setNote, showProblem } from "../../shared/messages.js";
 import { type Targets, changeWalls, openFiles, openModel } from "./open.js";
 import "./files.css";
 
@@ -33,7 +33,7 @@ export function mountFiles(host: HTMLElement, targets: Targets): void {
   }
 
   function show(notes: string[]): void {
-    setText(note, notes.join(" "));
+    setNote(note, notes.join(" "));
   }
 
   const [filesButton, filesInput] = picker("Open files…", open);

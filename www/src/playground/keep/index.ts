@@ -1,6 +1,7 @@
 // The shelf under the map: the ready scenarios, and the ways to keep and share one's own.
 
-import { create, setData, setText } from "../../shared/dom.js";
+import { create, setData } from "../../shared/dom.js";
+import { setNote } from "../../shared/messages.js";
 import { isEmbedded } from "../../shared/site.js";
 import type { Playground } from "../map/playground.js";
 import { readyFragment } from "../scenario/link.js";
@@ -38,7 +39,7 @@ export function mountKeep(host: HTMLElement, playground: Playground): void {
     if (ready && ready !== shownReady) showPart(ready.part ?? "radio");
     shownReady = ready;
     const undoNote = displaced && `Your work “${displaced.name}” is one Undo away.`;
-    setText(watch, [undoNote, ready?.watch].filter(Boolean).join(" "));
+    setNote(watch, [undoNote, ready?.watch].filter(Boolean).join(" "));
     setData(host, { kept: String(isKept) });
   }
 
