@@ -1,79 +1,105 @@
-// A hedge garden. The server and the page each work out the same one.
+// The castle's layout. The level's GLB is built from it, and so are movement and the bots' routes.
 
-import { type Point, TICK_MS } from "./rules.js";
+import type { Place } from "./rules.js";
 
-const PLOT = 12;
-const PLOTS = 9;
-const IMP_RADIUS = 0.4;
+/** The side of a cell, and the height from one floor to the next. */
+export const CELL = 2;
+export const STOREY = 4;
+export const STAIR_CELLS = 4;
 
-export const SIZE = PLOT * PLOTS + 1;
-export const CENTER: Point = { x: SIZE / 2, y: SIZE / 2 };
-export const HEDGE = 1;
-const PROP = 2;
+/**
+ * A plan of each floor, with x to the right and z down. `#` is a wall, `.` a floor and a space is
+ * open air. `D` is a door, `S` a statue and `T` a tree. Stairs rise from `0` to `3`, toward -z.
+ */
+export const PLANS = [
+  [
+    "###############################",
+    "#.......#.............#.......#",
+    "#.S...S.#..S.......S..#.S...S.#",
+    "#.......D.............D.......#",
+    "#.......#.............#.......#",
+    "#.......#######D#######.......#",
+    "###D#####.............#####D###",
+    "#.....###.............###.....#",
+    "#.....###..T.......T..###.....#",
+    "#.S...#3#.............#3#...S.#",
+    "#.....#2#.............#2#.....#",
+    "#.....#1#......S......#1#.....#",
+    "#.S...#0#.............#0#...S.#",
+    "#.....#.................#.....#",
+    "#.....###..T.......T..###.....#",
+    "#.......D.............D.......#",
+    "###D#####.............#####D###",
+    "#.......#######D#######.......#",
+    "#.......#.............#.......#",
+    "#.......D.............D.......#",
+    "#.S...S.#..S.......S..#.S...S.#",
+    "#.......#.............#.......#",
+    "###############################",
+  ],
+  [
+    "###############################",
+    "#########.............#########",
+    "#########..S...S...S..#########",
+    "###.....D.............D.....###",
+    "###.....#.............#.....###",
+    "###.S...#######D#######...S.###",
+    "###.....#.............#.....###",
+    "#######D#.............#D#######",
+    "#######....         ....#######",
+    "####### #..         ..# #######",
+    "####### #..         ..# #######",
+    "####### #..         ..# #######",
+    "####### #..         ..# #######",
+    "#########..         ..#########",
+    "#########..         ..#########",
+    "#########.............#########",
+    "#########.............#########",
+    "###############D###############",
+    "#########.............#########",
+    "#########..S.......S..#########",
+    "#########......S......#########",
+    "#########.............#########",
+    "###############################",
+  ],
+];
+export const [ROWS, COLUMNS] = [PLANS[0].length, PLANS[0][0].length];
 
-/** Row by row. Any value but 0 stops both feet and sight. */
-export const blocked = new Uint8Array(SIZE * SIZE);
-export const props: (Point & { id: number; kind: "tree" | "statue"; asset: string })[] = [];
-
-export const CROWN_ASSET = "treasure-0.hexnap";
-export const IMP_ASSETS = [0, 1, 2, 3].map((variant) => `enemy-${variant}.hexnap`);
-
-let seed = 7;
-function randomBelow(limit: number): number {
-  seed = (seed * 48271) % 2147483647;
-  return seed % limit;
+/** Its place is the middle of its floor. */
+export interface Cell extends Place {
+  sign: string;
+  floor: number;
+  row: number;
+  column: number;
 }
 
-function plant(kind: "tree" | "statue", column: number, row: number): void {
-  // Each ninth of the garden has its own kinds, so there is more to fetch as a player explores.
-  const region = 3 * Math.floor((3 * row) / SIZE) + Math.floor((3 * column) / SIZE);
-  const asset = `${kind}-${kind === "tree" ? region + randomBelow(2) : region % 4}.hexnap`;
-  blocked[row * SIZE + column] = PROP;
-  props.push({ id: props.length, kind, asset, x: column + 0.5, y: row + 0.5 });
+/** The height of a cell's floor at `z`. */
+export function heightOf({ sign, floor, row }: Omit<Cell, keyof Place>, z: number): number {
+  const climbed = /\d/.test(sign) ? (Number(sign) + row + 1 - z / CELL) / STAIR_CELLS : 0;
+  return (floor + climbed) * STOREY;
 }
 
-// Each side of a plot is a hedge with a gate. Around the middle plot the gates line up.
-for (let line = 0; line <= PLOTS; line++) {
-  for (let plot = 0; plot < PLOTS; plot++) {
-    for (const isUpright of [false, true]) {
-      const isRim = line === 0 || line === PLOTS;
-      const gate = plot === (PLOTS - 1) / 2 ? 6 : 3 + 3 * randomBelow(3);
-      for (let step = 0; step <= PLOT; step++) {
-        const [across, along] = [line * PLOT, plot * PLOT + step];
-        const cell = isUpright ? along * SIZE + across : across * SIZE + along;
-        if (isRim || Math.abs(step - gate) > 1) blocked[cell] = HEDGE;
-      }
-    }
-  }
+export const cells: Cell[] = PLANS.flatMap((plan, floor) =>
+  plan.flatMap((line, row) =>
+    [...line].map((sign, column) => {
+      const cell = { sign, floor, row, column, x: (column + 0.5) * CELL, z: (row + 0.5) * CELL };
+      return { ...cell, y: heightOf(cell, cell.z) };
+    }),
+  ),
+);
+
+/** The cells that an imp can stand on above a point of the plan. */
+export function floorsAt(x: number, z: number): Cell[] {
+  const [row, column] = [Math.floor(z / CELL), Math.floor(x / CELL)];
+  return PLANS.map((_, floor) => cells[(floor * ROWS + row) * COLUMNS + column]).filter(
+    (cell) => cell && /[.D\d]/.test(cell.sign),
+  );
 }
 
-for (let top = 0; top < SIZE - 1; top += PLOT) {
-  for (let left = 0; left < SIZE - 1; left += PLOT) {
-    for (const column of [left + 2, left + 10]) {
-      for (const row of [top + 2, top + 10]) {
-        if (randomBelow(5) > 0) plant(randomBelow(4) > 0 ? "tree" : "statue", column, row);
-      }
-    }
-  }
-}
+/** A door's name is that of its node in the GLB, and its id is that of its entity. */
+export const doors = cells
+  .filter(({ sign }) => sign === "D")
+  .map((cell, index) => ({ ...cell, id: index + 1, name: `Door-${index + 1}` }));
 
-export function cellOf({ x, y }: Point): number {
-  return Math.floor(y) * SIZE + Math.floor(x);
-}
-
-export function middleOf(cell: number): Point {
-  return { x: (cell % SIZE) + 0.5, y: Math.floor(cell / SIZE) + 0.5 };
-}
-
-function hasRoom(x: number, y: number): boolean {
-  const sides = [-IMP_RADIUS, IMP_RADIUS];
-  return sides.every((dx) => sides.every((dy) => blocked[cellOf({ x: x + dx, y: y + dy })] === 0));
-}
-
-/** Where one tick's walk toward `way` ends. It slides along hedges. */
-export function stride({ x, y }: Point, way: Point, speed: number): Point {
-  const scale = (speed * TICK_MS) / 1000 / Math.max(1, Math.hypot(way.x, way.y));
-  if (hasRoom(x + scale * way.x, y)) x += scale * way.x;
-  if (hasRoom(x, y + scale * way.y)) y += scale * way.y;
-  return { x, y };
-}
+/** Players start in the courtyard, around this place. */
+export const START: Place = { x: 31, y: 0, z: 29 };
