@@ -3,7 +3,8 @@
 export const TICK_MS = 50;
 export const RUN_SPEED = 5;
 export const EYE_HEIGHT = 1.5;
-export const IMP_HEIGHT = 1.7;
+/** All that can be seen of an imp or a crown fits in this. */
+export const BODY = { radius: 0.6, top: 1.9 };
 export const IMP_RADIUS = 0.4;
 export const GRAB_RADIUS = 1.1;
 export const STOMP_RADIUS = 3.5;
