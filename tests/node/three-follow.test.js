@@ -10,7 +10,7 @@ import { InstancedMesh2 } from "@three.ez/instanced-mesh";
 import { ProgressiveMesh } from "hexnap";
 import * as THREE from "three";
 
-import { modelsByGeometry } from "../../pkg/dist/three/registry.js";
+import { modelsByGeometry } from "../../pkg/dist/three/lod/registry.js";
 import { seeded } from "../support/random.js";
 import { at, levelOf, rig } from "../support/three-rig.js";
 import { lumpyBall } from "../support/three-shapes.js";

@@ -7,8 +7,8 @@ import { ProgressiveMesh, init } from "hexnap";
 import { SceneLod, wrapScene } from "hexnap/three";
 import * as THREE from "three";
 
-import { LiveGeometry } from "../../pkg/dist/three/live-geometry.js";
-import { registryOf } from "../../pkg/dist/three/scene-lod.js";
+import { LiveGeometry } from "../../pkg/dist/three/geometry/live-geometry.js";
+import { registryOf } from "../../pkg/dist/three/lod/scene-lod.js";
 import { refuses } from "../support/refuses.js";
 import { at, levelOf, rig, VIEWPORT } from "../support/three-rig.js";
 import { bandedBall, crowd, hornedBall, lumpyBall } from "../support/three-shapes.js";

@@ -5,10 +5,10 @@ import { test } from "node:test";
 
 import { QuietServer, QuietSocket } from "hexnap/ws";
 
-import { readHello, readWelcome, writeHello } from "../../pkg/dist/links/session/packets.js";
-import { ReportCodec } from "../../pkg/dist/links/session/report-codec.js";
-import { writeItem } from "../../pkg/dist/links/session/items.js";
-import { Outbox } from "../../pkg/dist/links/session/stream.js";
+import { readHello, readWelcome, writeHello } from "../../pkg/dist/links/session/wire/packets.js";
+import { ReportCodec } from "../../pkg/dist/links/session/wire/report-codec.js";
+import { writeItem } from "../../pkg/dist/links/session/wire/items.js";
+import { Outbox } from "../../pkg/dist/links/session/wire/stream.js";
 import { seeded } from "../support/random.js";
 import { MAX_SPEED, Match, STRIDE, TICK_MS } from "../support/virtual-sockets.js";
 

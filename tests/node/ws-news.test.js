@@ -5,7 +5,7 @@ import { test } from "node:test";
 
 import { World } from "hexnap";
 
-import { ReportCodec } from "../../pkg/dist/links/session/report-codec.js";
+import { ReportCodec } from "../../pkg/dist/links/session/wire/report-codec.js";
 import { seeded } from "../support/random.js";
 import { Match, STRIDE, TICK_MS } from "../support/virtual-sockets.js";
 

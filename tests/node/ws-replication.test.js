@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { readBurst, writeBurst } from "../../pkg/dist/links/session/packets.js";
+import { readBurst, writeBurst } from "../../pkg/dist/links/session/wire/packets.js";
 import { seeded } from "../support/random.js";
 import { Match, STRIDE, TICK_MS } from "../support/virtual-sockets.js";
 

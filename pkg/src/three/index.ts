@@ -3,7 +3,7 @@ export * from "./govern/index.js";
 export * from "./level/index.js";
 export * from "./scene/index.js";
 export * from "./stream/index.js";
-export { SceneLod, wrapScene } from "./scene-lod.js";
+export { SceneLod, wrapScene } from "./lod/scene-lod.js";
 export type {
   SceneLodAddOptions,
   SceneLodOptions,
@@ -12,4 +12,4 @@ export type {
   Viewport,
   WrapOptions,
   WrapProgress,
-} from "./types.js";
+} from "./lod/types.js";

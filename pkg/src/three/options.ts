@@ -3,7 +3,7 @@
 import type { Object3D } from "three";
 
 import { checkOptions, checkRange, describe, invalid, type Shape } from "../runtime/check.js";
-import type { SceneLodOptions, Viewport } from "./types.js";
+import type { SceneLodOptions, Viewport } from "./lod/types.js";
 
 export const LOD_SHAPE: Shape = {
   triangles: "number?",

@@ -3,9 +3,9 @@
 import type { Asset } from "./asset.js";
 import type { Delivery } from "./delivery.js";
 import type { LoaderContext } from "./downloads.js";
-import type { LinkMeter } from "./link-meter.js";
+import type { LinkMeter } from "./http/link-meter.js";
+import type { Transfer, TransferAccount } from "./http/transfer.js";
 import type { Queue } from "./queue.js";
-import type { Transfer, TransferAccount } from "./transfer.js";
 
 export class Account implements TransferAccount {
   readonly #context: LoaderContext;

@@ -6,8 +6,8 @@ import { checkObject } from "../planner/catalogue.js";
 import { rawPlannerOf, StreamPlanner } from "../planner/planner.js";
 import type { SceneObject, SharedFile, StreamPlannerOptions } from "../planner/types.js";
 import { Asset } from "./asset.js";
-import { straightDistance, type Point } from "./distances.js";
 import type { ManifestAsset, Placement } from "./manifest.js";
+import { straightDistance, type Point } from "./planning/distances.js";
 
 export class AssetIndex {
   /** The assets that are or were placed, or needed by one that is. */

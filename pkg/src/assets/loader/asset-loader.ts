@@ -1,16 +1,16 @@
 import { checkData, checkRange, describe, invalid } from "../../runtime/check.js";
 import { Emitter } from "../../runtime/emitter.js";
 import { HexnapError } from "../../runtime/errors.js";
-import { plannerWasm } from "../../runtime/planner-wasm.js";
 import { checkFactory, FROM_FACTORY, Owned } from "../../runtime/owned.js";
+import { plannerWasm } from "../../runtime/planner-wasm.js";
 import { POSITION } from "../planner/planner.js";
 import type { SkipReason, StreamBattery, StreamPosition } from "../planner/types.js";
-import { Budget } from "./budget.js";
 import { AssetIndex } from "./asset-index.js";
+import { Budget } from "./budget.js";
+import { AssetCache } from "./cache.js";
 import type { Events } from "./delivery.js";
-import { checkScreen, Detail } from "./detail.js";
 import { Downloads, type LoaderContext } from "./downloads.js";
-import { locate } from "./locate.js";
+import { locate } from "./http/locate.js";
 import {
   checkPosition,
   readPlacement,
@@ -18,10 +18,11 @@ import {
   type Manifest,
   type Placement,
 } from "./manifest.js";
+import { Standings } from "./memory/standings.js";
+import { checkScreen, Detail } from "./planning/detail.js";
+import { Proximity } from "./planning/proximity.js";
+import { Walks } from "./planning/walks.js";
 import { readSettings } from "./settings.js";
-import { Standings } from "./standings.js";
-import { Proximity } from "./proximity.js";
-import { AssetCache } from "./cache.js";
 import type {
   AssetLoaderEvents,
   AssetLoaderOptions,
@@ -29,7 +30,6 @@ import type {
   LoaderWorld,
   PlayerView,
 } from "./types.js";
-import { Walks } from "./walks.js";
 
 /** Downloads a level's assets as the player nears them, best first, within a hard budget. */
 export class AssetLoader {

@@ -1,4 +1,4 @@
-import type { Failure } from "./failure.js";
+import type { Failure } from "./http/failure.js";
 import type { ManifestAsset, ManifestLevel, Placement } from "./manifest.js";
 
 /** One file of the manifest, and the state of its download. */

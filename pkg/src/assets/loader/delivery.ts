@@ -2,9 +2,9 @@
 
 import type { Emitter } from "../../runtime/emitter.js";
 import type { Asset } from "./asset.js";
-import { Failure } from "./failure.js";
-import { sha256 } from "./sha256.js";
 import type { AssetCache } from "./cache.js";
+import { Failure } from "./http/failure.js";
+import { sha256 } from "./sha256.js";
 import type { AssetLoaderEvents } from "./types.js";
 
 export type Events = Emitter<{ [Type in keyof AssetLoaderEvents]: [AssetLoaderEvents[Type]] }>;

@@ -10,7 +10,7 @@ import {
 } from "../../runtime/check.js";
 import { HexnapError } from "../../runtime/errors.js";
 import { checkCount } from "../planner/limits.js";
-import type { Point } from "./distances.js";
+import type { Point } from "./planning/distances.js";
 
 export const MANIFEST_FORMAT = "hexnap-manifest";
 export const MANIFEST_VERSION = 1;

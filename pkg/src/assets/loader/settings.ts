@@ -7,8 +7,8 @@ import {
   MAX_TIMER_MS,
 } from "../../runtime/check.js";
 import { PLANNING_OPTIONS } from "../planner/planner.js";
-import { browserSavesData } from "./detail.js";
-import { MIN_SLICE_BYTES } from "./slice-sizer.js";
+import { MIN_SLICE_BYTES } from "./http/slice-sizer.js";
+import { browserSavesData } from "./planning/detail.js";
 import type { AssetLoaderOptions } from "./types.js";
 
 /** The default cache holds several large levels, and is a small part of a phone's storage. */

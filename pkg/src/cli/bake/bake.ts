@@ -2,20 +2,20 @@
 
 import type { Binding } from "../../assets/container/format.js";
 import { writeScene } from "../../assets/container/write.js";
+import { sum } from "../../runtime/sum.js";
 import { cheaperWhole, chooseBase } from "./base/choose.js";
 import { misplacedByLevel } from "./base/misplaced.js";
 import { bundlesOf } from "./bundles.js";
 import { takeClips } from "./clips/tracks.js";
 import { type SurfaceUse, usesOf } from "./coverage.js";
 import { instancesOf } from "./gltf/instances.js";
-import { keyframeAccessors, strippedGlb } from "./strip.js";
 import type { Gltf, Model } from "./gltf/types.js";
 import type { SharedFile } from "./images/shared.js";
 import { type ImageSettings, imageTracks } from "./images/tracks.js";
 import { type Track, orderScene } from "./order.js";
 import { packGlb } from "./pack.js";
 import { type BuiltStream, type StreamSettings, buildStreams, trianglesIn } from "./streams.js";
-import { sum } from "./sum.js";
+import { keyframeAccessors, strippedGlb } from "./strip.js";
 import { type BakeSummary, summaryOf } from "./summary.js";
 import { type Surface, surfacesOf } from "./surfaces.js";
 import { dropUnreadTangents } from "./tangents.js";

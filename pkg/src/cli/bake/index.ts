@@ -1,8 +1,9 @@
 import { existsSync, mkdirSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 
-import { invalid } from "../../runtime/check.js";
 import { init } from "../../index.js";
+import { invalid } from "../../runtime/check.js";
+import { sum } from "../../runtime/sum.js";
 import { checkOutput, explained, readInput, writeOutput } from "../files.js";
 import { parseFlags } from "../flags.js";
 import { withProgress } from "../progress.js";
@@ -15,7 +16,6 @@ import { readMeshFile } from "./mesh-file.js";
 import { isGltfFile, modelFailure } from "./model-file.js";
 import { type BakeResult, bakeReport, totalReport } from "./report.js";
 import { Sources } from "./sources.js";
-import { sum } from "./sum.js";
 import { USAGE, settingsOf } from "./usage.js";
 
 function outputsFor(inputs: string[], out: string | undefined): string[] {

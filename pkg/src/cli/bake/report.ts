@@ -1,7 +1,7 @@
 import type { SceneLevel } from "../../assets/container/index.js";
+import { sum } from "../../runtime/sum.js";
 import type { Block, Report } from "../report/document.js";
 import { counted, percent, quantity, size } from "../report/format.js";
-import { sum } from "./sum.js";
 import type { BakeSummary, MeshSummary } from "./summary.js";
 
 const MAX_MESH_ROWS = 20;

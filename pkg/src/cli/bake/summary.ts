@@ -3,7 +3,7 @@
 import type { Part, SceneLevel } from "../../assets/container/format.js";
 import { readSceneTable } from "../../assets/container/index.js";
 import type { LevelContents } from "../../assets/container/write.js";
-import { sum } from "./sum.js";
+import { sum } from "../../runtime/sum.js";
 
 export interface MeshSummary {
   name: string;

@@ -1,10 +1,10 @@
 // Finds the surfaces that share a point, and would crack apart if each were simplified freely.
 
 import { firstAtEachPlace } from "../../frames/mesh/places.js";
+import { sum } from "../../runtime/sum.js";
 import { boundsOf } from "./gltf/accessors.js";
-import { transform } from "./gltf/matrix.js";
 import type { MeshInstances } from "./gltf/instances.js";
-import { sum } from "./sum.js";
+import { transform } from "./gltf/matrix.js";
 import type { Surface } from "./surfaces.js";
 
 /**

@@ -2,7 +2,7 @@
 // have arrived before a later drop, so a bundle is kept until the other side has it.
 
 import { Writer } from "../../runtime/bytes.js";
-import { readAll } from "../session/bytes.js";
+import { readAll } from "../session/wire/bytes.js";
 
 /** A frame's age and length take at most this much of a client's bundle. */
 export const FRAME_HEAD_BYTES = 8;

@@ -1,7 +1,7 @@
-import { MAX_REPORT_BYTES } from "../session/packets.js";
 import type { SessionSettings } from "../session/settings.js";
 import { TokenBucket } from "../session/token-bucket.js";
 import type { CloseReason } from "../session/types.js";
+import { MAX_REPORT_BYTES } from "../session/wire/packets.js";
 import { BundleLog, readBundle, type Bundle } from "./bundle.js";
 import { Downlink, backlogOf, cut, resend } from "./downlink.js";
 import { FrameReceiver } from "./frame-receiver.js";

@@ -1,8 +1,18 @@
-import type { Wire } from "../session/burst-sender.js";
-import { ITEM_BYTES } from "../session/packets.js";
+import type { Wire } from "../session/server/burst-sender.js";
+import { ITEM_BYTES } from "../session/wire/packets.js";
 import { writeBundle, type Bundle, type BundleLog } from "./bundle.js";
-import { BUNDLE, ClientState, PACKET, type Stamp } from "./frames.js";
-import { copyToHold, isAwaited, isEmptyPatch, isMessage, stampOf, writeOwn } from "./frames.js";
+import {
+  BUNDLE,
+  ClientState,
+  copyToHold,
+  isAwaited,
+  isEmptyPatch,
+  isMessage,
+  PACKET,
+  type Stamp,
+  stampOf,
+  writeOwn,
+} from "./frames.js";
 import type { Socket } from "./internals.js";
 import type { ClientLike } from "./types.js";
 

@@ -1,4 +1,4 @@
-import { ITEM_BYTES } from "../session/packets.js";
+import { ITEM_BYTES } from "../session/wire/packets.js";
 import { MAX_HELD_BYTES, isReliableInput } from "./frames.js";
 import type { InnerClient, InputBuffer } from "./internals.js";
 

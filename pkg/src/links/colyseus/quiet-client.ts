@@ -3,12 +3,19 @@ import { Emitter } from "../../runtime/emitter.js";
 import { HexnapError } from "../../runtime/errors.js";
 import type { Replica } from "../replica/replica.js";
 import type { Field, Fields } from "../replica/types.js";
-import { ClientSession } from "../session/client-session.js";
+import { ClientSession } from "../session/client/client-session.js";
 import { steadyClock } from "../session/clock.js";
-import { versionMismatch } from "../session/packets.js";
 import { checkSettings } from "../session/settings.js";
-import type { LinkEvents, LinkStats, Payload, Place, SendOptions } from "../session/types.js";
-import type { ClientStep, Position } from "../session/types.js";
+import type {
+  ClientStep,
+  LinkEvents,
+  LinkStats,
+  Payload,
+  Place,
+  Position,
+  SendOptions,
+} from "../session/types.js";
+import { versionMismatch } from "../session/wire/packets.js";
 import { CloseCode, HELLO, PACKET, readOwn } from "./frames.js";
 import type { QuietClientEvents, QuietClientOptions, SdkRoomLike } from "./types.js";
 import { Uplink } from "./uplink.js";

@@ -7,17 +7,28 @@ import type { Replicator } from "../replicator/replicator.js";
 import { LOOKS } from "../scheduler/options.js";
 import type { Scheduler } from "../scheduler/scheduler.js";
 import type { EntityOptions } from "../scheduler/types.js";
-import { sendNear } from "../session/earshot.js";
-import { SESSION_SHAPE, checkAllowQuiet, checkScheduler } from "../session/settings.js";
-import { checkSettings, sessionSettings } from "../session/settings.js";
-import { TickOutcome } from "../session/tick-outcome.js";
+import { sendNear } from "../session/server/earshot.js";
+import { TickOutcome } from "../session/server/tick-outcome.js";
+import {
+  checkAllowQuiet,
+  checkScheduler,
+  checkSettings,
+  SESSION_SHAPE,
+  sessionSettings,
+} from "../session/settings.js";
 import type { Earshot, Payload, Peer, Place, SessionOptions } from "../session/types.js";
 import { EntityIds, type TrackedEntity } from "./entity-ids.js";
 import { ClientState, readGreeting, readOwn, type OwnMessage } from "./frames.js";
 import { isSchema, type InnerRoom } from "./internals.js";
 import { Seat, type RoomContext } from "./seat.js";
-import type { ClientLike, Entity, QuietRoomEvents, QuietRoomOptions } from "./types.js";
-import type { RoomLike, ViewLike } from "./types.js";
+import type {
+  ClientLike,
+  Entity,
+  QuietRoomEvents,
+  QuietRoomOptions,
+  RoomLike,
+  ViewLike,
+} from "./types.js";
 import { checkServerRoom } from "./version.js";
 
 /** Timers are coarser than this share of a tick. */

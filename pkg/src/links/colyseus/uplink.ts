@@ -1,7 +1,15 @@
-import { ITEM_BYTES, PART_BYTES } from "../session/packets.js";
+import { ITEM_BYTES, PART_BYTES } from "../session/wire/packets.js";
 import { BundleLog, FRAME_HEAD_BYTES, readBundle, writeBundle, type Bundle } from "./bundle.js";
-import { BUNDLE, MAX_HELD_BYTES, PACKET, isInput, isLeave, isMessage, writeOwn } from "./frames.js";
-import type { OwnMessage } from "./frames.js";
+import {
+  BUNDLE,
+  isInput,
+  isLeave,
+  isMessage,
+  MAX_HELD_BYTES,
+  type OwnMessage,
+  PACKET,
+  writeOwn,
+} from "./frames.js";
 import type { SdkRoomLike } from "./types.js";
 
 /** The SDK reads its clock a little apart from this one. */

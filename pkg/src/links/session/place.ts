@@ -1,7 +1,7 @@
 import type { Reader, Writer } from "../../runtime/bytes.js";
 import { checkData, invalid } from "../../runtime/check.js";
-import { malformed } from "./bytes.js";
 import type { Place, Position } from "./types.js";
+import { malformed } from "./wire/bytes.js";
 
 /** The scheduler refuses larger coordinates. */
 const MAX_COORDINATE = 1e15;

@@ -1,6 +1,6 @@
-import type { Wire } from "./burst-sender.js";
-import { sizeOf } from "./payload.js";
+import type { Wire } from "./server/burst-sender.js";
 import type { LinkStats } from "./types.js";
+import { sizeOf } from "./wire/payload.js";
 
 export function noStats(): LinkStats {
   return {

@@ -5,12 +5,18 @@ import type { ReplicatorOptions } from "../replicator/options.js";
 import type { Replicator } from "../replicator/replicator.js";
 import type { Scheduler } from "../scheduler/scheduler.js";
 import type { TickResult } from "../scheduler/types.js";
-import { sendNear } from "../session/earshot.js";
-import { plain } from "../session/payload.js";
-import { SESSION_SHAPE, checkAllowQuiet, checkScheduler } from "../session/settings.js";
-import { checkSendOptions, checkSettings, sessionSettings } from "../session/settings.js";
-import { TickOutcome } from "../session/tick-outcome.js";
+import { sendNear } from "../session/server/earshot.js";
+import { TickOutcome } from "../session/server/tick-outcome.js";
+import {
+  checkAllowQuiet,
+  checkScheduler,
+  checkSendOptions,
+  checkSettings,
+  SESSION_SHAPE,
+  sessionSettings,
+} from "../session/settings.js";
 import type { Earshot, LinkStats, Payload, Peer, Place, SendOptions } from "../session/types.js";
+import { plain } from "../session/wire/payload.js";
 import { Seats } from "./seats.js";
 import type { QuietServerEvents, QuietServerOptions, RequestLike, SocketLike } from "./types.js";
 

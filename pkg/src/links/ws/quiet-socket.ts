@@ -3,13 +3,22 @@ import { Emitter } from "../../runtime/emitter.js";
 import { HexnapError } from "../../runtime/errors.js";
 import type { Replica } from "../replica/replica.js";
 import type { Field, Fields } from "../replica/types.js";
-import { bytesOf } from "../session/bytes.js";
-import { ClientSession } from "../session/client-session.js";
+import { ClientSession } from "../session/client/client-session.js";
 import { steadyClock } from "../session/clock.js";
-import { versionMismatch } from "../session/packets.js";
 import { checkSettings } from "../session/settings.js";
-import type { CloseFrame, CloseReason, LinkEvents, LinkStats, Payload } from "../session/types.js";
-import type { ClientStep, Place, Position, SendOptions } from "../session/types.js";
+import type {
+  ClientStep,
+  CloseFrame,
+  CloseReason,
+  LinkEvents,
+  LinkStats,
+  Payload,
+  Place,
+  Position,
+  SendOptions,
+} from "../session/types.js";
+import { bytesOf } from "../session/wire/bytes.js";
+import { versionMismatch } from "../session/wire/packets.js";
 import { MARK, PROMPT, hangUp, reasonOf, trySend } from "./protocol.js";
 import type { QuietSocketOptions, SocketLike } from "./types.js";
 

@@ -3,8 +3,8 @@
 import { type BatchedMesh, BufferAttribute, BufferGeometry, type DataTexture, Sphere } from "three";
 
 import type { MeshLevel, ProgressiveMesh } from "../../frames/mesh/index.js";
-import { readGeometry } from "../mesh-data.js";
-import { drawnBy, MIN_TRIANGLES } from "../read.js";
+import { readGeometry } from "../geometry/mesh-data.js";
+import { drawnBy, MIN_TRIANGLES } from "../geometry/read.js";
 import { cut, geometryOf } from "./ladder.js";
 import { type Level, levelsOf } from "./rungs.js";
 

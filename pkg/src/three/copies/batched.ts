@@ -3,10 +3,10 @@
 
 import { BatchedMesh, type Camera, Matrix4, type Mesh, type Sphere } from "three";
 
-import type { Driver, Frame } from "../driver.js";
-import { editCount } from "../read.js";
-import type { ModelRegistry } from "../registry.js";
-import type { CameraView } from "../view.js";
+import { editCount } from "../geometry/read.js";
+import type { Driver, Frame } from "../lod/driver.js";
+import type { ModelRegistry } from "../lod/registry.js";
+import type { CameraView } from "../view/camera-view.js";
 import { type Batch, type Build, type Part, partsOf } from "./batch-parts.js";
 import { BINS, NONE } from "./bins.js";
 import { Passes } from "./passes.js";

@@ -2,9 +2,9 @@
 
 import type { BufferGeometry, Object3D } from "three";
 
-import type { Model } from "../model.js";
-import type { Placement } from "../placement.js";
-import type { CameraView } from "../view.js";
+import type { Model } from "../lod/model.js";
+import type { CameraView } from "../view/camera-view.js";
+import type { Placement } from "../view/placement.js";
 import { settledBin } from "./bins.js";
 import type { Shared } from "./instanced.js";
 

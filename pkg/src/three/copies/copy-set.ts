@@ -2,9 +2,9 @@
 
 import { type InstancedMesh, type Mesh, Sphere } from "three";
 
-import type { Driver, Frame } from "../driver.js";
-import type { Model } from "../model.js";
-import type { ModelRegistry } from "../registry.js";
+import type { Driver, Frame } from "../lod/driver.js";
+import type { Model } from "../lod/model.js";
+import type { ModelRegistry } from "../lod/registry.js";
 import { Clones } from "./clones.js";
 import { canRegroup, InstancedCopies, type Shared } from "./instanced.js";
 import { Ladder } from "./ladder.js";

@@ -2,8 +2,8 @@
 
 import { type BufferGeometry, type Camera, type InstancedMesh, Matrix4, type Sphere } from "three";
 
-import { hasFlag } from "../read.js";
-import type { CameraView } from "../view.js";
+import { hasFlag } from "../geometry/read.js";
+import type { CameraView } from "../view/camera-view.js";
 import { materialsOf, shadingOf } from "./materials.js";
 import { type Pass, Passes } from "./passes.js";
 import { instanceAttributes, RungMesh } from "./rung-mesh.js";

@@ -3,10 +3,10 @@
 import { BufferAttribute, BufferGeometry, type TypedArray } from "three";
 
 import type { MeshLevel, ProgressiveMesh } from "../../frames/mesh/index.js";
-import { growBounds } from "../bounds.js";
-import type { Model } from "../model.js";
-import { MORPH_KINDS, vertexAttributes } from "../read.js";
-import { modelsByGeometry, originals } from "../registry.js";
+import { growBounds } from "../geometry/bounds.js";
+import { MORPH_KINDS, vertexAttributes } from "../geometry/read.js";
+import type { Model } from "../lod/model.js";
+import { modelsByGeometry, originals } from "../lod/registry.js";
 
 /** WebGPU keeps the last 16-bit index for restarting a strip. */
 const MOST_SHORT_INDICES = 0xffff;

@@ -2,9 +2,9 @@
 
 import type { InstancedMesh, Mesh } from "three";
 
-import type { Model } from "../model.js";
-import { hasFlag } from "../read.js";
-import type { ModelRegistry } from "../registry.js";
+import { hasFlag } from "../geometry/read.js";
+import type { Model } from "../lod/model.js";
+import type { ModelRegistry } from "../lod/registry.js";
 
 let loaded: typeof import("./copy-set.js") | undefined;
 let loading: Promise<void> | undefined;

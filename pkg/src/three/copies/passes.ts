@@ -2,8 +2,8 @@
 
 import type { Camera, Mesh, Object3D } from "three";
 
-import { rootOf } from "../read.js";
-import type { CameraView, Occluder } from "../view.js";
+import { rootOf } from "../geometry/read.js";
+import type { CameraView, Occluder } from "../view/camera-view.js";
 import { showsThroughWalls } from "../walls/materials.js";
 import { materialsOf, shadingOf } from "./materials.js";
 import type { Purpose } from "./rungs.js";

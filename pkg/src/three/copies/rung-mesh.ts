@@ -12,7 +12,7 @@ import {
   type TypedArray,
 } from "three";
 
-import { type Attribute, isPerInstance, vertexAttributes } from "../read.js";
+import { type Attribute, isPerInstance, vertexAttributes } from "../geometry/read.js";
 import { readCompiled } from "./materials.js";
 
 /** The attributes of the object's geometry that have a value for each instance. */

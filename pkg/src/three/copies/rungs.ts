@@ -1,9 +1,9 @@
 // Picks a short ladder of a mesh's levels, and the rung that each bin of copies stands on.
 
 import type { ProgressiveMesh } from "../../frames/mesh/index.js";
-import type { Claims } from "../claims.js";
-import type { Frame } from "../driver.js";
-import type { ModelRegistry } from "../registry.js";
+import type { Claims } from "../lod/claims.js";
+import type { Frame } from "../lod/driver.js";
+import type { ModelRegistry } from "../lod/registry.js";
 import { BINS, NONE, scaleOf } from "./bins.js";
 
 /** Rungs closer than this ratio in triangles are not worth their memory. */

@@ -3,7 +3,7 @@
 
 import { Box3 } from "three";
 
-import type { Occluder } from "../view.js";
+import type { Occluder } from "../view/camera-view.js";
 import { binOf, BINS, NONE, settledBin } from "./bins.js";
 import type { Sight } from "./sight.js";
 import { type Spheres, STRIDE } from "./spheres.js";

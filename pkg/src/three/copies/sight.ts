@@ -2,8 +2,8 @@
 
 import { type ArrayCamera, type Camera, Frustum, Matrix4, type PerspectiveCamera } from "three";
 
-import { hasFlag } from "../read.js";
-import type { CameraView } from "../view.js";
+import { hasFlag } from "../geometry/read.js";
+import type { CameraView } from "../view/camera-view.js";
 import type { Purpose } from "./rungs.js";
 
 const PLANE_NUMBERS = 24;

@@ -15,8 +15,8 @@ import {
   type Scene,
 } from "three";
 
-import { ownObjects } from "../driver.js";
-import { hasFlag, rootOf } from "../read.js";
+import { hasFlag, rootOf } from "../geometry/read.js";
+import { ownObjects } from "../lod/driver.js";
 
 /** Called before each pass that may draw the object. */
 type OnPass = (camera: Camera, isShadow: boolean) => void;

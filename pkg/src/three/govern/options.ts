@@ -8,8 +8,8 @@ import {
   invalid,
   type Shape,
 } from "../../runtime/check.js";
+import { SceneLod } from "../lod/scene-lod.js";
 import { checkObject } from "../options.js";
-import { SceneLod } from "../scene-lod.js";
 import { checkRenderer } from "../versions.js";
 import type { GovernRendererOptions, PixelRatioOptions, ThreeRenderer } from "./types.js";
 

@@ -1,5 +1,5 @@
 import { unlessFreed } from "../../runtime/owned.js";
-import type { SceneLod } from "../scene-lod.js";
+import type { SceneLod } from "../lod/scene-lod.js";
 import type { RendererKnob, GovernorLike, KnobOptions } from "./types.js";
 
 const NAME = "triangles";

@@ -2,7 +2,7 @@ import type { Object3D, Vector4 } from "three";
 
 import type { Governor, GovernorOptions } from "../../frames/governor/index.js";
 import type { OverlayOptions } from "../../frames/overlay/index.js";
-import type { SceneLod } from "../scene-lod.js";
+import type { SceneLod } from "../lod/scene-lod.js";
 
 /** A `WebGLRenderer` or a `WebGPURenderer`. */
 export interface ThreeRenderer {

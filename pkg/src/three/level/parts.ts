@@ -18,8 +18,8 @@ import type { MeshGroup } from "../../frames/mesh/index.js";
 import type { Part } from "../../links/level/rules.js";
 import type { LeftOutReason } from "../../links/level/types.js";
 import { invalid } from "../../runtime/check.js";
-import { drawnBy, hasFlag, readFloats } from "../read.js";
-import { modelsByGeometry } from "../registry.js";
+import { drawnBy, hasFlag, readFloats } from "../geometry/read.js";
+import { modelsByGeometry } from "../lod/registry.js";
 
 /** The fields that only some kinds of material have. */
 type AnyMaterial = Material &

@@ -6,8 +6,8 @@ import { buildLevel } from "../../links/level/build.js";
 import { type Thing, sortScene } from "../../links/level/rules.js";
 import { callGame } from "../../runtime/callbacks.js";
 import { coreWasm } from "../../runtime/core-wasm.js";
-import { ownObjects } from "../driver.js";
-import { hasFlag } from "../read.js";
+import { hasFlag } from "../geometry/read.js";
+import { ownObjects } from "../lod/driver.js";
 import type { BuildWorldOptions, BuiltWorld } from "./index.js";
 import { partsOf } from "./parts.js";
 

@@ -1,6 +1,6 @@
 import { checkOptions, describe, invalid } from "../../runtime/check.js";
+import { SceneLod } from "../lod/scene-lod.js";
 import { checkSignal } from "../options.js";
-import { SceneLod } from "../scene-lod.js";
 import { SceneLoad } from "./scene-load.js";
 import type { LoadedScene, LoadSceneOptions, SceneSource } from "./types.js";
 

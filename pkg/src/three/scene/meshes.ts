@@ -4,9 +4,9 @@ import type { GLTF } from "three/addons/loaders/GLTFLoader.js";
 
 import { damaged, type Part } from "../../assets/container/format.js";
 import { addPiece, meshFromPiece } from "../../frames/mesh/progressive-mesh.js";
-import { LiveGeometry } from "../live-geometry.js";
-import type { Model } from "../model.js";
-import type { ModelRegistry } from "../registry.js";
+import { LiveGeometry } from "../geometry/live-geometry.js";
+import type { Model } from "../lod/model.js";
+import type { ModelRegistry } from "../lod/registry.js";
 import { MeshDecoder } from "../workers/decoder.js";
 import { type Placeholders, placeholdersOf } from "./placeholders.js";
 import type { LoadContext } from "./types.js";

@@ -2,14 +2,14 @@
 
 import type { GLTF, GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
 
-import { callbackFailed, callGame } from "../../runtime/callbacks.js";
-import { HexnapError } from "../../runtime/errors.js";
 import { damaged, type Part } from "../../assets/container/format.js";
 import { tooShort } from "../../assets/container/header.js";
 import { SceneReader } from "../../assets/container/reader.js";
 import { unpackGlb } from "../../assets/container/unpack.js";
+import { callbackFailed, callGame } from "../../runtime/callbacks.js";
+import { HexnapError } from "../../runtime/errors.js";
+import { registryOf, SceneLod } from "../lod/scene-lod.js";
 import { endSlice, pause } from "../pacing.js";
-import { registryOf, SceneLod } from "../scene-lod.js";
 import { prepareDecoding } from "../workers/decoder.js";
 import { SceneClips } from "./clips.js";
 import { SceneMeshes } from "./meshes.js";

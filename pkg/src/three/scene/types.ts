@@ -2,7 +2,7 @@ import type { AnimationClip } from "three";
 import type { GLTF, GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
 
 import type { SceneLevel } from "../../assets/container/index.js";
-import type { SceneLod } from "../scene-lod.js";
+import type { SceneLod } from "../lod/scene-lod.js";
 
 /** A baked scene, or where to find one. Bytes and a 206 response may be a prefix of it. */
 export type SceneSource =

@@ -12,9 +12,9 @@ import {
   Vector3,
 } from "three";
 
-import { ownObjects } from "../driver.js";
-import { type Drawn, drawnBy, editCount, hasFlag, rootOf } from "../read.js";
-import { modelsByGeometry } from "../registry.js";
+import { type Drawn, drawnBy, editCount, hasFlag, rootOf } from "../geometry/read.js";
+import { ownObjects } from "../lod/driver.js";
+import { modelsByGeometry } from "../lod/registry.js";
 import { type Border, borderOf } from "./border.js";
 import { findOverlaps } from "./overlaps.js";
 

@@ -2,8 +2,8 @@
 
 import type { Object3D, Vector3 } from "three";
 
-import type { Point } from "../../assets/loader/distances.js";
 import type { Placement } from "../../assets/loader/manifest.js";
+import type { Point } from "../../assets/loader/planning/distances.js";
 
 export class Axes {
   readonly #sceneUp: "y" | "z";

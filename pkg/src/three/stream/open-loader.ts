@@ -1,7 +1,7 @@
 // Opens a loader with defaults for what `AssetLoader.open` requires.
 
 import { AssetLoader } from "../../assets/loader/asset-loader.js";
-import { locate } from "../../assets/loader/locate.js";
+import { locate } from "../../assets/loader/http/locate.js";
 import type { Manifest, ManifestAsset } from "../../assets/loader/manifest.js";
 import { readSettings } from "../../assets/loader/settings.js";
 import type { AssetLoaderOptions } from "../../assets/loader/types.js";

@@ -2,7 +2,7 @@ import type { AssetLoader } from "../../assets/loader/asset-loader.js";
 import type { Manifest } from "../../assets/loader/manifest.js";
 import type { AssetLoaderOptions } from "../../assets/loader/types.js";
 import { checkData, checkOptions, describe, invalid } from "../../runtime/check.js";
-import { SceneLod } from "../scene-lod.js";
+import { SceneLod } from "../lod/scene-lod.js";
 import { defaultLoader } from "../scene/parse.js";
 import { prepareDecoding } from "../workers/decoder.js";
 import { Axes } from "./axes.js";

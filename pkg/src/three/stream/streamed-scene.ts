@@ -1,16 +1,16 @@
 import { type Camera, Group, Vector3 } from "three";
 
 import type { AssetLoader } from "../../assets/loader/asset-loader.js";
-import type { Point } from "../../assets/loader/distances.js";
 import type { Placement } from "../../assets/loader/manifest.js";
+import type { Point } from "../../assets/loader/planning/distances.js";
 import type { AssetErrorEvent, AssetLevelEvent } from "../../assets/loader/types.js";
 import { checkData, checkIndex, checkOptions, describe, invalid } from "../../runtime/check.js";
 import { Emitter } from "../../runtime/emitter.js";
 import { HexnapError } from "../../runtime/errors.js";
 import { unlessFreed } from "../../runtime/owned.js";
+import { SceneLod, wallsOf } from "../lod/scene-lod.js";
+import type { Viewport } from "../lod/types.js";
 import { heightOf } from "../options.js";
-import { SceneLod, wallsOf } from "../scene-lod.js";
-import type { Viewport } from "../types.js";
 import { isWorld } from "../walls/slot.js";
 import type { Axes } from "./axes.js";
 import { NeededFiles } from "./needed-files.js";

@@ -3,8 +3,8 @@
 import { Group, type Mesh, type Object3D, type SkinnedMesh } from "three";
 import type { GLTF, GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
 
-import { modelsByGeometry } from "../registry.js";
-import { registryOf, type SceneLod } from "../scene-lod.js";
+import { modelsByGeometry } from "../lod/registry.js";
+import { registryOf, type SceneLod } from "../lod/scene-lod.js";
 import type { LoadedScene } from "../scene/types.js";
 
 export interface Tools {

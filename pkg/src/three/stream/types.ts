@@ -3,7 +3,7 @@ import type { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
 
 import type { Placement } from "../../assets/loader/manifest.js";
 import type { AssetErrorEvent, AssetLoaderOptions } from "../../assets/loader/types.js";
-import type { SceneLod } from "../scene-lod.js";
+import type { SceneLod } from "../lod/scene-lod.js";
 
 /**
  * The loader's options may be given too, unless the source is a loader. By default there is no limit

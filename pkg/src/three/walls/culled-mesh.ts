@@ -11,13 +11,13 @@ import {
   type SkinnedMesh,
 } from "three";
 
-import { hasFlag } from "../read.js";
-import { modelsByGeometry } from "../registry.js";
+import { hasFlag } from "../geometry/read.js";
+import { modelsByGeometry } from "../lod/registry.js";
+import { posedBox } from "../view/posed-box.js";
 import type { DepthMap } from "./depth-map.js";
 import { type Draw, DrawHook } from "./draw-hook.js";
 import { showsThroughWalls } from "./materials.js";
 import { Parts, type Range } from "./parts.js";
-import { posedBox } from "./posed-box.js";
 
 const box = /* @__PURE__ */ new Box3();
 const toView = /* @__PURE__ */ new Matrix4();

@@ -4,7 +4,7 @@ import { type Box3, type Camera, Matrix4, type Mesh, type Object3D, type Vector3
 
 import { doorRevisionOf, wallDepthsOf, type World } from "../../links/world/world.js";
 import { unlessFreed } from "../../runtime/owned.js";
-import type { CameraView } from "../view.js";
+import type { CameraView } from "../view/camera-view.js";
 import { Footprint, JITTER, SIDE } from "./footprint.js";
 
 /** Decals and rounded vertices lie a little behind their wall: up to this share of `smallestGap`. */

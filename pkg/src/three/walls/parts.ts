@@ -2,8 +2,8 @@
 
 import { BufferAttribute, type Matrix4, type Mesh } from "three";
 
-import { drawnBy, readFloats } from "../read.js";
-import { markForUpload } from "../uploads.js";
+import { drawnBy, readFloats } from "../geometry/read.js";
+import { markForUpload } from "../geometry/uploads.js";
 import type { DepthMap } from "./depth-map.js";
 import { PartTree } from "./part-tree.js";
 

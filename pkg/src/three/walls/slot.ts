@@ -5,8 +5,8 @@ import type { Object3D } from "three";
 import type { World } from "../../links/world/index.js";
 import { describe, invalid } from "../../runtime/check.js";
 import { HexnapError } from "../../runtime/errors.js";
-import type { ModelRegistry } from "../registry.js";
-import type { CameraView } from "../view.js";
+import type { ModelRegistry } from "../lod/registry.js";
+import type { CameraView } from "../view/camera-view.js";
 import type { Walls } from "./walls.js";
 
 /** The class is not imported, so that a page with no world does not fetch it. */

@@ -2,11 +2,11 @@
 
 import { Box3, type BufferGeometry, type Mesh } from "three";
 
-import type { Driver, Frame } from "../driver.js";
-import type { Model } from "../model.js";
-import { hasFlag, rootOf } from "../read.js";
-import { type ModelRegistry, modelsByGeometry } from "../registry.js";
-import type { CameraView, Occluder } from "../view.js";
+import { hasFlag, rootOf } from "../geometry/read.js";
+import type { Driver, Frame } from "../lod/driver.js";
+import type { Model } from "../lod/model.js";
+import { type ModelRegistry, modelsByGeometry } from "../lod/registry.js";
+import type { CameraView, Occluder } from "../view/camera-view.js";
 import { CulledMesh, isReached } from "./culled-mesh.js";
 import type { DepthMap } from "./depth-map.js";
 import { Openings } from "./openings.js";

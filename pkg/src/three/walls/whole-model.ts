@@ -1,5 +1,5 @@
-import type { Driver } from "../driver.js";
-import type { Model } from "../model.js";
+import type { Driver } from "../lod/driver.js";
+import type { Model } from "../lod/model.js";
 import type { CulledMesh } from "./culled-mesh.js";
 
 /** Holds a level's model at full detail, since a coarser wall would not hide what the world's does. */

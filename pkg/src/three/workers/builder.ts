@@ -4,9 +4,9 @@ import type { BufferGeometry, Object3D } from "three";
 
 import { type MeshBuildOptions, type MeshData, ProgressiveMesh } from "../../frames/mesh/index.js";
 import { builderUrl, builderWasm } from "../../runtime/builder-wasm.js";
-import { readGeometry } from "../mesh-data.js";
+import { readGeometry } from "../geometry/mesh-data.js";
+import type { Drawn } from "../geometry/read.js";
 import { pause } from "../pacing.js";
-import type { Drawn } from "../read.js";
 import { Seams } from "../seams/index.js";
 import type { BuildRequest } from "./build.worker.js";
 import { WorkerClient } from "./client.js";

@@ -1,8 +1,8 @@
 // Decides how much of each mesh goes in the base, the first prefix that is drawn.
 
+import { sum } from "../../../runtime/sum.js";
 import { type LossOf, type Track, stepsByGain } from "../order.js";
 import type { BuiltStream } from "../streams.js";
-import { sum } from "../sum.js";
 
 /** To put things in their places, the base may grow to this share of the file. */
 const MAX_SHARE = 0.2;

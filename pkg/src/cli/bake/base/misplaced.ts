@@ -1,8 +1,8 @@
 // Measures the faults that an RMS error hides: a floor that has sunk, or a small part that has gone.
 
 import { type MeshLevel, ProgressiveMesh } from "../../../frames/mesh/index.js";
+import { sum } from "../../../runtime/sum.js";
 import type { BuiltStream } from "../streams.js";
-import { sum } from "../sum.js";
 import { type Probe, probesOn } from "./probes.js";
 import {
   type Box,

@@ -2,7 +2,7 @@
 // unpack to is added up from its JSON, before any of it is unpacked.
 
 import { HexnapError } from "../../../runtime/errors.js";
-import { sum } from "../sum.js";
+import { sum } from "../../../runtime/sum.js";
 import { ITEM_SIZES } from "./accessors.js";
 import { meshoptOf } from "./codecs.js";
 import { instanceAttributes } from "./instances.js";
