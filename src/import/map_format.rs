@@ -19,8 +19,8 @@ pub fn map_format(file: &[u8]) -> Option<MapFormat> {
 /// Reads a Tiled or LDtk map, a black-and-white PNG, a Moving AI map or an engine's areas, gzipped or not.
 ///
 /// # Errors
-/// If the file is none of these, is damaged or is past a limit in `docs/maps.md`; or if an option
-/// names an unknown layer or does not apply to the format.
+/// If the file is none of these, is damaged or is past a limit in `docs/limits.md`; or if an
+/// option names an unknown layer or does not apply to the format.
 pub fn read_map(file: &[u8], options: &MapOptions) -> Result<MapFile> {
     let file = unpack(file)?;
     let format = identify(&file)?;

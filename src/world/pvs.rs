@@ -4,6 +4,9 @@
 //! difference of the two ids picks the bit. Only differences that occur within the vision radius
 //! get one, so a tiled world's rows do not grow with the map. Clones share the rows, in pages that
 //! are copied when they change.
+//!
+//! Bit 0 of a row is clear. The bits from 1 on, lowest first, stand for the differences that can
+//! occur, rising from 0. On an engine's areas that is every difference.
 
 use std::sync::Arc;
 

@@ -134,7 +134,7 @@ test("the API page lists exactly the error codes that are thrown", () => {
 
 test("the formats page lists every fixture, with the magic that it holds", () => {
   const [overview] = PAGES.get("docs/formats.md").prose.split(/^## /m);
-  const listed = rowsIn(overview).flatMap(([, , , magic, , fixtures]) =>
+  const listed = rowsIn(overview).flatMap(([, , , magic, fixtures]) =>
     codeSpansIn(fixtures).map((name) => ({ name, magic: codeSpansIn(magic)[0] })),
   );
   for (const { name, magic } of listed) {

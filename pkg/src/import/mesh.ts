@@ -7,7 +7,10 @@ import { importWasm } from "../runtime/import-wasm.js";
 export interface MeshFile {
   /** The file's vertices in its order, then copies of those that have several UVs or normals. */
   positions: Float32Array;
-  /** What rounding to 32 bits took from `positions`, if it took any from a coordinate over 4,096. */
+  /**
+   * What rounding to 32 bits took from `positions`, if it took any from a coordinate over 4,096. For
+   * a survey, subtract a nearby origin and then add these.
+   */
   positionRemainders?: Float32Array;
   indices: Uint32Array;
   /** Those of `normal`, `color` (0 to 1, usually sRGB) and `uv` (v upward) that the file has. */
@@ -47,12 +50,20 @@ export function readMesh(bytes: Uint8Array | ArrayBuffer, options?: ReadMeshOpti
   return read("readMesh", "any", bytes, options);
 }
 
-/** Reads an ASCII or binary PLY file. Unknown properties and elements are skipped. */
+/**
+ * Reads an ASCII or binary PLY file of faces or `tristrips`. Attributes come from `nx ny nz`,
+ * `red green blue`, and `s t`, `u v`, `texture_u texture_v` or a face's `texcoord` list. A NaN among
+ * them becomes 0. Unknown properties and elements are skipped.
+ */
 export function readPly(bytes: Uint8Array | ArrayBuffer, options?: ReadMeshOptions): MeshFile {
   return read("readPly", "ply", bytes, options);
 }
 
-/** Reads an OBJ file as one mesh, with a group for each material. Points and lines are skipped. */
+/**
+ * Reads an OBJ file as one mesh, with a group for each material. A missing colour is white, a missing
+ * UV is (0, 0), and a missing normal is the face's own. Points, lines, curves and smoothing groups
+ * are skipped.
+ */
 export function readObj(bytes: Uint8Array | ArrayBuffer, options?: ReadMeshOptions): MeshFile {
   return read("readObj", "obj", bytes, options);
 }

@@ -1,4 +1,7 @@
 //! Sizes a grid to a map's walls, and paints them on it.
+//!
+//! A tile is the fewest of 1, 2, 4 or 8 cells across that holds every wall exactly. Slanted or
+//! curved walls get the finest of `DIVISIONS` that the map's size allows.
 
 use glam::{DVec2, dvec2};
 

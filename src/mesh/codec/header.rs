@@ -1,4 +1,22 @@
 //! The start of a stream: what a vertex holds, and where each level ends.
+//!
+//! Numbers are unsigned LEB128. A float is the number whose 32 bits are an `f32`'s in reverse
+//! order, which makes round ones short.
+//!
+//! | Field | Content |
+//! |---|---|
+//! | Magic, version | `HXPM`, and one byte: 2 |
+//! | Sizes | The bytes of the rest of the header, and of the first chunk, with their checksums |
+//! | Vertices | At full detail |
+//! | Levels | A count; then for each chunk its bytes (but for the first), the triangles that it adds, and the upper two bytes of its error as an `f32` |
+//! | Materials | A count; then each material's number |
+//! | Attributes | A count; then for each its name, and `type + 8 * normalized + 16 * discrete + 32 * item_size` |
+//! | Grid | The origin's x, y and z, and the step, as floats |
+//! | Fields | For each attribute: its kind, plus 4 if origins follow; its step; and an origin for each number. A tangent's sign is a field of its own after a direction |
+//! | Checksum | xxHash32 of all the above, with seed 0, in four bytes |
+//!
+//! Types 0 to 6 are `f32`, `i8`, `u8`, `i16`, `u16`, `i32` and `u32`. A name is its place in
+//! `COMMON_NAMES`, from 1; or 0, a length and UTF-8. Kind 0 is numbers, 1 a direction and 2 weights.
 
 use glam::Vec3A;
 use xxhash_rust::xxh32::xxh32;

@@ -1,5 +1,5 @@
 //! Bhojan, Akhihebbal, Chan and Balan, "ARIVU: Making Networked Mobile Games Green" (2011): the
-//! resource controller of section 2.2. `docs/radio.md` lists where the paper had to be mended.
+//! resource controller of section 2.2. `docs/papers.md` lists where the paper had to be mended.
 
 mod dual_ring;
 mod orientation;

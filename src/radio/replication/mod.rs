@@ -1,4 +1,4 @@
-//! Turns interest sets into bytes for `hexnap/replica`. `docs/formats.md` has the format.
+//! Turns interest sets into bytes for `hexnap/replica`. `packet.rs` has the format.
 //!
 //! The server keeps each client's *copy* of every entity that it knows. Both sides move the copies
 //! on by the same prediction, and a packet holds only what that got wrong.

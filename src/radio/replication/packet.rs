@@ -1,5 +1,19 @@
 //! Writes the symbols of a packet, with the chances that one connection has learned.
 //! `pkg/src/links/replica/packet.ts` reads them.
+//!
+//! A packet is range-coded symbols, then a big-endian CRC-16/CCITT. A stream's first packet starts
+//! with the magic and the version, and its symbols start with the precision, the tick and the fields.
+//!
+//! | Part, in order | Holds |
+//! |---|---|
+//! | Times, if unlike the last packet's | The milliseconds that its movement took, and any rest before that |
+//! | Leavers | Each one's place in the order of arrival |
+//! | Arrivals | Each one's id, audience, position, heading and fields |
+//! | Start | Where the entries resume, after a packet that a budget cut short |
+//! | Entries | For each entity: nothing new; or its errors, with any jump, stop, new step or changed fields; or the cut |
+//!
+//! An error is how far the prediction is out in x, y, z and the heading, in steps of the precision
+//! and of 1/256 of a turn. Under a budget, an entity's steps are those times a power of 2.
 
 use glam::DVec4;
 

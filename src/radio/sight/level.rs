@@ -1,4 +1,8 @@
 //! Sight between balls in a world of triangles. Regions and answers are kept for one tick.
+//!
+//! Each ball is flooded from the eye without passing a wall. Open portals must join the two inside
+//! their convex hull, and again between their halves. A door counts as open until everybody has
+//! reported since it shut.
 
 use std::collections::HashMap;
 use std::hash::BuildHasherDefault;

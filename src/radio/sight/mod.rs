@@ -1,6 +1,8 @@
 //! Could two entities see each other, when each is only known to be somewhere in a ball?
 //!
 //! Every answer errs toward yes, because a false no would be a miss.
+//! Range comes first, with the camera's rectangle or the longest vision radius in either ball. A
+//! body widens its ball.
 
 mod areas;
 mod grid;

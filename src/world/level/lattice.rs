@@ -3,6 +3,24 @@
 //! Space is cut into voxels, half of `smallest_gap` wide, with a node in the middle of each. The
 //! face between two voxels is *solid* if a triangle crosses the edge between their nodes. All of
 //! this module's lengths are in voxels.
+//!
+//! # Why no sight is hidden
+//!
+//! Two entities may see each other if open faces join them without leaving the hull of the two,
+//! grown by half a gap.
+//!
+//! 1. A line passes only openings of `smallest_gap` or more if a ball of that diameter can travel
+//!    from one end to the other, always touching the line and never a triangle.
+//! 2. The ball's centre passes through a chain of voxels. As it crosses a face, the nodes on both
+//!    sides are within √3/4 of a gap of it, so they and the edge between them lie inside the ball.
+//! 3. No triangle is in the ball, so that face is open. Triangles are grown by 1/16 of a gap to
+//!    seal their seams, which fits in the 0.067 of a gap that is left.
+//! 4. The centre is within half a gap of the line, so each of those faces touches the grown hull,
+//!    and the search can follow the whole chain.
+//!
+//! Merging voxels into cells, merging faces into portals and leaving out scenery only add ways
+//! through. The line from eye to eye is also tested exactly against the triangles, so it is kept
+//! even through a narrower crack.
 
 use glam::{DMat4, DVec3, IVec3, Vec2, Vec3, Vec3A};
 

@@ -1,4 +1,4 @@
-//! Sight in a 3D level, from its triangles. `docs/world.md` has the argument that none is hidden.
+//! Sight in a 3D level, from its triangles. `lattice.rs` has the argument that none is hidden.
 //!
 //! The triangles make faces of a [lattice] solid. Those cut space into cells, and the open faces
 //! between two cells are their portals. Two regions may see each other if some way from one to the

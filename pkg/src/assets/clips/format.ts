@@ -1,4 +1,15 @@
-// What the writer and the reader of a clip agree on. `docs/formats.md#clip` has the format.
+// What the writer and the reader of a clip agree on. `docs/formats.md#clip` says how a scene holds one.
+//
+// A clip is one adaptive binary arithmetic code, which `coder.ts` defines. A series is a predictor,
+// a first value, and each later value's difference from its prediction. Each channel has:
+//
+// 1. Its storage. `rest` means that every key is the node's rest value. A `copy` is followed by the
+//    index of an earlier channel, and nothing more.
+// 2. The index of its times. The next unused index is followed by the key count less 1, a frame
+//    rate, a series of frames, and a series of differences from each frame's `frameBits`.
+// 3. Its interpolation.
+// 4. For a curve, its precision as a difference from the last curve of the same path, and then a
+//    series of steps for each number of a key.
 
 /** The most numbers that the keys of one scene's clips may decode to. */
 export const MAX_CLIP_NUMBERS = 2 ** 27;
@@ -52,7 +63,7 @@ export function stepsPerUnit(precision: number): number {
   return (4 + (precision & 3)) * 2 ** (precision >> 2);
 }
 
-/** A unit quaternion is stored as three numbers. A spline's has tangents, and so keeps all four. */
+/** A unit quaternion is stored as `(x, y, z) / (1 + w)`. A spline's has tangents, and so keeps all four. */
 export function isProjected({ path }: Target, interpolation: Interpolation): boolean {
   return path === "rotation" && interpolation !== "CUBICSPLINE";
 }

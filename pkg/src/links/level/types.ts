@@ -1,6 +1,16 @@
 import type { World } from "../world/index.js";
 
-/** Why some of a scene's triangles block no sight. */
+/**
+ * Why some of a scene's triangles block no sight. In three.js:
+ *
+ * - `transparent`: that flag, or special blending.
+ * - `cut-out`: `alphaTest`, `alphaHash`, `alphaToCoverage`, `wireframe` or clipping planes.
+ * - `morphing`: morph targets, positions with dynamic usage, a displacement map or a custom shader.
+ * - `moves`: a mark in `userData`, or instances with dynamic usage.
+ * - `hidden`: an invisible object or material, unless it is a door.
+ * - `unsupported`: an `InstancedBufferGeometry`, or data that is only on the GPU. In a glTF file,
+ *   positions that only an extension supplies.
+ */
 export type LeftOutReason =
   | "transparent"
   | "cut-out"

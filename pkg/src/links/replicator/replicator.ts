@@ -44,7 +44,10 @@ export class Replicator<const F extends Fields = Record<never, Field>> {
     this.#owned.get().set(this.#raw, checkIndex("id", id), indices, plain);
   }
 
-  /** Says which client, beside the entity itself, is sent its fields for owners. */
+  /**
+   * Says which client, beside the entity itself, is sent its fields for owners. A client whose share
+   * of an entity's fields changes sees it leave and enter again.
+   */
   setOwner(id: number, owner: number | undefined): void {
     if (owner !== undefined) checkIndex("owner", owner);
     this.#owned.get().set_owner(this.#raw, checkIndex("id", id), owner);
@@ -80,7 +83,10 @@ export class Replicator<const F extends Fields = Record<never, Field>> {
       Uint8Array<ArrayBuffer> | undefined;
   }
 
-  /** Starts a client's stream again, for a new connection or after bytes were lost. */
+  /**
+   * Starts a client's stream again, for a new connection or after bytes were lost. The new stream
+   * leaves out `still` entities whose fields have changed unseen, until they are back in sight.
+   */
   reset(client: number): void {
     this.#owned.get().reset(this.#raw, checkIndex("client", client));
   }

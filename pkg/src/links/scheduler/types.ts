@@ -100,12 +100,16 @@ export interface EntityOptions extends Looks {
   team?: number;
   /** Relevant to every client anywhere, as a flag is, even while either has no position. */
   alwaysRelevant?: boolean;
-  /** How far away it is relevant; the viewer's vision radius by default. */
+  /**
+   * How far away it is relevant; the viewer's vision radius by default. Past the world's own radius,
+   * walls do not hide it.
+   */
   range?: number;
   /**
    * Scenery or a pick-up: each client is told of it once, and again after each `update`. It is in
    * `relevant` only in the tick in which it enters, and is never reported as `left`. Its removal is
-   * reported when the client next has its place in sight, or sooner if thousands are waiting.
+   * reported when the client next has its place in sight, or anywhere once over 1,024 removed ones
+   * wait and they outnumber the live entities.
    */
   still?: boolean;
 }
@@ -202,8 +206,12 @@ export interface SchedulerStats {
   wallCrossed: boolean;
   /** The number of such moves in a world of triangles, where each counts as a jump. */
   wallCrossings: number;
-  /** How most positions failed to fit the world when they were last checked, if they did. */
+  /**
+   * How most positions failed to fit the world when they were last checked, if they did. `outside`
+   * suggests other units or another origin, `up-axis` that y and z are swapped, and `in-cells` cells
+   * on a world in pixels.
+   */
   misplacement?: "outside" | "up-axis" | "in-cells";
-  /** Interest sets that were cut to their nearest members. */
+  /** Interest sets that `maxRelevant` or the fixed limit cut to their nearest members. */
   cutSets: number;
 }

@@ -303,7 +303,11 @@ export class World {
       .vision_radius_at(checkNumber("x", x), checkNumber("y", y), checkNumber("z", z));
   }
 
-  /** Whether a line on the ground of a 2D world meets no wall and no shut door, at any length. */
+  /**
+   * Whether a line on the ground of a 2D world meets no wall and no shut door, at any length. It may
+   * graze a corner, run along a wall or end on one, but not leave the map or pass the joint of two
+   * segments.
+   */
   lineIsClear(x0: number, y0: number, x1: number, y1: number): boolean;
   /** The same between two positions, on any world but an engine's areas. */
   lineIsClear(x0: number, y0: number, z0: number, x1: number, y1: number, z1: number): boolean;
@@ -327,6 +331,12 @@ export class World {
    * The length of the walk from a position to each point, of which `points` has x, y and z. A point
    * in plain sight gets its straight distance, and a shut door adds a little. A point with no walk
    * within `radius` gets `Math.hypot(radius, straight)`. Calls from the same spot share one search.
+   *
+   * A walker goes in strides over a square lattice, so a passage narrower than a stride may be missed.
+   * A stride is a grid's cell, at most half a `tileRadius` among segments, and twice `smallestGap` in
+   * a level, where the walker climbs three gaps and drops any height. An engine's areas are joined
+   * where they touch and see each other, and by teleports. A search stops at 32,768 places, and then
+   * counts its own length as the radius.
    */
   walkingDistances(from: Vec3, points: Float32Array, radius: number): Float32Array {
     const raw = this.#owned.get();

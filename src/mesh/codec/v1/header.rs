@@ -1,4 +1,8 @@
 //! The header after its preamble.
+//!
+//! Numbers have 32 bits. A level is the offset of its end, the triangles so far and an error. Each
+//! column of a vertex has a low, a high and a step: an integer `q` stands for `origin + q * step`,
+//! where the origin is the value from low to high that is nearest 0.
 
 use super::quantise::{Quantiser, Scale};
 use crate::Result;

@@ -1,5 +1,5 @@
-// The fields, in their stored order, with their rules. docs/formats.md#scenario-and-link has
-// the same in words. A change of order or of kind needs a new version.
+// The fields, in their stored order, with their rules. They follow each other with no names or
+// padding, so a change of order or of kind needs a new version.
 
 import type { AreaMap, Box, Grid, Vec3 } from "hexnap";
 import type { Trace } from "hexnap/import";
