@@ -1,22 +1,32 @@
-// The scores, and a map of what the server has told this player.
+// The scores, the clock, and a map of what the server has told this player.
 
-import { SIZE, blocked, middleOf } from "../shared/level.js";
-import { type Point, type Score, type View, VISION_RADIUS } from "../shared/rules.js";
+import { CELL, COLUMNS, PLANS, ROWS, STOREY, cells } from "../shared/level.js";
+import type { Entity, Place } from "../shared/rules.js";
 import { element, make } from "./dom.js";
+import type { View } from "./stage.js";
 
-const LEADERS = 4;
-const CELL_PX = 3;
+const BOARD_ROWS = 5;
+const METRE_PX = 5;
+const INKS: Record<string, string> = { "#": "#5d7386", " ": "#0000", D: "#c98a4b" };
 
-export function showScores(scores: Score[], myId: number): void {
-  const rows = scores
-    .toSorted((a, b) => b.crowns - a.crowns)
-    .filter(({ id }, rank) => rank < LEADERS || id === myId)
-    .map(({ id, name, crowns }) => {
-      const row = make("li", make("bdi", name), make("b", `${crowns}`));
-      row.classList.toggle("me", id === myId);
+/** Every person has a row, and the best bots take those that are left. */
+export function showScores(scores: Entity[], myId: number): void {
+  const ranked = scores.toSorted((a, b) => b.count - a.count);
+  const bots = ranked.filter(({ isBot }) => isBot);
+  const spareRows = BOARD_ROWS - (ranked.length - bots.length);
+  const rows = ranked
+    .filter((score) => !score.isBot || bots.indexOf(score) < Math.max(1, spareRows))
+    .map(({ impId, name, count }) => {
+      const row = make("li", make("bdi", name), make("b", `${count}`));
+      row.classList.toggle("me", impId === myId);
       return row;
     });
   element("#scores").replaceChildren(...rows);
+}
+
+export function showClock(seconds: number): void {
+  const twoDigits = `${seconds % 60}`.padStart(2, "0");
+  element("#clock").textContent = `${Math.floor(seconds / 60)}:${twoDigits}`;
 }
 
 const hint = [...element("#hint").childNodes];
@@ -26,33 +36,36 @@ let hintTimer: ReturnType<typeof setTimeout> | undefined;
 export function announce(text: string, stays = false): void {
   element("#hint").replaceChildren(make("b", text));
   clearTimeout(hintTimer);
-  if (!stays) hintTimer = setTimeout(() => element("#hint").replaceChildren(...hint), 3000);
+  if (!stays) hintTimer = setTimeout(() => element("#hint").replaceChildren(...hint), 4000);
 }
 
 const canvas = element<HTMLCanvasElement>("#map canvas");
-canvas.width = canvas.height = SIZE * CELL_PX;
+[canvas.width, canvas.height] = [COLUMNS * CELL * METRE_PX, ROWS * CELL * METRE_PX];
 const pen = canvas.getContext("2d", { willReadFrequently: true })!;
-pen.scale(CELL_PX, CELL_PX);
-const hedges = new Path2D();
-blocked.forEach((isBlocked, cell) => {
-  const { x, y } = middleOf(cell);
-  if (isBlocked) hedges.rect(x - 0.5, y - 0.5, 1, 1);
+pen.scale(METRE_PX, METRE_PX);
+const plans = PLANS.map((_, floor) => {
+  pen.clearRect(0, 0, canvas.width, canvas.height);
+  for (const { sign, x, z } of cells.filter((cell) => cell.floor === floor)) {
+    pen.fillStyle = INKS[sign] ?? (/\d/.test(sign) ? "#3f8f7a" : "#1c2c3a");
+    pen.fillRect(x - CELL / 2, z - CELL / 2, CELL, CELL);
+  }
+  return pen.getImageData(0, 0, canvas.width, canvas.height);
 });
-pen.fillStyle = "#4b7d62";
-pen.fill(hedges);
-const background = pen.getImageData(0, 0, canvas.width, canvas.height);
 
-function dot(x: number, y: number, radius: number, color: string): void {
-  pen.fillStyle = color;
-  pen.beginPath();
-  pen.arc(x, y, radius, 0, 2 * Math.PI);
-  pen.fill();
-}
-
-export function showMap(me: Point, { imps, crowns }: View): void {
-  pen.putImageData(background, 0, 0);
-  dot(me.x, me.y, VISION_RADIUS, "#ffffff20");
-  for (const [, x, y] of crowns) dot(x, y, 1.2, "#ffcf4d");
-  for (const [, x, y] of imps) dot(x, y, 2, "#ff6a00");
-  dot(me.x, me.y, 2, "#5fe6ff");
+/** Shows the player's floor. What is on the other one is faint. */
+export function showMap({ me, rivals, crowns }: View): void {
+  const floorOf = ({ y }: Place): number => Math.round(y / STOREY);
+  const mark = (at: Place, radius: number, color: string, from = 0, to = 2 * Math.PI): void => {
+    pen.globalAlpha = floorOf(at) === floorOf(me) ? 1 : 0.25;
+    pen.fillStyle = color;
+    pen.beginPath();
+    pen.arc(at.x, at.z, radius, from, to);
+    pen.lineTo(at.x, at.z);
+    pen.fill();
+  };
+  pen.putImageData(plans[floorOf(me)], 0, 0);
+  mark(me, 7, "#5fe6ff50", me.heading - 0.6, me.heading + 0.6);
+  for (const crown of crowns) mark(crown, 0.9, "#ffcf4d");
+  for (const rival of rivals) mark(rival, 1.3, "#ff6a00");
+  mark(me, 1.3, "#5fe6ff");
 }

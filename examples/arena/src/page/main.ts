@@ -1,119 +1,133 @@
 // The player's side of the game, and its quiet link.
 
-import { init } from "hexnap";
 import { QuietSocket } from "hexnap/ws";
 
-import { stride } from "../shared/level.js";
-import * as rules from "../shared/rules.js";
-import type { Action, News, Score, State, View } from "../shared/rules.js";
+import { doors } from "../shared/level.js";
+import { inputFor, step } from "../shared/movement.js";
+import { DOOR_REACH, GRAB_RADIUS, STOMP_COOLDOWN_MS, TICK_MS, distance } from "../shared/rules.js";
+import type { Action, Entity, FIELDS, News, Place, Snapshot, Sound } from "../shared/rules.js";
 import { listen } from "./controls.js";
 import { element } from "./dom.js";
-import { announce, showMap, showScores } from "./hud.js";
-import { withHexnap, withoutHexnap } from "./models.js";
+import { announce, showClock, showMap, showScores } from "./hud.js";
+import { Models } from "./models.js";
 import { Panel } from "./panel.js";
-import { Stage } from "./stage.js";
+import { play } from "./sounds.js";
+import { Stage, type View } from "./stage.js";
 
-await init();
+const TURN_PER_MS = 0.0026;
+/** A page that was frozen makes up for no more than this. */
+const CATCH_UP_MS = 250;
+
 const [stage, panel] = [new Stage(), new Panel()];
 const toggle = element<HTMLInputElement>("#switch");
 const nameField = element<HTMLInputElement>("#name");
-const me = { id: 0, x: 0, y: 0 };
-const view: View = { imps: [], crowns: [] };
-let scores: Score[] = [];
-let hasStarted = false;
 
-const link = new QuietSocket<State, News>(location.origin.replace("http", "ws"));
+// The server knows a player by this secret. It outlives a reload, and each tab has its own.
+const secret: string = history.state ?? crypto.getRandomValues(new Uint32Array(4)).join("-");
+history.replaceState(secret, "");
+const url = `${location.origin.replace("http", "ws")}/?secret=${secret}`;
+const link = new QuietSocket<Snapshot, News, typeof FIELDS>(url, { step });
+
+let heading = 0;
+/** Where the player was before the last tick. It is drawn between there and `link.position`. */
+let before: Place | undefined;
+let [tickedMs, turnedMs, stompedMs] = [0, 0, -Infinity];
+let snapshot: Snapshot | undefined;
+
+// The server places the player at the start, and again if it refuses a move.
+link.on("move", (position) => {
+  const isFirst = !before;
+  before = position;
+  if (isFirst) start(position.heading!);
+});
+link.on("message", (news) => (typeof news === "string" ? announce(news) : hear(news)));
+link.on("state", (state) => (snapshot = state));
+link.on("packet", (direction, bytes) => panel.countPacket(direction === "sent", bytes));
+link.on("close", (reason) => announce(`Disconnected (${reason}). Reload to play again.`, true));
+
+const wanted = listen(() => {
+  if (!link.position || performance.now() - stompedMs < STOMP_COOLDOWN_MS) return;
+  stompedMs = performance.now();
+  act({ type: "stomp" });
+  hear({ type: "stomp", id: link.id!, at: link.position });
+});
 
 /** An urgent action ends a quiet window, so that the server hears of it at once. */
 function act(action: Action): void {
   link.send(action, { urgent: true });
 }
 
-link.on("open", ({ id }) => (me.id = id));
-// The server places the player at the start, and again if it refuses a move.
-link.on("move", ({ x, y }) => {
-  Object.assign(me, { x, y });
-  if (!hasStarted) start();
-});
-link.on("packet", (direction, bytes) => panel.countPacket(direction === "sent", bytes));
-link.on("close", (reason) => announce(`Disconnected (${reason}). Reload to play again.`, true));
-link.on("state", (imps) => (view.imps = imps));
-link.on("message", (news) => {
-  if (news.type === "crowns") {
-    view.crowns = [...view.crowns.filter(([id]) => !news.removed.includes(id)), ...news.added];
-  } else if (news.type === "scores") {
-    showScores((scores = news.scores), me.id);
-  } else {
-    if (news.id !== me.id) stage.shockwave(news.at);
-    if (news.robbed.includes(me.id)) announce(`${nameOf(news.id)} stole a crown from you`);
-    if (news.id === me.id && news.robbed.length > 0) announce("You stole a crown");
+function hear(sound: Sound): void {
+  if (link.position) play(sound, { ...link.position, heading });
+  if (sound.type === "stomp") stage.stomp(sound.id, sound.at);
+}
+
+function all(kind: Entity["kind"], entities = link.replica.latest()): (Entity & { id: number })[] {
+  return [...entities].flatMap(([id, entity]) => (entity.kind === kind ? { ...entity, id } : []));
+}
+
+function openDoors(): Set<string> {
+  return new Set(all("door").flatMap(({ name, isOpen }) => (isOpen ? name : [])));
+}
+
+/** Only the server gives crowns and opens doors, so a step toward either cannot wait. */
+function needsServer(me: Place): boolean {
+  const near = doors.filter((door) => distance(me, door) < DOOR_REACH);
+  return (
+    near.some(({ name }) => !openDoors().has(name)) ||
+    all("crown").some((crown) => distance(me, crown) < GRAB_RADIUS)
+  );
+}
+
+/** Turns smoothly, and walks in whole ticks, whether or not the link is quiet. */
+function advance(): void {
+  const [nowMs, { turn, pace }] = [performance.now(), wanted()];
+  heading += turn * TURN_PER_MS * Math.min(nowMs - turnedMs, CATCH_UP_MS);
+  turnedMs = nowMs;
+  tickedMs = Math.max(tickedMs, nowMs - CATCH_UP_MS);
+  for (; tickedMs + TICK_MS <= nowMs; tickedMs += TICK_MS) {
+    before = link.position!;
+    const data = inputFor(heading, pace);
+    if (pace !== 0) link.input(data, { urgent: needsServer(step(before, { data })) });
+    link.tick({ heading });
   }
-});
-
-let stompedMs = -Infinity;
-const wantedWay = listen(() => {
-  if (!hasStarted || performance.now() - stompedMs < rules.STOMP_COOLDOWN_MS) return;
-  stompedMs = performance.now();
-  stage.shockwave(me);
-  act({ type: "stomp" });
-});
-
-/** The player moves here and now, whether or not the link is quiet. */
-function tick(): void {
-  const way = wantedWay();
-  if (way.x !== 0 || way.y !== 0) {
-    Object.assign(me, stride(me, way, rules.RUN_SPEED));
-    link.input(way); // held through a window, then replayed by the server
-  }
-  link.tick({ x: me.x, y: me.y });
-
-  const crown = view.crowns.find(([, x, y]) => rules.distance(me, { x, y }) < rules.GRAB_RADIUS);
-  if (!crown) return;
-  view.crowns = view.crowns.filter((other) => other !== crown);
-  act({ type: "grab", id: crown[0] });
 }
 
-function nameOf(id: number): string {
-  return scores.find((score) => score.id === id)?.name ?? "";
+function view(): View {
+  advance();
+  const share = (turnedMs - tickedMs) / TICK_MS;
+  const [x, y, z] = (["x", "y", "z"] as const).map(
+    (axis) => before![axis] + share * (link.position![axis] - before![axis]),
+  );
+  const inSight = all("imp", link.replica.at(performance.now()));
+  // With the switch off, those who are out of sight come too.
+  const others = (toggle.checked ? [] : (snapshot?.rows ?? []))
+    .filter(([id]) => id !== link.id && !link.replica.latest().has(id))
+    .map(([id, x, y, z, heading]) => ({ id, x, y, z, heading }));
+  const names = new Map(all("score").map(({ impId, name }) => [impId, name]));
+  const rivals = [...inSight, ...others].map((imp) => ({ ...imp, name: names.get(imp.id) ?? "" }));
+  return { me: { x, y, z, heading }, rivals, crowns: all("crown"), openDoors: openDoors() };
 }
 
-function draw(beforeRender?: () => void): void {
-  stage.pose([me.id, me.x, me.y], view, nameOf);
-  beforeRender?.();
-  stage.renderer.render(stage.scene, stage.camera);
-  panel.countFrame(stage.renderer.info.render.triangles);
-}
-
-let stopDrawing: (() => void) | undefined;
-async function applySwitch(): Promise<void> {
-  toggle.disabled = true;
-  act({ type: "hexnap", isOn: toggle.checked });
-  stopDrawing?.();
-  stopDrawing = undefined;
-  panel.start(toggle.checked);
-  try {
-    stopDrawing = await (toggle.checked ? withHexnap : withoutHexnap)({
-      stage,
-      panel,
-      link,
-      me,
-      draw,
-    });
-  } catch (error) {
-    announce(`The models did not load: ${(error as Error).message}`);
-  }
-  toggle.disabled = false;
-}
-
-function start(): void {
-  hasStarted = true;
-  // A timer, since a hidden tab gets no animation frames.
-  setInterval(tick, rules.TICK_MS);
+function start(firstHeading: number): void {
+  heading = firstHeading;
+  tickedMs = turnedMs = performance.now();
+  // A hidden tab gets no frames, so a timer keeps the ticks going.
+  setInterval(advance, TICK_MS / 2);
   setInterval(() => {
     panel.show(link.isConnected ? (link.isQuiet ? "quiet" : "awake") : "down");
-    showMap(me, view);
+    showScores(all("score"), link.id!);
+    showClock(all("clock")[0]?.count ?? 0);
+    showMap(view());
   }, 100);
-  nameField.onchange = () => act({ type: "name", name: nameField.value });
+
+  const models = new Models({ stage, panel, link, view });
+  const applySwitch = (): void => {
+    snapshot = undefined;
+    act({ type: "hexnap", isOn: toggle.checked });
+    models.show(toggle.checked);
+  };
   toggle.onchange = applySwitch;
-  void applySwitch();
+  nameField.onchange = () => act({ type: "name", name: nameField.value });
+  applySwitch();
 }

@@ -1,6 +1,6 @@
 // The castle's layout. The level's GLB is built from it, and so are movement and the bots' routes.
 
-import type { Place } from "./rules.js";
+import type { Place, Pose } from "./rules.js";
 
 /** The side of a cell, and the height from one floor to the next. */
 export const CELL = 2;
@@ -96,10 +96,27 @@ export function floorsAt(x: number, z: number): Cell[] {
   );
 }
 
-/** A door's name is that of its node in the GLB, and its id is that of its entity. */
+/** A shortest walk, with both of its ends. */
+export function routeBetween(start: Cell, goal: Cell): Cell[] {
+  const routes = new Map([[start, [start]]]);
+  for (const [{ x, y, z }, route] of routes) {
+    if (routes.has(goal)) break;
+    const around = [-CELL, CELL].flatMap((by) => [...floorsAt(x + by, z), ...floorsAt(x, z + by)]);
+    for (const next of around) {
+      const isInReach = Math.abs(next.y - y) <= STOREY / STAIR_CELLS;
+      if (isInReach && !routes.has(next)) routes.set(next, [...route, next]);
+    }
+  }
+  return routes.get(goal) ?? [start];
+}
+
+/** A door's name is that of its node in the GLB. */
 export const doors = cells
   .filter(({ sign }) => sign === "D")
-  .map((cell, index) => ({ ...cell, id: index + 1, name: `Door-${index + 1}` }));
+  .map((cell, index) => ({ ...cell, name: `Door-${index + 1}` }));
 
-/** Players start in the courtyard, around this place. */
-export const START: Place = { x: 31, y: 0, z: 29 };
+/** Players start on a ring in the courtyard, facing inward, so that a second tab sees the first. */
+export function startingPose(player: number): Pose {
+  const heading = -Math.PI / 2 + 2.8 * (player - 1);
+  return { x: 31 - 2 * Math.cos(heading), y: 0, z: 28.5 - 2 * Math.sin(heading), heading };
+}

@@ -20,9 +20,10 @@ function tryMove(from: Place, x: number, z: number): Place {
   return hasRoom ? { x, y: groundAt(x, from.y, z)!, z } : from;
 }
 
-/** An input is two bytes: the share of full speed along x and z, from -100 to 100. */
-export function inputFor(x: number, z: number): Uint8Array {
-  return Uint8Array.of(100 + Math.round(100 * x), 100 + Math.round(100 * z));
+/** An input is two bytes: 100 plus the percentage of full speed, along x and along z. */
+export function inputFor(heading: number, pace: number): Uint8Array {
+  const shares = [pace * Math.cos(heading), pace * Math.sin(heading)];
+  return Uint8Array.from(shares, (share) => 100 + Math.round(100 * share));
 }
 
 /** Where one tick of an input ends. It slides along walls, and no input is too fast. */

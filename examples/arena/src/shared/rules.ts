@@ -1,5 +1,7 @@
 // What the server and the page agree on. Units are metres, and y is up, as in three.js.
 
+import type { ReplicaState } from "hexnap/replica";
+
 export const TICK_MS = 50;
 export const RUN_SPEED = 5;
 export const EYE_HEIGHT = 1.5;
@@ -12,7 +14,8 @@ export const STOMP_COOLDOWN_MS = 1200;
 /** A door opens for anybody this near, so it is never in the way and movement can ignore it. */
 export const DOOR_REACH = 4;
 export const DOOR_SWING_MS = 300;
-export const EARSHOT = 14;
+/** How far each sound carries, through walls too. */
+export const EARSHOT = { stomp: 14, grab: 8, door: 8 };
 export const MAX_NAME_LENGTH = 16;
 
 /** A point on a floor, such as an imp's feet. */
@@ -27,48 +30,32 @@ export interface Pose extends Place {
   heading: number;
 }
 
-/** What is replicated of an entity, besides its pose. */
+/** What is replicated of an entity, besides its pose. Each kind uses the fields that it needs. */
 export const FIELDS = {
-  kind: { type: "enum", values: ["imp", "crown", "door"] },
+  kind: { type: "enum", values: ["imp", "crown", "door", "score", "clock"] },
+  name: "text",
+  /** A score's crowns, or the seconds that are left of the round. */
+  count: "integer",
+  /** Whose score it is. */
+  impId: "integer",
+  isBot: "flag",
   isOpen: "flag",
 } as const;
+export type Entity = ReplicaState<typeof FIELDS>;
 
-export interface Score {
-  id: number;
-  name: string;
-  crowns: number;
-  isBot: boolean;
-}
+export type Sound = { type: "grab" | "door"; at: Place } | { type: "stomp"; at: Place; id: number };
 
-export interface Sound {
-  type: "stomp" | "grab" | "door";
-  /** The imp or the door that made it. */
-  id: number;
-  at: Place;
-}
-
-/** From the server. Each one matters, so they come in order, exactly once. */
-export type News =
-  | Sound
-  | { type: "scores"; scores: Score[] }
-  | { type: "round"; isOver: boolean; leftMs: number }
-  | { type: "robbed"; by: number };
+/** From the server: a sound, or a line to show. */
+export type News = Sound | string;
 
 /** From a player. */
 export type Action =
-  | { type: "hello"; secret: string }
-  | { type: "name"; name: string }
-  | { type: "stomp" }
-  | { type: "hexnap"; isOn: boolean };
+  { type: "name"; name: string } | { type: "stomp" } | { type: "hexnap"; isOn: boolean };
 
-/** What a page knows of at one moment. */
-export interface View {
-  me: Pose & { id: number };
-  /** The rivals. */
-  imps: (Pose & { id: number; name: string })[];
-  crowns: (Place & { id: number })[];
-  /** The names of the doors that are open, or swinging open. */
-  openDoors: Set<string>;
+/** The usual way to send a game, for the comparison: each imp's id, x, y, z and heading. */
+export interface Snapshot {
+  timeMs: number;
+  rows: number[][];
 }
 
 export function distance(from: Place, to: Place): number {
