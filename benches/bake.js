@@ -9,7 +9,16 @@ import { dataPath, needsData } from "../tests/support/data.js";
 import { openThreePage } from "../tests/support/three-page.js";
 import { bakeInto, packInto, stemOf } from "./lib/baking.js";
 import { eyesIn } from "./lib/levels.js";
-import { atMost, isQuick, region, rounded, size, skipWithout, table } from "./lib/report.js";
+import {
+  atMost,
+  excerpt,
+  isQuick,
+  region,
+  rounded,
+  size,
+  skipWithout,
+  targets,
+} from "./lib/report.js";
 import { mean, sum } from "./lib/stats.js";
 import { usualBytes } from "./lib/usual-model.js";
 
@@ -79,7 +88,7 @@ await close();
 const worst = (measure) => Math.max(...rows.map(measure));
 region(
   "bake",
-  table(
+  excerpt(
     rows.map((row) => ({
       Asset: `\`${row.name}\``,
       "The usual stack": size(row.usual),
@@ -89,8 +98,9 @@ region(
       Baked: rounded(row.error, 2),
       "First prefix": rounded(row.firstError, 2),
     })),
+    { rows: /oa_dm1|Knight|kenney|Tokyo|czest3ctf/ },
   ),
-  table([
+  targets([
     atMost(
       "All that is written, and so all that is fetched",
       worst(({ whole }) => whole),

@@ -6,7 +6,17 @@ import * as THREE from "three";
 
 import { bare, terrain, torus, uvSphere } from "../tests/support/mesh-shapes.js";
 import { seeded } from "../tests/support/random.js";
-import { atMost, duration, isQuick, percent, region, rounded, table, whole } from "./lib/report.js";
+import {
+  atMost,
+  duration,
+  excerpt,
+  isQuick,
+  percent,
+  region,
+  rounded,
+  targets,
+  whole,
+} from "./lib/report.js";
 import { median, timeMs } from "../tests/support/timing.js";
 
 const FRAMES = isQuick ? 5 : 200;
@@ -64,7 +74,10 @@ function walk(count) {
 
 // The engine compiles hot wasm again in the background; let that finish.
 walk(1000);
-region("budget", table([100, 1000, 10_000].map(walk)));
+region(
+  "budget",
+  excerpt([100, 1000, 10_000].map(walk), { rows: /^100 |^10,000/, without: ["Unspent"] }),
+);
 
 const MESHES = isQuick ? 400 : 4000;
 const mean = (values) => values.reduce((a, b) => a + b) / values.length;
@@ -114,7 +127,7 @@ const rows = await updates();
 const ratioOf = ({ updateMs, matricesMs }) => median(updateMs) / matricesMs;
 region(
   "budget/update",
-  table(
+  excerpt(
     rows.map((row) => ({
       [`${whole(MESHES)} meshes`]: row.name,
       "`lod.update`": duration(median(row.updateMs)),
@@ -122,6 +135,7 @@ region(
       "`updateMatrixWorld`": duration(row.matricesMs),
       Ratio: rounded(ratioOf(row), 2),
     })),
+    { rows: /runs|Nothing/, without: ["Its mean"] },
   ),
-  table([atMost("The largest ratio", Math.max(...rows.map(ratioOf)), 3)]),
+  targets([atMost("The largest ratio", Math.max(...rows.map(ratioOf)), 3)]),
 );

@@ -13,8 +13,18 @@ import { bare, sheet, terrain } from "../tests/support/mesh-shapes.js";
 import { openThreePage } from "../tests/support/three-page.js";
 import { median, timeMs } from "../tests/support/timing.js";
 import { chainOfHalvings } from "./lib/chain.js";
-import { atLeast, atMost, duration, isQuick, region, rounded } from "./lib/report.js";
-import { skipWithout, table, whole } from "./lib/report.js";
+import {
+  atLeast,
+  atMost,
+  duration,
+  excerpt,
+  isQuick,
+  region,
+  rounded,
+  skipWithout,
+  targets,
+  whole,
+} from "./lib/report.js";
 
 skipWithout(needsData);
 await Promise.all([init(), initImport()]);
@@ -118,15 +128,16 @@ try {
 
 region(
   "decode",
-  table(
+  excerpt(
     speeds.map(({ name, readMs, ratio, gain }) => ({
       Mesh: name,
       Decoding: duration(readMs),
       "To the chain": ratio.toFixed(2),
       "Times as fast as version 1": rounded(gain, 2),
     })),
+    { rows: /Bunny/, without: ["To the chain", "Times as fast as version 1"] },
   ),
-  table(
+  excerpt(
     loads.map(({ name, triangles, baseMs, wholeMs, longestMs, alone }) => ({
       Scene: name,
       Triangles: whole(triangles),
@@ -135,8 +146,9 @@ region(
       "Longest task": duration(longestMs),
       "With no Worker": duration(alone.longestMs),
     })),
+    { without: ["With no Worker"] },
   ),
-  table([
+  targets([
     atLeast("Times as fast as version 1", Math.min(...speeds.map(({ gain }) => gain)), 2),
     atMost("Longest task, in ms", Math.max(...loads.map(({ longestMs }) => longestMs)), 8),
   ]),

@@ -15,7 +15,7 @@ import { seeded } from "../tests/support/random.js";
 import { recordingNames } from "../tests/support/recordings.js";
 import { bakeInto } from "./lib/baking.js";
 import { readMatch } from "./lib/levels.js";
-import { isQuick, percent, region, size, skipWithout, table, whole } from "./lib/report.js";
+import { excerpt, isQuick, percent, region, size, skipWithout, whole } from "./lib/report.js";
 
 skipWithout(needsData);
 
@@ -106,4 +106,4 @@ for (const [place, level] of LEVELS.entries()) {
   const [report] = bakeInto([inputs[place]], join(root, "out", "first-prefix"));
   rows.push(await measure(level, report));
 }
-region("first-prefix", table(rows));
+region("first-prefix", excerpt(rows, { without: ["First prefix", "Positions"] }));

@@ -7,8 +7,18 @@ import { root } from "../scripts/lib/shell.js";
 import { needsData } from "../tests/support/data.js";
 import { openThreePage } from "../tests/support/three-page.js";
 import { median } from "../tests/support/timing.js";
-import { atMost, duration, isQuick, region, rounded } from "./lib/report.js";
-import { skipWithout, table, whole } from "./lib/report.js";
+import {
+  atMost,
+  duration,
+  excerpt,
+  isQuick,
+  region,
+  rounded,
+  skipWithout,
+  table,
+  targets,
+  whole,
+} from "./lib/report.js";
 
 skipWithout(needsData);
 
@@ -35,7 +45,7 @@ if (problems.length > 0) throw new Error(problems.join("\n"));
 const ratioOf = (turns) => median(turns.map(([ours, theirs]) => ours / theirs));
 region(
   "forest",
-  table(
+  excerpt(
     rows
       .toSorted((a, b) => a.view.localeCompare(b.view) || a.budget - b.budget)
       .map(({ view, hexnap, peer, calls }) => ({
@@ -43,9 +53,10 @@ region(
         Triangles: whole(hexnap.triangles),
         "Pixel error": rounded(hexnap.error),
         "Usual stack's triangles": whole(peer.triangles),
-        "Its pixel error": rounded(peer.error),
+        "The usual stack's": rounded(peer.error),
         "Draw calls for trees": calls,
       })),
+    { without: ["Usual stack's triangles", "Draw calls for trees"] },
   ),
   table(
     times.map(([camera, turns]) => ({
@@ -54,7 +65,7 @@ region(
       "The library's cull": duration(median(turns.map(([, theirs]) => theirs))),
     })),
   ),
-  table([
+  targets([
     atMost(
       "Pixel error over the usual stack's, at worst",
       Math.max(...rows.map(({ hexnap, peer }) => hexnap.error / peer.error)),

@@ -7,7 +7,7 @@ import { parseArgs } from "node:util";
 import { VISIBLE_SHARE } from "../tests/support/frame-rig.js";
 import { openThreePage } from "../tests/support/three-page.js";
 import { chartRow, savePlot } from "./lib/plot.js";
-import { isQuick, percent, region, table, verdict } from "./lib/report.js";
+import { excerpt, isQuick, percent, region, verdict } from "./lib/report.js";
 import { mean } from "./lib/stats.js";
 
 /** A rate that a software renderer can reach: four refreshes of a 60 Hz display. */
@@ -68,9 +68,7 @@ function row({ title, heavyMs, frames }) {
     "Visible changes a minute": changesPerMinute(held).toFixed(0),
     Triangles: knob("triangles"),
     "Pixel ratio": knob("pixelRatio"),
-    [`Lowest knob ${seconds[2]} s after the load`]: Math.min(
-      ...Object.values(frames.at(-1).knobs),
-    ).toFixed(2),
+    "Lowest knob at the end": Math.min(...Object.values(frames.at(-1).knobs)).toFixed(2),
   };
 }
 
@@ -113,7 +111,10 @@ try {
   const pairs = runs.map(charts);
   const blocks = [0, 1].map((index) => chartRow(...pairs.map((pair) => pair[index])));
   await savePlot(page, { name: "frames", blocks, columns: runs.length });
-  region("frames", table(runs.map(row)), `The heavy load lasts ${seconds[1]} s.`);
+  region(
+    "frames",
+    excerpt(runs.map(row), { without: ["Triangles", "Pixel ratio", "Lowest knob at the end"] }),
+  );
 } finally {
   await close();
 }

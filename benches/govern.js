@@ -8,7 +8,7 @@ import { BUDGET_MS, countChanges, FrameRig, slowDevice } from "../tests/support/
 import { slowDevices } from "../tests/support/lagged-port.js";
 import { paperController, play } from "./lib/controllers.js";
 import * as scenes from "./lib/frame-scenes.js";
-import { isQuick, region, table, verdict } from "./lib/report.js";
+import { aside, excerpt, isQuick, region, table, verdict } from "./lib/report.js";
 import { mean } from "./lib/stats.js";
 
 await Promise.all([init(), initSim()]);
@@ -28,6 +28,7 @@ const CONTROLLERS = {
 };
 
 const CHANGES = "Visible changes a minute";
+const GOVERNOR_CHANGES = `Governor: ${CHANGES.toLowerCase()}`;
 const isLessBetter = (figure) => /late|seconds|changes/.test(figure);
 
 /** Each of a scene's figures: its worst on the devices, and that as text beside the mean. */
@@ -49,8 +50,11 @@ function measure(scene, makeController, devices) {
   return Object.fromEntries(Object.keys(results[0]).map(summarise));
 }
 
-/** A row for each figure of each `[name, scene, targets]`, and a column for each controller. */
-function besideThePaper(heading, devices, cases) {
+/**
+ * A row for each figure of each `[name, scene, targets]`, and a column for each controller.
+ * The page has the rows that match `shown`.
+ */
+function besideThePaper(heading, devices, cases, shown) {
   const rows = cases.flatMap(([name, scene, targets]) => {
     const columns = Object.entries(CONTROLLERS).map(([column, make]) => [
       column,
@@ -61,38 +65,43 @@ function besideThePaper(heading, devices, cases) {
       const limit = targets[figure];
       const [sign, isMet] = isLessBetter(figure) ? ["≤", worst <= limit] : ["≥", worst >= limit];
       return {
-        [heading]: index === 0 ? name : "",
+        [heading]: name,
         Figure: figure,
         Target: limit === undefined ? "" : `${sign} ${limit}, ${verdict(isMet)}`,
         ...Object.fromEntries(columns.map(([column, figures]) => [column, figures[figure].text])),
-        [`Governor: ${CHANGES.toLowerCase()}`]: index === 0 ? changes.text : "",
+        [GOVERNOR_CHANGES]: index === 0 ? changes.text : "",
       };
     });
   });
-  return table(rows);
+  return excerpt(rows, { rows: shown, without: [GOVERNOR_CHANGES] });
 }
 
 const pause = (ms) => scenes.interruptions((_, device) => device.pause(ms));
 region(
   "govern",
-  besideThePaper("Device", DEVICES, [
+  besideThePaper(
+    "Device",
+    DEVICES,
     [
-      "Too slow, work known, after 1.5 s",
-      scenes.overload(1.5, true),
-      { "late %": 1, "% of best": 80 },
+      [
+        "Too slow, work known, after 1.5 s",
+        scenes.overload(1.5, true),
+        { "late %": 1, "% of best": 80 },
+      ],
+      [
+        "Too slow, frame times only, after 5 s",
+        scenes.overload(5, false),
+        { "late %": 3, "% of best": 75 },
+      ],
+      ["30 Hz cap, from 10 s", scenes.capped, { quality: 0.9 }],
+      ["15 s after the load lifts", scenes.loadLifts, { quality: 0.95 }],
+      ["Hidden for 30 s, every 5 s", pause(30_000), { quality: 0.99 }],
+      ["90 ms spike every 5 s", pause(90 - BUDGET_MS), { quality: 0.97 }],
+      ["Five hitches in a row every 7 s", scenes.hitches, { "least quality": 0.97 }],
+      ["Scripts fill the frame, work known", scenes.busyScripts, { quality: 0.95 }],
     ],
-    [
-      "Too slow, frame times only, after 5 s",
-      scenes.overload(5, false),
-      { "late %": 3, "% of best": 75 },
-    ],
-    ["30 Hz cap, from 10 s", scenes.capped, { quality: 0.9 }],
-    ["15 s after the load lifts", scenes.loadLifts, { quality: 0.95 }],
-    ["Hidden for 30 s, every 5 s", pause(30_000), { quality: 0.99 }],
-    ["90 ms spike every 5 s", pause(90 - BUDGET_MS), { quality: 0.97 }],
-    ["Five hitches in a row every 7 s", scenes.hitches, { "least quality": 0.97 }],
-    ["Scripts fill the frame, work known", scenes.busyScripts, { quality: 0.95 }],
-  ]),
+    /Too slow|30 Hz/,
+  ),
 );
 
 const PROFILE_SCENES = {
@@ -103,7 +112,7 @@ const PROFILE_SCENES = {
 };
 region(
   "govern/profiles",
-  table(
+  excerpt(
     Object.entries(PROFILE_SCENES).map(([name, scene]) => {
       const cells = ["smooth", "balanced", "detail"].map((profile) => {
         const figures = Object.values(measure(scene, governor({ profile }), DEVICES)).slice(0, 2);
@@ -111,6 +120,7 @@ region(
       });
       return { "Late %, and % of best": name, ...Object.fromEntries(cells) };
     }),
+    { rows: /Busy/ },
   ),
 );
 
@@ -126,6 +136,7 @@ region(
       scenes.boundBy(...name.toLowerCase().split(", then ")),
       RESTORED,
     ]),
+    /^(Fill rate|Geometry) lowest/,
   ),
 );
 
@@ -136,7 +147,7 @@ const STEPPED_LOADS = [
 ];
 region(
   "govern/steps",
-  table(
+  excerpt(
     STEPPED_LOADS.map(([name, load, most]) => {
       const figures = measure(scenes.steppedRatio(load), governor(), RIGS.slice(0, 60));
       const { text, worst } = figures[CHANGES];
@@ -148,13 +159,13 @@ region(
         "Pixel ratio": figures.ratio.text,
       };
     }),
+    { rows: /Steady|10 s/, without: ["Late %", "Pixel ratio"] },
   ),
 );
 
 const { capChange, droppedElsewhere } = scenes;
 const onRigs = (scene) => Object.values(measure(scene, governor(), RIGS))[0].text;
-region(
-  "govern/noise",
+aside(
   `On a device too slow for 60 fps, a 30 Hz cap is noticed ${onRigs(capChange(60, 30))} s after it arrives
   and ${onRigs(capChange(30, 60))} s after it lifts. With 8% of frames dropped by something else, a fast
   device keeps a quality of ${onRigs(droppedElsewhere)}.`,

@@ -13,13 +13,14 @@ import { bakeInto, hexnap } from "./lib/baking.js";
 import { eyesIn, readMatch } from "./lib/levels.js";
 import {
   duration,
+  excerpt,
   isQuick,
   percent,
   region,
   size,
   skipWithout,
-  table,
   target,
+  targets,
 } from "./lib/report.js";
 import { sum } from "./lib/stats.js";
 
@@ -99,7 +100,7 @@ const worst = (key) =>
   Math.max(...results.filter(({ name }) => INDOORS.includes(name)).map((it) => it[key]));
 region(
   "interior",
-  table(
+  excerpt(
     results.map((it) => ({
       Level: `\`${it.name}\``,
       From: `\`${it.loader}\``,
@@ -110,8 +111,9 @@ region(
       Update: duration(it.updateMs),
       Upload: size(it.uploadBytes),
     })),
+    { rows: /(dm1|ctf|dm17)` `GLTFLoader/, without: ["From", "In the worst view", "Upload"] },
   ),
-  table([
+  targets([
     target("Triangles indoors: at most 35%", percent(worst("share")), worst("share") <= 0.35),
     target(
       "Views with more draw calls: none",

@@ -10,12 +10,13 @@ import { seeded } from "../tests/support/random.js";
 import {
   atMost,
   duration,
+  excerpt,
   isQuick,
   region,
   rounded,
   skipWithout,
-  table,
   target,
+  targets,
   whole,
 } from "./lib/report.js";
 import { medianMs, timeMs } from "../tests/support/timing.js";
@@ -126,7 +127,7 @@ async function publishedRow(name, set, solver) {
 const [random, ...correlated] = families;
 region(
   "knapsack",
-  table(
+  excerpt(
     families.map((family) => ({
       Items: whole(family.items),
       Values: family.name,
@@ -134,14 +135,18 @@ region(
       Ratio: rounded(family.ratio, 2),
       Proved: `${provedCount(family.runs)} of ${SEEDS.length}`,
     })),
+    { rows: /Random|root|1 kB/, without: ["Ratio"] },
   ),
-  table([
-    await publishedRow("Pisinger", "pisinger", solve),
-    await publishedRow("Ortega", "low-dimensional", solve),
-    await publishedRow("Jooken", "jooken", solve),
-    await publishedRow("Jooken, by HiGHS", "jooken", highs),
-  ]),
-  table([
+  excerpt(
+    [
+      await publishedRow("Pisinger", "pisinger", solve),
+      await publishedRow("Ortega", "low-dimensional", solve),
+      await publishedRow("Jooken", "jooken", solve),
+      await publishedRow("Jooken, by HiGHS", "jooken", highs),
+    ],
+    { rows: /Pisinger|Jooken/ },
+  ),
+  targets([
     target(
       "10,000 random values proved, at a ratio of at most 0.5",
       rounded(random.ratio, 2),

@@ -3,7 +3,7 @@
 import { Device, init } from "hexnap/sim";
 
 import { laggedGovernor, scenes, slowDevices } from "../tests/support/lagged-port.js";
-import { isQuick, region, table, verdict } from "./lib/report.js";
+import { excerpt, isQuick, region, verdict } from "./lib/report.js";
 import { mean } from "./lib/stats.js";
 
 await init();
@@ -43,4 +43,4 @@ for (const [name, scene] of Object.entries(scenes).filter(([, each]) => "late" i
     rows.push(row);
   }
 }
-region("lag", table(rows));
+region("lag", excerpt(rows, { rows: /late %/ }));

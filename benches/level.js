@@ -8,8 +8,20 @@ import { needsData } from "../tests/support/data.js";
 import { findContacts, play, topSpeed } from "../tests/support/referee.js";
 import { median, timeMs } from "../tests/support/timing.js";
 import { rayTest, readLevel, readMatch } from "./lib/levels.js";
-import { atLeast, atMost, duration, isQuick, percent, region, rounded } from "./lib/report.js";
-import { skipWithout, table, target, whole } from "./lib/report.js";
+import {
+  atLeast,
+  atMost,
+  duration,
+  isQuick,
+  percent,
+  region,
+  rounded,
+  skipWithout,
+  table,
+  target,
+  targets,
+  whole,
+} from "./lib/report.js";
 import { sum } from "./lib/stats.js";
 
 skipWithout(needsData);
@@ -123,6 +135,8 @@ const ofEngine = (kept, { pairs, engine }) =>
 const guaranteed = playAll(closed, {});
 const balanced = playAll(closed, { policy: "balanced", maxSpeed: USUAL_SPEED });
 const [missing, clear] = ["missing", "clear"].map((key) => sum(sets.map((set) => set[key])));
+const times = closed.map(timeTick);
+const timesOf = (side) => times.map((pair) => duration(pair[side])).join(" and ");
 
 region(
   "level",
@@ -135,7 +149,9 @@ region(
       "At 100 ms": ofEngine(set.keptAhead, set),
     })),
   ),
-  table([
+  `The sets lack ${missing} of ${whole(clear)} clear lines. A tick for 16 takes ${timesOf(0)}, and
+  their 120 rays by \`three-mesh-bvh\` ${timesOf(1)}.`,
+  targets([
     target(
       "Clear lines missing: at most 1 in 10,000",
       `${missing} of ${whole(clear)}`,
@@ -156,8 +172,8 @@ region(
       `${percent(balanced.missedShare, 2)}, ${balanced.delayMs} ms`,
       balanced.missedShare <= 0.01 && balanced.delayMs <= 300,
     ),
-    ...closed.map((level) => {
-      const [ours, peer] = timeTick(level);
+    ...closed.map((level, index) => {
+      const [ours, peer] = times[index];
       return target(
         `A tick for 16 over \`three-mesh-bvh\`'s 120 rays, \`${level.name}\`: at most 5`,
         `${duration(ours)} / ${duration(peer)} = ${rounded(ours / peer, 2)}`,

@@ -7,7 +7,19 @@ import { Scheduler } from "hexnap";
 
 import { runLoad } from "../tests/support/socket-load.js";
 import { MAX_SPEED, TICK_MS, scriptMatch } from "../tests/support/socket-match.js";
-import { atMost, duration, isQuick, percent, region, rounded, table, whole } from "./lib/report.js";
+import {
+  aside,
+  atMost,
+  duration,
+  excerpt,
+  isQuick,
+  percent,
+  region,
+  rounded,
+  table,
+  targets,
+  whole,
+} from "./lib/report.js";
 import { median, timeMs } from "../tests/support/timing.js";
 
 const [CLIENTS, SAMPLE_MS, WARM_UP_MS] = isQuick ? [30, 200, 200] : [500, 10_000, 3000];
@@ -76,7 +88,7 @@ const faults = on.up.lost + on.down.lost + on.up.repeated + on.down.repeated;
 
 region(
   "load",
-  table(
+  excerpt(
     rowsOf(runs, {
       "Length, disconnects": (run) => `${whole(run.elapsedMs / 1000)} s, ${whole(run.cuts)}`,
       "Inputs and messages lost": (run) => lost(run.up),
@@ -91,8 +103,9 @@ region(
         `${whole(rate(run, "bytesUp"))}, ${whole(rate(run, "bytesDown"))}`,
       "Live memory for a client": (run) => `${whole(grownBytes(run, "liveBytes") / 1000)} kB`,
     }),
+    { rows: /Length|Inputs|window|CPU|Bytes/, without: ["`allowQuiet: false`"] },
   ),
-  table([
+  targets([
     atMost("Events and messages lost or repeated", faults, 0),
     atMost("Seats lost", on.leaves + Math.abs(on.joins - CLIENTS), 0),
     atMost(
@@ -127,6 +140,8 @@ region(
       [`Out, and with ${HEADER_BYTES} bytes of TCP and IP for each message`]: gigabitsOut,
     }),
   ),
+);
+aside(
   `That is ${Math.ceil(processes(on) / 64)} machines of 64 cores. A room of ${ROOM_PLAYERS} takes
   ${whole(room.bytes / 1000)} kB and ${duration(room.tickMs)} a tick without its sockets, measured on
   ${room.rooms} rooms. So ${whole(roomCount)} rooms need about ${rounded((roomCount * room.bytes) / 1e9, 1)} GB

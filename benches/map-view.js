@@ -7,7 +7,7 @@ import { parseArgs } from "node:util";
 
 import { dataPath, needsData } from "../tests/support/data.js";
 import { RENDERER_WASM, dropFile, settled, startDemo } from "../tests/support/demo.js";
-import { isQuick, region, skipWithout, table, verdict } from "./lib/report.js";
+import { excerpt, isQuick, region, skipWithout, verdict } from "./lib/report.js";
 
 const TARGET_MS = 8;
 const CASES = [
@@ -141,7 +141,10 @@ try {
     printProfile((await session.send("Profiler.stop")).profile);
   }
   if (errors.length > 0) throw new Error(errors.join("\n"));
-  region("map-view", table(rows));
+  region(
+    "map-view",
+    excerpt(rows, { rows: /Whole/, without: ["Script by the clock: median, 95th percentile"] }),
+  );
 } finally {
   await demo.close();
 }

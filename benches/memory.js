@@ -9,7 +9,7 @@ import { AssetLoader } from "hexnap/loader";
 
 import { Link, onVirtualTime } from "../workloads/mission/link.js";
 import { seeded } from "../workloads/random.js";
-import { isQuick, percent, region, size, table, target } from "./lib/report.js";
+import { excerpt, isQuick, percent, region, size, target, targets } from "./lib/report.js";
 
 setFlagsFromString("--expose-gc");
 setFlagsFromString("--no-concurrent-array-buffer-sweeping");
@@ -153,15 +153,16 @@ for (const [name, setup] of Object.entries(SETUPS)) results.push({ name, ...(awa
 const most = (key) => Math.max(...results.map((result) => result[key]));
 region(
   "memory",
-  table(
+  excerpt(
     results.map(({ name, peakBytes, downloadedBytes, shown, inView }) => ({
       Setup: name,
       "Peak memory": size(peakBytes),
       Downloaded: size(downloadedBytes),
       "Objects in view that show": percent(shown / inView),
     })),
+    { rows: /Default|No cache/ },
   ),
-  table([
+  targets([
     target(
       "Peak memory: at most 64 MB",
       size(most("peakBytes")),

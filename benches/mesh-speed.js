@@ -5,7 +5,18 @@ import { MeshoptSimplifier } from "meshoptimizer";
 
 import { chainOfHalvings } from "./lib/chain.js";
 import { memory, MESHES } from "./lib/meshes.js";
-import { atLeast, atMost, duration, isQuick, region, rounded, table, whole } from "./lib/report.js";
+import {
+  aside,
+  atLeast,
+  atMost,
+  duration,
+  excerpt,
+  isQuick,
+  region,
+  rounded,
+  targets,
+  whole,
+} from "./lib/report.js";
 import { median, timeMs } from "../tests/support/timing.js";
 
 const RUNS = isQuick ? 1 : 9;
@@ -60,9 +71,12 @@ const [middling, largest] = rows.slice(-2);
 const shown = [...rows.filter(({ name }) => /^(Bunny|Terrain)/.test(name)), middling, largest];
 const perNLogN = ({ buildMs, triangles }) => buildMs / (triangles * Math.log(triangles));
 
+aside(
+  `The largest build takes ${rounded(perNLogN(largest) / perNLogN(middling), 2)} times what n log n predicts from the one before.`,
+);
 region(
   "mesh-speed",
-  table(
+  excerpt(
     shown.map((row) => ({
       Mesh: row.name,
       Build: duration(row.buildMs),
@@ -71,10 +85,9 @@ region(
       "1% step, times faster": whole(row.againMs / row.stepMs),
       "Reading its stream, to building": (row.readMs / row.buildMs).toFixed(2),
     })),
+    { rows: /Bunny|871k/, without: ["Reading its stream, to building"] },
   ),
-  `Medians of ${RUNS}, but for one run of the last. Its build takes
-  ${rounded(perNLogN(largest) / perNLogN(middling), 2)} times what n log n predicts from the one before.`,
-  table([
+  targets([
     atMost(
       "Building, to the chain, on any mesh",
       Math.max(...rows.map((row) => row.buildMs / row.chainMs)),

@@ -9,7 +9,7 @@ import { meshesIn, simplifiedWithAttributes, skinLeftOut } from "../tests/suppor
 import { appearanceAgainst, errorAgainst } from "../tests/support/mesh-measures.js";
 import { simplifiedByPeer } from "../tests/support/mesh-shapes.js";
 import { MESHES } from "./lib/meshes.js";
-import { atMost, isQuick, percent, region, span, table } from "./lib/report.js";
+import { atMost, excerpt, isQuick, percent, region, rounded, span, targets } from "./lib/report.js";
 import { mean } from "./lib/stats.js";
 
 const SAMPLES = isQuick ? 400 : 20_000;
@@ -68,21 +68,27 @@ async function assetRow([name, file]) {
 
 const meshes = Object.entries(MESHES).map(compareMesh);
 const all = (key) => meshes.flatMap(({ levels }) => levels.map((level) => level[key]));
+const meanRatio = Math.exp(mean(all("rms").map(Math.log)));
 region(
   "mesh",
-  table(
+  excerpt(
     meshes.map(({ name, levels, bytesPerTriangle }) => ({
       Mesh: name,
       "RMS error at 50, 10, 2%": listed(levels, "rms"),
       "Maximum error": listed(levels, "max"),
       "Bytes a triangle": twoPlaces(bytesPerTriangle),
     })),
+    { rows: /Bunny|Terrain|871k/ },
   ),
-  `A level's \`error\` is ${span(all("estimate"), twoPlaces)} times its measured RMS error.`,
-  table([
-    atMost("The RMS ratios' geometric mean", Math.exp(mean(all("rms").map(Math.log))), 0.92),
+  `Over all ${meshes.length} meshes, the RMS ratios' geometric mean is ${rounded(meanRatio)}.
+  A level's \`error\` is ${span(all("estimate"), twoPlaces)} times its measured RMS error.`,
+  targets([
+    atMost("The RMS ratios' geometric mean", meanRatio, 0.92),
     atMost("The largest of them", Math.max(...all("rms")), 1.05),
     atMost("The bunny's bytes a triangle", meshes[0].bytesPerTriangle, 3),
   ]),
 );
-region("mesh/assets", table(await Promise.all(Object.entries(ASSETS).map(assetRow))));
+region(
+  "mesh/assets",
+  excerpt(await Promise.all(Object.entries(ASSETS).map(assetRow)), { rows: /Cesium|featuretype/ }),
+);

@@ -16,7 +16,18 @@ import { ROUND_TRIP_MS, play } from "../workloads/mission/play.js";
 import { requiredWait, startUp } from "../workloads/mission/required.js";
 import { readRates } from "../tests/support/rates.js";
 import { chartRow, savePlot } from "./lib/plot.js";
-import { atMost, isQuick, percent, region, size, skipWithout, span, table } from "./lib/report.js";
+import {
+  aside,
+  atMost,
+  excerpt,
+  isQuick,
+  percent,
+  region,
+  size,
+  skipWithout,
+  span,
+  targets,
+} from "./lib/report.js";
 import { mean, sum } from "./lib/stats.js";
 import { POLICIES } from "../tests/support/tours.js";
 
@@ -175,11 +186,18 @@ try {
 
 const unlimited = experiments.at(-1);
 const required = await requiredTargets(first.byTrace);
-const targets = missions.flatMap((mission) => mission.targets);
+const goals = missions.flatMap((mission) => mission.targets);
 const megabits = first.byTrace.map(({ rates }) => (mean(rates) / 1000).toFixed(1));
+aside(
+  `On average the links carry ${megabits.join(", ")} Mbit/s, a level is
+  ${(mean(missions.map(({ levelBytes }) => levelBytes)) / 1e6).toFixed(0)} MB, and a target needs
+  ${mean(goals.map(({ needs }) => needs.length)).toFixed(1)} objects.
+  At ${first.budget}, ${comparison(first.byTrace)}`,
+);
+aside(`The requests that gave way to a required file forfeited ${span(required.forfeits, size)}.`);
 region(
   "network",
-  table(
+  excerpt(
     experiments.flatMap(({ budget, byTrace }) =>
       byTrace.map(({ trace, results }, index) => ({
         Budget: index === 0 ? budget : "",
@@ -187,12 +205,9 @@ region(
         ...Object.fromEntries(results.map((result) => [`\`${result.policy}\``, cell(result)])),
       })),
     ),
+    { rows: /Norway|Belgium/ },
   ),
-  `On average the links carry ${megabits.join(", ")} Mbit/s, a level is
-  ${(mean(missions.map(({ levelBytes }) => levelBytes)) / 1e6).toFixed(0)} MB, and a target needs
-  ${mean(targets.map(({ needs }) => needs.length)).toFixed(1)} objects.
-  At ${first.budget}, ${comparison(first.byTrace)}`,
-  table([
+  targets([
     atMost(
       "Wait over `distance`'s, with no budget on the two slow links",
       worstRatio(unlimited.byTrace.slice(0, 2), ["distance"]),
@@ -201,5 +216,4 @@ region(
     atMost("Wait over the best other policy's, at 30%", worstRatio(first.byTrace, POLICIES), 1),
     ...required.rows,
   ]),
-  `Each is the worst case. The requests that gave way to a required file forfeited ${span(required.forfeits, size)}.`,
 );

@@ -4,7 +4,7 @@ import { join } from "node:path";
 
 import { root } from "../scripts/lib/shell.js";
 import { openThreePage } from "../tests/support/three-page.js";
-import { isQuick, region, table, verdict } from "./lib/report.js";
+import { aside, excerpt, isQuick, region, verdict } from "./lib/report.js";
 import { median } from "../tests/support/timing.js";
 
 const PAPER_FPS = 121;
@@ -71,7 +71,12 @@ try {
   };
   region(
     "overhead",
-    table(names.filter((name) => name !== "none").map(rowOf)),
+    excerpt(names.filter((name) => name !== "none").map(rowOf), {
+      rows: /Governor|500 ms, in-thread/,
+      without: ["CPU a frame, µs"],
+    }),
+  );
+  aside(
     `The governors have three knobs. There were ${RATE_ROUNDS} rounds of ${RATE_FRAMES} frames, and
     ${COST_ROUNDS} of ${COST_FRAMES}. The unmanaged game ran at
     ${median(rates.map((rate) => rate.none)).toFixed(1)} fps.`,

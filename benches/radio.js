@@ -10,7 +10,16 @@ import { dataPath, needsData } from "../tests/support/data.js";
 import { EYE_HEIGHT, recordingNames } from "../tests/support/recordings.js";
 import { pooled } from "../tests/support/referee.js";
 import { readMap } from "./lib/maps.js";
-import { isQuick, percent, region, skipWithout, table, verdict } from "./lib/report.js";
+import {
+  atMost,
+  isQuick,
+  percent,
+  region,
+  skipWithout,
+  table,
+  target,
+  targets,
+} from "./lib/report.js";
 
 skipWithout(needsData);
 await Promise.all([init(), initImport(), initSim()]);
@@ -78,9 +87,16 @@ const row = (label, results, show) => ({
 const shares = ({ quiet, doze }) => `${quiet.toFixed(1)} / ${doze.toFixed(1)}`;
 const worstMatch = ({ missedShare, delayMs }) => `${percent(missedShare, 2)}, ${delayMs} ms`;
 const goalOf = (policy, set) => TARGETS[policy][set].split(" / ").map(Number);
+/** A target for each set. `judge` gives its goal, its figure and whether it is met. */
+const forEachSet = (label, results, judge) =>
+  Object.keys(SETS).map((name, set) => {
+    const [goal, figure, isMet] = judge(results[set], set);
+    return target(`${name}, ${label}: ${goal}`, figure, isMet);
+  });
 const againstTarget = (policy) => (result, set) => {
   const [quiet, doze] = goalOf(policy, set);
-  return `${TARGETS[policy][set]}, ${verdict(result.quiet >= quiet && result.doze >= doze)}`;
+  const isMet = result.quiet >= quiet && result.doze >= doze;
+  return [`at least ${TARGETS[policy][set]}`, shares(result), isMet];
 };
 
 const safe = [{}, { solidWalls: false }, { wakeLatencyMs: Infinity }, { roundTripMs: 100 }].map(
@@ -94,24 +110,28 @@ region(
   "radio",
   table([
     row("`guaranteed`", guaranteed, shares),
-    row("its target", guaranteed, againstTarget("guaranteed")),
     row("without `solidWalls`", throughWalls, shares),
     row("with no wake calls", noWake, shares),
-    row("its target, for quiet", noWake, ({ quiet }, set) => {
-      const least = NO_WAKE_SHARE * goalOf("guaranteed", set)[0];
-      return `${least.toFixed(1)}, ${verdict(quiet >= least)}`;
-    }),
     row("with a 100 ms round trip", delayed, shares),
     row("`balanced`", balanced, shares),
-    row("its target", balanced, againstTarget("balanced")),
-    row("its worst match; at most 1%, 300 ms", balanced, (result) => {
-      const isMet = result.missedShare <= 0.01 && result.delayMs <= 300;
-      return `${worstMatch(result)}, ${verdict(isMet)}`;
-    }),
+    row("its worst match", balanced, worstMatch),
     ...["paper-fps", "paper-mmorpg"].flatMap((policy) => {
       const results = measure(policy, { maxSpeed: 400 });
       return [row(`\`${policy}\``, results, shares), row("its worst match", results, worstMatch)];
     }),
   ]),
-  `The most unexcused misses in any match of \`guaranteed\`: ${unexcused}, ${verdict(unexcused === 0)}.`,
+  `The most unexcused misses in any match of \`guaranteed\`: ${unexcused}.`,
+  targets([
+    ...forEachSet("`guaranteed`", guaranteed, againstTarget("guaranteed")),
+    ...forEachSet("quiet with no wake calls", noWake, ({ quiet }, set) => {
+      const least = NO_WAKE_SHARE * goalOf("guaranteed", set)[0];
+      return [`at least ${least.toFixed(1)}`, quiet.toFixed(1), quiet >= least];
+    }),
+    ...forEachSet("`balanced`", balanced, againstTarget("balanced")),
+    ...forEachSet("the worst match of `balanced`", balanced, (result) => {
+      const isMet = result.missedShare <= 0.01 && result.delayMs <= 300;
+      return ["at most 1%, 300 ms", worstMatch(result), isMet];
+    }),
+    atMost("Unexcused misses", unexcused, 0),
+  ]),
 );

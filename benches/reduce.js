@@ -10,12 +10,13 @@ import { openThreePage } from "../tests/support/three-page.js";
 import { stemOf } from "./lib/baking.js";
 import {
   atMost,
+  excerpt,
   isQuick,
   percent,
   region,
   rounded,
   skipWithout,
-  table,
+  targets,
   whole,
 } from "./lib/report.js";
 import { reducedModel } from "./lib/usual-model.js";
@@ -44,7 +45,7 @@ writeFileSync(join(OUT, `${stemOf(FILE)}.png`), sheet);
 
 region(
   "reduce",
-  table(
+  excerpt(
     results.map(({ peer, ours }, at) => ({
       "gltfpack's flags": `\`${FLAGS[at]}\``,
       [`Its share of ${whole(full)} triangles`]: percent(peer.triangles / full),
@@ -52,8 +53,9 @@ region(
       "Its pixel error": rounded(peer.error),
       "Our pixel error": rounded(ours.error),
     })),
+    { rows: /-sv/, without: ["Our share"] },
   ),
-  table([
+  targets([
     atMost(
       "Pixel error, to gltfpack's",
       Math.max(...results.map(({ peer, ours }) => ours.error / peer.error)),

@@ -10,8 +10,18 @@ import { seeded } from "../tests/support/random.js";
 import { readRecording, recordingNames } from "../tests/support/recordings.js";
 import { median, timeMs } from "../tests/support/timing.js";
 import { readMap } from "./lib/maps.js";
-import { atMost, duration, isQuick, percent, region, rounded } from "./lib/report.js";
-import { skipWithout, table, whole } from "./lib/report.js";
+import {
+  atMost,
+  duration,
+  excerpt,
+  isQuick,
+  percent,
+  region,
+  rounded,
+  skipWithout,
+  targets,
+  whole,
+} from "./lib/report.js";
 import { runners, SPEED, TICK_MS, VISION } from "./lib/runners.js";
 import { mean, sum } from "./lib/stats.js";
 
@@ -74,15 +84,16 @@ function reportBytes() {
   const worstShare = Math.max(...full.map(({ ours, theirs }) => ours / theirs));
   region(
     "replication/bytes",
-    table(
+    excerpt(
       matches.map(({ name, ours, theirs }) => ({
         Match: `\`${name}\``,
         "Bytes a player a tick": ours.toFixed(2),
         "Colyseus's schema": theirs.toFixed(2),
         Share: percent(ours / theirs, 0),
       })),
+      { rows: /oa_dm1.bots(02|08|16)|humans/, without: ["Share"] },
     ),
-    table([
+    targets([
       atMost("With 16 players, the largest share of Colyseus's bytes", worstShare, 0.25),
       atMost("Their mean bytes a player a tick", mean(full.map(({ ours }) => ours)), 1.3),
     ]),
@@ -118,16 +129,17 @@ function reportBudget() {
   const rate = (bytes) => whole((1000 * bytes) / TICK_MS / frames.length);
   region(
     "replication/budget",
-    table(
+    excerpt(
       bands.map(({ under, errors }, band) => ({
         Distance:
           under < Infinity ? `Under ${whole(under)}` : `Over ${whole(bands[band - 1].under)}`,
         "Mean error": rounded(mean(errors), 2),
         "99th percentile": rounded(quantile(errors, 0.99) ?? NaN, 2),
       })),
+      { rows: /128|Over/ },
     ),
     `It sends ${rate(sum(lengths))} bytes a second, and would send ${rate(exactBytes)} with no budget.`,
-    table([atMost("The most bytes in any second", Math.max(...seconds), bytesPerSecond)]),
+    targets([atMost("The most bytes in any second", Math.max(...seconds), bytesPerSecond)]),
   );
 }
 
@@ -175,16 +187,19 @@ function reportDrawing() {
   });
   region(
     "replication/drawing",
-    table([
-      row("Lag behind the server, the link's included", lags, duration),
-      row("Distance from the true path at that lag", errors, (error) => rounded(error, 2)),
-      row(
-        "Error in a frame's step of time",
-        steps.map((ms) => Math.abs(ms - 1000 / 60)),
-        duration,
-      ),
-    ]),
-    table([atMost("Backward steps", steps.filter((ms) => ms < 0).length, 0)]),
+    excerpt(
+      [
+        row("Lag behind the server, the link's included", lags, duration),
+        row("Distance from the true path at that lag", errors, (error) => rounded(error, 2)),
+        row(
+          "Error in a frame's step of time",
+          steps.map((ms) => Math.abs(ms - 1000 / 60)),
+          duration,
+        ),
+      ],
+      { rows: /Lag|Distance/ },
+    ),
+    targets([atMost("Backward steps", steps.filter((ms) => ms < 0).length, 0)]),
   );
 }
 
@@ -214,7 +229,7 @@ function reportSpeed() {
     "replication/speed",
     `With ${rounded(members, 2)} entities in a set, the median tick takes ${duration(tickMs)}, and
     writing every packet ${duration(writeMs)}.`,
-    table([atMost(`Writing for ${whole(count)} clients, to their tick`, writeMs / tickMs, 2)]),
+    targets([atMost(`Writing for ${whole(count)} clients, to their tick`, writeMs / tickMs, 2)]),
   );
 }
 

@@ -3,7 +3,7 @@
 import { init, StreamPlanner } from "hexnap";
 
 import { seeded } from "../tests/support/random.js";
-import { duration, isQuick, region, rounded, table, verdict, whole } from "./lib/report.js";
+import { duration, excerpt, isQuick, region, rounded, verdict, whole } from "./lib/report.js";
 import { median, timeMs } from "../tests/support/timing.js";
 import { LEVELS, VISION, bytesOf } from "../tests/support/tours.js";
 
@@ -65,7 +65,7 @@ function worstRoundMs({ levelCount, needCount }, count, seed) {
 usualRound("scattered", 10_000);
 region(
   "rounds",
-  table(
+  excerpt(
     ["scattered", "shared"].map((name) => {
       const [small, large] = [10_000, 100_000].map((count) => usualRound(name, count));
       const ratio = large.roundMs / small.roundMs;
@@ -77,6 +77,7 @@ region(
         "Setting up each": `${duration(small.setUpMs)}, ${duration(large.setUpMs)}`,
       };
     }),
+    { without: ["Setting up each"] },
   ),
 );
 
@@ -87,7 +88,7 @@ const HARD_CASES = {
 };
 region(
   "rounds/worst",
-  table(
+  excerpt(
     Object.entries(HARD_CASES).map(([name, shape]) => {
       const cells = [100, 1000, 5000].map((count) => {
         const timesMs = Array.from({ length: SEEDS }, (_, seed) =>
@@ -97,5 +98,6 @@ region(
       });
       return { Objects: name, ...Object.fromEntries(cells) };
     }),
+    { rows: /One|shared/, without: ["1,000 in view"] },
   ),
 );

@@ -6,7 +6,16 @@ import KDBush from "kdbush";
 
 import { needsData } from "../tests/support/data.js";
 import { readMap, tiled } from "./lib/maps.js";
-import { atMost, duration, isQuick, region, rounded, skipWithout, table } from "./lib/report.js";
+import {
+  atMost,
+  duration,
+  excerpt,
+  isQuick,
+  region,
+  rounded,
+  skipWithout,
+  targets,
+} from "./lib/report.js";
 import { runners, SPEED, TICK_MS, VISION } from "./lib/runners.js";
 import { median, timeMs } from "../tests/support/timing.js";
 
@@ -110,7 +119,7 @@ const ninefold = measure("90,000 on the map tiled 3 x 3", vast, isQuick ? 10_000
 
 region(
   "scheduler",
-  table(
+  excerpt(
     rows.map(({ name, tickMs, readMs, kdbushMs, gridMs }) => ({
       Clients: name,
       [`Tick, median of ${TICKS}`]: duration(tickMs),
@@ -118,8 +127,9 @@ region(
       "To a tuned typed-array grid": rounded(tickMs / gridMs, 2),
       "Reading every set, to kdbush": rounded(readMs / kdbushMs, 2),
     })),
+    { rows: /guaranteed|alone|room|same|tiled/, without: ["Reading every set, to kdbush"] },
   ),
-  table([
+  targets([
     atMost("A tick for 10,000, to kdbush", usual.tickMs / usual.kdbushMs, 1),
     atMost("Reading their sets, to kdbush", usual.readMs / usual.kdbushMs, 1),
     atMost("A tick for 90,000, to one for 10,000", ninefold.tickMs / usual.tickMs, 11),

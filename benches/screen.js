@@ -8,7 +8,16 @@ import { init as initImport, readMap } from "hexnap/import";
 
 import { dataPath, needsData } from "../tests/support/data.js";
 import { seeded } from "../tests/support/random.js";
-import { atMost, isQuick, percent, region, skipWithout, table, whole } from "./lib/report.js";
+import {
+  atMost,
+  excerpt,
+  isQuick,
+  percent,
+  region,
+  skipWithout,
+  targets,
+  whole,
+} from "./lib/report.js";
 
 skipWithout(needsData);
 await Promise.all([init(), initImport()]);
@@ -116,7 +125,7 @@ const rows = Object.entries(MAPS).map(measure);
 const missingIn = (runs) => runs.reduce((sum, run) => sum + run.missing, 0);
 region(
   "screen",
-  table(
+  excerpt(
     rows.map(({ name, allOpaque, radius, camera, lagged }) => ({
       Map: name,
       "Missing, `opaque: true`": percent(allOpaque.missingShare),
@@ -126,8 +135,9 @@ region(
       "Sets, with a view": camera.ratio.toFixed(2),
       "The same, at 100 ms": lagged.ratio.toFixed(2),
     })),
+    { rows: /Mana|town|top-down/, without: ["Missing, `opaque: true`", "The same, at 100 ms"] },
   ),
-  table([
+  targets([
     atMost(
       "On-screen players missing by default, on the Tiled maps",
       missingIn(rows.filter((row) => row.isTiled).map((row) => row.radius)),

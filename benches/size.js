@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { root } from "../scripts/lib/shell.js";
 import { launchBrowser } from "../tests/support/browser.js";
 import { fetchedSize } from "./lib/bundle.js";
-import { atMost, region, size, table } from "./lib/report.js";
+import { atMost, excerpt, region, size, targets } from "./lib/report.js";
 import { scratchFolder } from "../tests/support/scratch.js";
 
 const allOf = (entry) => `import * as all from "${entry}"; globalThis.kept = all;`;
@@ -68,7 +68,7 @@ const rows = sizes.map(({ title, scriptBytes, wasm, totalBytes }) => ({
   Wasm: wasm.map((file) => `${size(file.bytes)} (${file.name})`).join(", "),
   "In all": size(totalBytes),
 }));
-const targets = sizes
+const limits = sizes
   .filter(({ mostKb }) => mostKb)
   .map(({ title, totalBytes, mostKb }) => atMost(`${title}, in kB`, totalBytes / 1000, mostKb));
-region("size", table(rows), table(targets));
+region("size", excerpt(rows, { without: ["JavaScript", "Wasm"] }), targets(limits));

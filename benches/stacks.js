@@ -10,8 +10,18 @@ import { World, init } from "hexnap";
 import { needsData } from "../tests/support/data.js";
 import { median } from "../tests/support/timing.js";
 import { rayTest, readLevel, readMatch } from "./lib/levels.js";
-import { atMost, isQuick, percent, region, rounded, skipWithout } from "./lib/report.js";
-import { table, target, whole } from "./lib/report.js";
+import {
+  atMost,
+  excerpt,
+  isQuick,
+  percent,
+  region,
+  rounded,
+  skipWithout,
+  target,
+  targets,
+  whole,
+} from "./lib/report.js";
 import { colyseusWithReplicator, colyseusWithSchema } from "./lib/stacks/colyseus.js";
 import { startColyseus, usualStack } from "./lib/stacks/colyseus.js";
 import { scriptOf, standingScript } from "./lib/stacks/game.js";
@@ -85,7 +95,7 @@ function report(matches) {
   const worstOf = (measure) => Math.max(...ours.map(measure));
   region(
     "stacks",
-    table(
+    excerpt(
       rows.map((row) => ({
         "Bytes a second for a player": row.name,
         ...Object.fromEntries(MATCHES.map((name, at) => [`\`${name}\``, whole(row.rates[at])])),
@@ -95,8 +105,17 @@ function report(matches) {
         "A client's packet: median, mean": `${median(row.packets)}, ${rounded(mean(row.packets))}`,
         "Standing: packets a second up, down": row.standing.map((it) => rounded(it, 2)).join(", "),
       })),
+      {
+        without: [
+          "`oa_dm1.bots16`",
+          "`czest3ctf.bots08`",
+          "Shots heard",
+          "A client's packet: median, mean",
+          "Standing: packets a second up, down",
+        ],
+      },
     ),
-    table([
+    targets([
       ...ours
         .filter(({ replicates }) => replicates)
         .map(({ name, share }) => target(`${name}: at most 40%`, percent(share), share <= 0.4)),

@@ -3,7 +3,7 @@
 import { init } from "hexnap";
 import { init as initSim } from "hexnap/sim";
 
-import { atLeast, isQuick, region, table, target } from "./lib/report.js";
+import { atLeast, excerpt, isQuick, region, target, targets } from "./lib/report.js";
 import { mean } from "./lib/stats.js";
 import { LEVELS, POLICIES, TOURS, playTour } from "../tests/support/tours.js";
 
@@ -39,7 +39,7 @@ const led = all.filter((runs) =>
 
 region(
   "tours",
-  table(
+  excerpt(
     shown.map(({ level, tour, byBudget }, index) => ({
       Level: level === shown[index - 1]?.level ? "" : capitalised(level),
       Tour: capitalised(tour),
@@ -50,8 +50,9 @@ region(
         ]),
       ),
     })),
+    { rows: /One activity|Half, changing/ },
   ),
-  table([
+  targets([
     atLeast(
       "The worst single tour with one activity",
       100 * Math.min(...steady.flat().map((run) => run.optimal)),

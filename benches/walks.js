@@ -7,7 +7,7 @@ import { needsData } from "../tests/support/data.js";
 import { buildingTour, mazeTour, meanWait } from "../tests/support/indoor-tours.js";
 import { median, timeMs } from "../tests/support/timing.js";
 import { eyesIn, readLevel, readMatch } from "./lib/levels.js";
-import { duration, isQuick, region, skipWithout, table } from "./lib/report.js";
+import { duration, excerpt, isQuick, region, skipWithout } from "./lib/report.js";
 import { mean } from "./lib/stats.js";
 
 skipWithout(needsData);
@@ -77,4 +77,4 @@ for (const name of ["oa_dm1", "czest3ctf"]) {
   costs.push(costRow(`\`${name}\``, await recordedTour(name), 4000));
 }
 costs.push(costRow("Open ground, cut in two", openGround(), 160));
-region("walks", table(waits), table(costs));
+region("walks", excerpt(waits, { rows: / 600 / }), excerpt(costs, { rows: /czest3ctf|Open/ }));

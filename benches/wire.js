@@ -2,7 +2,7 @@
 
 import { TICK_MS, scriptMatch, simulatedScore } from "../tests/support/socket-match.js";
 import { playOverWs } from "../tests/support/socket-play.js";
-import { isQuick, percent, region, table, verdict, whole } from "./lib/report.js";
+import { aside, atMost, isQuick, percent, region, table, targets, whole } from "./lib/report.js";
 import { sum } from "./lib/stats.js";
 
 const [PLAYERS, SECONDS] = [8, isQuick ? 3 : 20];
@@ -28,33 +28,38 @@ const runs = SETUPS.map(({ name, roundTripMs, policy }, index) => ({
   ...played[index],
 }));
 
-/** A target is for `guaranteed`, so it leaves out the last run. */
-const row = (figure, show, wanted, isMet) => ({
+const row = (figure, show) => ({
   Figure: figure,
   ...Object.fromEntries(runs.map((run) => [run.name, show(run)])),
-  "Target for the first two": wanted ? `${wanted}, ${verdict(runs.slice(0, -1).every(isMet))}` : "",
 });
-const none = (figure, count) => row(figure, count, "0", (run) => count(run) === 0);
+/** A target is for `guaranteed`, so it leaves out the last run. */
+const worst = (read) => Math.max(...runs.slice(0, -1).map(read));
+const none = (what, count) => atMost(what, worst(count), 0);
 
+aside(
+  `Simulated with no round trip, the match is ${percent(simulatedScore(match).quietShare)} quiet.`,
+);
 region(
   "wire",
   table([
     row("Windows", ({ ended, strays }) => sum(Object.values(ended)) + strays.length),
-    none("Windows with a stray byte", ({ strays }) => strays.length),
+    row("Windows with a stray byte", ({ strays }) => strays.length),
     row("Quiet share", (run) => percent(run.quietShare)),
+    row("The same by `simulate`", (run) => percent(run.simulatedShare)),
     row(
-      "The same by `simulate`, at that round trip",
-      (run) => percent(run.simulatedShare),
-      "Within 5 points",
-      (run) => Math.abs(run.quietShare - run.simulatedShare) <= 0.05,
-    ),
-    none(
       `Unexcused misses, in ${whole(runs[0].misses.contacts)} contact pair-ticks`,
       (run) => run.misses.unexcused,
     ),
+  ]),
+  targets([
+    none("Windows with a stray byte", ({ strays }) => strays.length),
+    atMost(
+      "Points of quiet share from what `simulate` gives",
+      100 * worst((run) => Math.abs(run.quietShare - run.simulatedShare)),
+      5,
+    ),
+    none("Unexcused misses", (run) => run.misses.unexcused),
     none("Unexcused contacts not told within a round trip", (run) => run.misses.untold),
     none("Clients that end without the server's state", (run) => run.outOfStep),
   ]),
-  `The match lasts ${SECONDS} s. Simulated with no round trip, it is
-  ${percent(simulatedScore(match).quietShare)} quiet.`,
 );

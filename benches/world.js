@@ -13,14 +13,17 @@ import { dragonBytes, needsDragons } from "../tests/support/mesh-dragons.js";
 import { initCoreMemory } from "./lib/core-memory.js";
 import { readMap, tiled } from "./lib/maps.js";
 import {
+  aside,
   atLeast,
   atMost,
   duration,
+  excerpt,
   isQuick,
   region,
   size,
   skipWithout,
   table,
+  targets,
   whole,
 } from "./lib/report.js";
 import { cellEdits, doorEdits } from "./lib/world-edits.js";
@@ -100,9 +103,10 @@ const edits = [
   { name: "A door of segments", ...doorEdits(readMap("den520d"), fine, RUNS) },
 ];
 
+aside(`The yardstick took ${duration(peerMs)}. The tiled and copied builds are one run each.`);
 region(
   "world",
-  table(
+  excerpt(
     rows.map((row) => ({
       Map: row.name,
       "Vision, tile radius": `${row.visionRadius}, ${row.tileRadius}`,
@@ -111,9 +115,9 @@ region(
       Load: duration(row.loadMs),
       Baked: size(row.baked.length),
     })),
+    { rows: /den520d|Berlin/, without: ["Tiles"] },
   ),
-  `Builds are medians of ${RUNS}, but for one run of the last. The yardstick took ${duration(peerMs)}.`,
-  table(
+  excerpt(
     levels.map((level) => ({
       "Level, at a `smallestGap` of 16": level.label,
       Triangles: whole(level.triangles),
@@ -122,6 +126,7 @@ region(
       "Peak wasm memory": size(level.memoryBytes),
       "Baked and gzipped": size(level.gzippedBytes),
     })),
+    { rows: /^`oa_dm1` |czest3ctf/, without: ["Cells"] },
   ),
   table(
     edits.map((row) => ({
@@ -130,8 +135,7 @@ region(
       Rebuild: duration(row.rebuildMs),
     })),
   ),
-  "The time added is the mean of 200 edits, spread over the free space, in a game of 16 players with one edit a second, less the same game with none.",
-  table([
+  targets([
     atMost("Building `oa_dm1` or `czest3ctf`, to the yardstick", most("buildMs") / peerMs, 10),
     atMost("Their wasm memory, MB", most("memoryBytes") / 1e6, 256),
     atMost("Their baked and gzipped size, MB", most("gzippedBytes") / 1e6, 1),

@@ -16,15 +16,18 @@ export function skipWithout({ skip }) {
   process.exit(SKIPPED_STATUS);
 }
 
+const MISSED = "**missed**";
+
+const flow = (block) => (block.startsWith("|") ? block : block.replace(/\s+/g, " "));
+const textOf = (row) => Object.values(row).join(" ");
+const isMissed = (row) => textOf(row).includes(MISSED);
+
 /**
  * @param {string} name
  * @param {string[]} blocks Tables, and paragraphs whose line breaks do not count.
  */
 export function region(name, ...blocks) {
-  const flowed = blocks.map((block) =>
-    block.startsWith("|") ? block : block.replace(/\s+/g, " "),
-  );
-  console.log(`${marked(name, flowed.join("\n\n"))}\n`);
+  console.log(`${marked(name, blocks.map(flow).join("\n\n"))}\n`);
 }
 
 /**
@@ -36,6 +39,39 @@ export function table(rows) {
   const line = (cells) => `| ${cells.join(" | ")} |`;
   const body = rows.map((row) => line(header.map((key) => row[key] ?? "")));
   return [line(header), `|${"---|".repeat(header.length)}`, ...body].join("\n");
+}
+
+/**
+ * Prints a block for whoever runs the benchmark, and not for the page.
+ * @param {string} block
+ */
+export function aside(block) {
+  console.error(`${flow(block)}\n`);
+}
+
+/**
+ * Prints a whole table aside, and gives the part that the page shows. A missed target's row stays.
+ * @param {Record<string, string | number>[]} all
+ * @param {{ rows?: RegExp, without?: string[] }} part What a row must contain, and columns to drop.
+ * @returns {string}
+ */
+export function excerpt(all, { rows = /./, without = [] }) {
+  aside(table(all));
+  const shown = all.filter((row) => rows.test(textOf(row)) || isMissed(row));
+  const narrowed = (row) => Object.entries(row).filter(([column]) => !without.includes(column));
+  // A quick run may have none of the page's rows.
+  return table((shown.length > 0 ? shown : all).map((row) => Object.fromEntries(narrowed(row))));
+}
+
+/**
+ * Prints a table of targets aside, and gives the page their count and each one that is missed.
+ * @param {Record<string, string>[]} all Rows from `target`, `atMost` and `atLeast`.
+ * @returns {string}
+ */
+export function targets(all) {
+  aside(table(all));
+  const missed = all.filter(isMissed).map((row) => `${row.Target}, measured ${row.Measured}.`);
+  return [`Targets met: ${all.length - missed.length} of ${all.length}.`, ...missed].join(" ");
 }
 
 /** @type {(value: number, digits?: number) => string} To significant digits. */
@@ -63,7 +99,7 @@ export const span = (values, show = rounded) =>
   `${show(Math.min(...values))} to ${show(Math.max(...values))}`;
 
 /** @type {(isMet: boolean) => string} */
-export const verdict = (isMet) => (isMet ? "met" : "**missed**");
+export const verdict = (isMet) => (isMet ? "met" : MISSED);
 
 /**
  * A row of a table of targets.

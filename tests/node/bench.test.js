@@ -6,7 +6,7 @@ import { readFileSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 
-import { atLeast, atMost, table } from "../../benches/lib/report.js";
+import { atLeast, atMost, table, excerpt, targets } from "../../benches/lib/report.js";
 import { BENCHMARKS, select } from "../../scripts/lib/bench/catalogue.js";
 import { recordMachine } from "../../scripts/lib/bench/machine.js";
 import { benchmarkOf, marked, regionsIn, rewrite } from "../../scripts/lib/bench/regions.js";
@@ -57,6 +57,17 @@ test("a target is judged before rounding, and a figure that is no number misses 
 | B: at most 1 | 1, **missed** |
 | C: at least 0 | NaN, **missed** |`,
   );
+});
+
+test("the page shows part of a table, and every missed target", (context) => {
+  const printed = context.mock.method(console, "error", () => {}).mock;
+  const rows = [atMost("Bytes", 1, 2), atMost("Packets", 1, 2), atMost("Time", 3, 2)];
+  assert.equal(
+    excerpt(rows, { rows: /Bytes/, without: ["Target"] }),
+    "| Measured |\n|---|\n| 1, met |\n| 3, **missed** |",
+  );
+  assert.match(printed.calls[0].arguments[0], /Packets/);
+  assert.equal(targets(rows), "Targets met: 2 of 3. Time: at most 2, measured 3, **missed**.");
 });
 
 test("every region has a benchmark that prints it, and every benchmark has a region", () => {
