@@ -211,7 +211,7 @@ test("sides of different versions are refused by name, on both sides", (t) => {
   const changes = [
     (far) => withVersion(far.other, 0, 2),
     (far) => withVersion(far, 1, 4),
-    // A server of version 2 answers the hello so.
+    // A server of the first release answers the hello so.
     (far) =>
       (far.send = ((send) => (data) =>
         far.sent.length ? far.close(4607, "malformed") : send(data))(far.send.bind(far))),

@@ -1,6 +1,7 @@
 // Checks what the caller of the adapter passes.
 
-import type { Object3D } from "three";
+import type { Camera, Object3D } from "three";
+import type { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
 
 import { checkOptions, checkRange, describe, invalid, type Shape } from "../runtime/check.js";
 import type { SceneLodOptions, Viewport } from "./lod/types.js";
@@ -34,6 +35,15 @@ export function checkObject(what: string, object: Object3D): void {
   if (object?.isObject3D) return;
   const hint = (object as { scene?: Object3D } | null)?.scene ? "; pass its .scene" : "";
   throw invalid(`${what} needs a three.js Object3D, got ${describe(object)}${hint}`);
+}
+
+export function checkCamera(camera: Camera): void {
+  if (!camera?.isCamera) throw invalid(`update needs a three.js Camera, got ${describe(camera)}`);
+}
+
+export function checkLoader(what: string, loader: GLTFLoader | undefined): void {
+  if (!loader || typeof loader.register === "function") return;
+  throw invalid(`${what} must be a GLTFLoader, got ${describe(loader)}`);
 }
 
 export function checkSignal(signal: AbortSignal | undefined): void {

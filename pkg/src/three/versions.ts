@@ -3,7 +3,7 @@
 import { REVISION } from "three";
 
 import { HexnapError } from "../runtime/errors.js";
-import { hasFlag } from "./geometry/read.js";
+import { hasFlag } from "./objects.js";
 
 /** Before this, `WebGPURenderer` cannot be initialised twice, and misplaces partial uploads. */
 const OLDEST_WEBGPU = 181;

@@ -24,7 +24,7 @@ export const PREDICTORS = [
 ] as const;
 
 /** No value of a series is larger than this, so that each residual has at most 31 bits. */
-export const MAX_VALUE = 2 ** 30 - 1;
+const MAX_VALUE = 2 ** 30 - 1;
 
 const RESIDUAL_KINDS = 6;
 /** A field has a chance for each of the first bits of a number's length, and for the bit after. */

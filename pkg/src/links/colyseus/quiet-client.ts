@@ -92,7 +92,7 @@ export class QuietClient<
       uplink.drop();
     });
     room.onLeave((code, reason) => {
-      // A room of version 2 calls a hello of any other version malformed.
+      // A room of the first release has no reason "version", and calls a later hello malformed.
       const isOlder = reason === "malformed" && !this.#session.welcome;
       if (code === CloseCode.withError && (reason === "version" || isOlder)) {
         this.#events.report(versionMismatch(isOlder ? "older" : "not"));

@@ -3,7 +3,7 @@ import { HexnapError } from "../../runtime/errors.js";
 
 const SUPPORTED = "0.18";
 
-export function unsupported(found: string): HexnapError {
+function unsupported(found: string): HexnapError {
   const message = `hexnap/colyseus supports Colyseus ${SUPPORTED}, but found ${found}`;
   return new HexnapError("unsupported", message);
 }

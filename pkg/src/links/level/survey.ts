@@ -1,5 +1,6 @@
 // Measures a level's triangles, to choose the settings that its user left out.
 
+import { sum } from "../../runtime/sum.js";
 import { METRES, QUAKE, type Units, unitsFrom } from "./units.js";
 
 /** Each triangle is nine numbers: x, y and z of its corners. */
@@ -49,10 +50,6 @@ export function sampleFacets(corners: Float32Array): Facet[] {
   });
 }
 
-function sum(facets: Facet[], valueOf: (facet: Facet) => number): number {
-  return facets.reduce((total, facet) => total + valueOf(facet), 0);
-}
-
 /** It is y, as in glTF, unless most of the surface plainly faces along z and the level is low in z. */
 export function chooseUp(corners: Float32Array, facets: Facet[]): "y" | "z" {
   const [x, y, z] = [0, 1, 2].map((axis) => sum(facets, ({ facing }) => facing[axis]));
@@ -77,7 +74,7 @@ function wallHeightOf(facets: Facet[], up: number): number {
   });
   const sizes = facets.map(({ extent }) => ({ height: Math.max(...extent), weight: 1 }));
   const sorted = (walls.length > 0 ? walls : sizes).sort((a, b) => a.height - b.height);
-  let left = WALL_QUANTILE * sorted.reduce((total, { weight }) => total + weight, 0);
+  let left = WALL_QUANTILE * sum(sorted, ({ weight }) => weight);
   return sorted.find(({ weight }) => (left -= weight) <= 0)?.height || 1;
 }
 

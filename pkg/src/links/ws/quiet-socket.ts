@@ -190,7 +190,7 @@ export class QuietSocket<
     socket.addEventListener("close", ({ code, reason = "" }) => {
       if (socket !== this.#socket) return;
       const why = reasonOf({ code, reason });
-      // A server of version 2 calls a hello of any other version malformed.
+      // A server of the first release has no reason "version", and calls a later hello malformed.
       const isOlder = why === "malformed" && !this.#session.welcome;
       if (why === "version" || isOlder)
         this.#mismatch(versionMismatch(isOlder ? "older" : "not"), { code, reason });

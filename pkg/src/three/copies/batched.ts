@@ -64,7 +64,7 @@ class Drawing {
       BatchedMesh.prototype.onBeforeShadow.apply(proxy, args);
     };
     this.#passes = new Passes(batch, view);
-    this.#standIn = new StandIn(batch, () => this.#dress());
+    this.#standIn = new StandIn(batch, () => this.#copySettings());
     this.#standIn.adopt(proxy);
   }
 
@@ -138,9 +138,9 @@ class Drawing {
     });
   }
 
-  #dress(): void {
+  #copySettings(): void {
     const [batch, proxy] = [this.#batch, this.#proxy];
-    this.#standIn.dress(proxy);
+    this.#standIn.copySettingsTo(proxy);
     proxy._matricesTexture = batch._matricesTexture;
     proxy._colorsTexture = batch._colorsTexture;
     proxy.sortObjects = batch.sortObjects;
@@ -182,7 +182,7 @@ export class BatchedCopies implements Driver {
     this.#batch = batch as Batch;
     this.#build = build;
     registry.drivers.add(this);
-    batch.geometry.addEventListener("dispose", this.#undraw);
+    batch.geometry.addEventListener("dispose", this.#dropDrawing);
   }
 
   get fullTriangles(): number {
@@ -200,8 +200,8 @@ export class BatchedCopies implements Driver {
 
   /** Builds the geometries that are new or changed. The batch draws itself meanwhile. */
   async rebuild(): Promise<void> {
-    this.#undraw();
-    this.#edition = this.#editionNow();
+    this.#dropDrawing();
+    this.#edition = this.#readEdition();
     this.#isBuilding = true;
     this.#parts = await partsOf(this.#batch, this.#parts, this.#build);
     this.#isBuilding = false;
@@ -210,10 +210,10 @@ export class BatchedCopies implements Driver {
   measure(frame: Frame): void {
     const batch = this.#batch;
     if (this.#isBuilding) return;
-    if (this.#edition !== this.#editionNow()) return void this.rebuild();
+    if (this.#edition !== this.#readEdition()) return void this.rebuild();
     // A batch that was disposed of has no matrices.
     if (this.#drawing?.capacity !== batch.maxInstanceCount || !batch._matricesTexture) {
-      this.#undraw();
+      this.#dropDrawing();
     }
     if (!batch._matricesTexture || !this.#parts.some(Boolean)) return;
     this.#drawing ??= new Drawing(this.#registry, batch, this.#parts, frame.view);
@@ -229,16 +229,16 @@ export class BatchedCopies implements Driver {
   }
 
   free(): void {
-    this.#undraw();
-    this.#batch.geometry.removeEventListener("dispose", this.#undraw);
+    this.#dropDrawing();
+    this.#batch.geometry.removeEventListener("dispose", this.#dropDrawing);
   }
 
-  #editionNow(): string {
+  #readEdition(): string {
     const { geometry } = this.#batch;
     return `${geometry.id} ${editCount(geometry)}`;
   }
 
-  readonly #undraw = (): void => {
+  readonly #dropDrawing = (): void => {
     this.#drawing?.free();
     this.#drawing = undefined;
   };

@@ -5,10 +5,11 @@ import { type InstancedMesh, type Mesh, Sphere } from "three";
 import type { Driver, Frame } from "../lod/driver.js";
 import type { Model } from "../lod/model.js";
 import type { ModelRegistry } from "../lod/registry.js";
+import { isInstanced } from "../objects.js";
 import { Clones } from "./clones.js";
 import { canRegroup, InstancedCopies, type Shared } from "./instanced.js";
 import { Ladder } from "./ladder.js";
-import { hasCopies, isInstanced } from "./on-demand.js";
+import { hasCopies } from "./on-demand.js";
 import { levelsOf, Rungs } from "./rungs.js";
 
 /** A clone is a draw call whatever its rung, so only memory limits their number. */
@@ -19,7 +20,7 @@ const LEAST_RUNGS = 4;
 const MOST_DRAW_CALLS = 12;
 
 /** Whether a model's copies can each take their own rung. */
-export function suitsLadder(model: Model): boolean {
+function suitsLadder(model: Model): boolean {
   if (!hasCopies(model)) return false;
   const instanced = [...model.placements.keys()].filter(isInstanced);
   if (instanced.length > 0) return instanced.every(canRegroup);
@@ -27,7 +28,7 @@ export function suitsLadder(model: Model): boolean {
   return minTriangles < fullTriangles;
 }
 
-export class CopySet implements Driver {
+class CopySet implements Driver {
   /** Whether the model has gained or lost objects or levels since the last update. */
   isStale = true;
   readonly #registry: ModelRegistry;

@@ -2,9 +2,10 @@
 
 import { type BufferGeometry, type Camera, type InstancedMesh, Matrix4, type Sphere } from "three";
 
-import { hasFlag } from "../geometry/read.js";
+import { bufferOf } from "../geometry/read.js";
+import { hasFlag, materialsOf } from "../objects.js";
 import type { CameraView } from "../view/camera-view.js";
-import { materialsOf, shadingOf } from "./materials.js";
+import { shadingOf } from "./materials.js";
 import { type Pass, Passes } from "./passes.js";
 import { instanceAttributes, RungMesh } from "./rung-mesh.js";
 import type { Rungs } from "./rungs.js";
@@ -115,7 +116,7 @@ export class InstancedCopies {
     const object = this.#object;
     const { instanceMatrix, instanceColor, morphTexture, matrixWorld } = object;
     const attributes = instanceAttributes(object).map(([, each]) => each);
-    const owners = attributes.map((each) => ("data" in each ? each.data : each));
+    const owners = attributes.map(bufferOf);
     const buffers = [instanceMatrix, instanceColor, morphTexture, ...owners];
     const versions = buffers.map((buffer) => buffer?.version ?? 0);
     const isReplaced = !isSame(buffers, this.#buffers);
@@ -145,7 +146,7 @@ export class InstancedCopies {
     if (isShadow && !this.#object.castShadow && !this.#object.receiveShadow) return;
     this.#follow();
     for (const mesh of this.#fill(this.#passes.passFor(camera, isShadow)).slots.meshes) {
-      if (mesh && mesh.count > 0) this.#standIn.dress(mesh);
+      if (mesh && mesh.count > 0) this.#standIn.copySettingsTo(mesh);
     }
   }
 

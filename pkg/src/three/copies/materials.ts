@@ -1,6 +1,6 @@
 // Guesses from a material's shader what may be done with the instances that it draws.
 
-import type { Material, Mesh, ShaderMaterial, WebGLRenderer } from "three";
+import type { Material, ShaderMaterial, WebGLRenderer } from "three";
 
 interface Shading {
   version: number;
@@ -13,9 +13,6 @@ interface Shading {
 /** Whether the shaders that were compiled for a patched material read the instance's number. */
 const compiledReads = /* @__PURE__ */ new WeakMap<Material, boolean>();
 const shadings = /* @__PURE__ */ new WeakMap<Material, Shading>();
-
-export const materialsOf = ({ material }: Mesh): Material[] =>
-  Array.isArray(material) ? material.filter(Boolean) : [material];
 
 /** three compiles a shader again only when its material's version rises, so this is kept as long. */
 export function shadingOf(material: Material): Shading {

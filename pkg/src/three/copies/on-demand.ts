@@ -1,16 +1,13 @@
 // Imports the code for ladders when a scene first has copies, so that other pages do not fetch it.
 
-import type { InstancedMesh, Mesh } from "three";
+import type { Mesh } from "three";
 
-import { hasFlag } from "../geometry/read.js";
 import type { Model } from "../lod/model.js";
 import type { ModelRegistry } from "../lod/registry.js";
+import { isInstanced } from "../objects.js";
 
 let loaded: typeof import("./copy-set.js") | undefined;
 let loading: Promise<void> | undefined;
-
-export const isInstanced = (object: Mesh): object is InstancedMesh =>
-  hasFlag(object, "isInstancedMesh");
 
 export function hasCopies({ placements, live }: Model): boolean {
   const isCrowd = (object: Mesh): boolean => isInstanced(object) && object.instanceMatrix.count > 1;

@@ -1,11 +1,11 @@
 // Keeps a selection of an object's instances for each camera and light that draws it.
 
-import type { Camera, Mesh, Object3D } from "three";
+import type { Camera, Mesh } from "three";
 
-import { rootOf } from "../geometry/read.js";
+import { isVisible, materialsOf, rootOf } from "../objects.js";
 import type { CameraView, Occluder } from "../view/camera-view.js";
 import { showsThroughWalls } from "../walls/materials.js";
-import { materialsOf, shadingOf } from "./materials.js";
+import { shadingOf } from "./materials.js";
 import type { Purpose } from "./rungs.js";
 import { Selection } from "./selection.js";
 import { Sight } from "./sight.js";
@@ -15,10 +15,7 @@ import { Spheres } from "./spheres.js";
 const IDLE_UPDATES = 120;
 
 function isShown(object: Mesh): boolean {
-  for (let node: Object3D | null = object; node; node = node.parent) {
-    if (!node.visible) return false;
-  }
-  return materialsOf(object).some(({ visible }) => visible);
+  return isVisible(object) && materialsOf(object).some(({ visible }) => visible);
 }
 
 export class Pass {

@@ -3,13 +3,11 @@
 
 import { Box3 } from "three";
 
-import type { Occluder } from "../view/camera-view.js";
+import { NEAREST_SHARE, type Occluder } from "../view/camera-view.js";
 import { binOf, BINS, NONE, settledBin } from "./bins.js";
 import type { Sight } from "./sight.js";
 import { type Spheres, STRIDE } from "./spheres.js";
 
-/** From inside a sphere the surface is taken to be this share of its radius away. */
-const NEAREST_SHARE = 0.02;
 /** A cell's bins hold until the eye has travelled this share of its distance, under half a bin. */
 const DRIFT_SHARE = 0.03;
 /** In place of a travel, for a cell of which nothing is selected or that is only partly so. */

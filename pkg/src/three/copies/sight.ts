@@ -2,7 +2,7 @@
 
 import { type ArrayCamera, type Camera, Frustum, Matrix4, type PerspectiveCamera } from "three";
 
-import { hasFlag } from "../geometry/read.js";
+import { hasFlag } from "../objects.js";
 import type { CameraView } from "../view/camera-view.js";
 import type { Purpose } from "./rungs.js";
 

@@ -15,8 +15,8 @@ import {
   type Scene,
 } from "three";
 
-import { hasFlag, rootOf } from "../geometry/read.js";
 import { ownObjects } from "../lod/driver.js";
+import { hasFlag, rootOf } from "../objects.js";
 
 /** Called before each pass that may draw the object. */
 type OnPass = (camera: Camera, isShadow: boolean) => void;
@@ -102,8 +102,8 @@ export class StandIn extends Object3D {
     this.add(mesh);
   }
 
-  /** Shows an adopted mesh with the settings that the object has now. */
-  dress(mesh: Mesh): void {
+  /** Gives an adopted mesh the settings that the object has now, and shows it. */
+  copySettingsTo(mesh: Mesh): void {
     const object = this.#object as InstancedMesh;
     if (!object.boundingSphere) object.computeBoundingSphere();
     (mesh as InstancedMesh).boundingSphere = object.boundingSphere;

@@ -3,11 +3,12 @@
 import type { BufferGeometry } from "three";
 
 import type { MeshAttribute, MeshData } from "../../frames/mesh/index.js";
+import { hasFlag } from "../objects.js";
 import {
   type Attribute,
   type Drawn,
-  hasFlag,
   MORPH_KINDS,
+  readCorners,
   readFloats,
   readStored,
   vertexAttributes,
@@ -39,19 +40,6 @@ function readMorphs(geometry: BufferGeometry, vertices: number): [string, MeshAt
       return [stem + place, { array, itemSize }];
     });
   });
-}
-
-/** The vertex at each corner that is drawn. */
-export function readCorners(geometry: BufferGeometry, { runs }: Drawn): Uint32Array {
-  const indices = new Uint32Array(runs.reduce((sum, { count }) => sum + count, 0));
-  const source = geometry.index?.array;
-  let end = 0;
-  for (const { start, count } of runs) {
-    for (let corner = start; corner < start + count; corner++) {
-      indices[end++] = source ? source[corner] : corner;
-    }
-  }
-  return indices;
 }
 
 /** A copy of what is drawn. No two of its arrays share a buffer, so all can be transferred. */

@@ -1,5 +1,5 @@
 import { unlessFreed } from "../../runtime/owned.js";
-import type { SceneLod } from "../lod/scene-lod.js";
+import type { BudgetLimit, SceneLod } from "../lod/scene-lod.js";
 import type { RendererKnob, GovernorLike, KnobOptions } from "./types.js";
 
 const NAME = "triangles";
@@ -18,10 +18,8 @@ const NEW_KNOB_MS = 100;
 /** A knob needs some range, even where the budget can save nothing. */
 const HIGHEST_FLOOR = 0.95;
 
-type Limit = { triangles: number } | { quality: number };
-
 /** The budget in the form in which it was set, as far as that shows. */
-function limitOf({ triangles, quality, fullTriangles }: SceneLod): Limit {
+function limitOf({ triangles, quality, fullTriangles }: SceneLod): BudgetLimit {
   const isCount =
     triangles > fullTriangles || (quality < 1 && quality === triangles / fullTriangles);
   return isCount ? { triangles } : { quality };
@@ -43,7 +41,7 @@ export class TriangleKnob implements RendererKnob {
   /** For how many frames in a row the floor has been wrong. */
   #wrongFloorFrames = 0;
   /** The budget that the game set, and the lower one that this knob has set in its place. */
-  #own: Limit;
+  #own: BudgetLimit;
   #ours: number | undefined;
   #wanted = 1;
   #share = 1;

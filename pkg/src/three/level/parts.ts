@@ -18,8 +18,9 @@ import type { MeshGroup } from "../../frames/mesh/index.js";
 import type { Part } from "../../links/level/rules.js";
 import type { LeftOutReason } from "../../links/level/types.js";
 import { invalid } from "../../runtime/check.js";
-import { drawnBy, hasFlag, readFloats } from "../geometry/read.js";
+import { bufferOf, drawnBy, readFloats } from "../geometry/read.js";
 import { modelsByGeometry } from "../lod/registry.js";
+import { hasFlag } from "../objects.js";
 
 /** The fields that only some kinds of material have. */
 type AnyMaterial = Material &
@@ -43,8 +44,8 @@ function materialFlaw(material: AnyMaterial | undefined): LeftOutReason | undefi
 function meshFlaw(mesh: Mesh): LeftOutReason | undefined {
   const { attributes, morphAttributes } = mesh.geometry;
   if (hasFlag(mesh, "isSkinnedMesh")) return "skinned";
-  const buffer = "data" in attributes.position ? attributes.position.data : attributes.position;
-  if (morphAttributes.position?.length || buffer.usage !== StaticDrawUsage) return "morphing";
+  const { usage } = bufferOf(attributes.position);
+  if (morphAttributes.position?.length || usage !== StaticDrawUsage) return "morphing";
   const { instanceMatrix } = mesh as Partial<InstancedMesh>;
   return instanceMatrix && instanceMatrix.usage !== StaticDrawUsage ? "moves" : undefined;
 }

@@ -6,8 +6,8 @@ import { buildLevel } from "../../links/level/build.js";
 import { type Thing, sortScene } from "../../links/level/rules.js";
 import { callGame } from "../../runtime/callbacks.js";
 import { coreWasm } from "../../runtime/core-wasm.js";
-import { hasFlag } from "../geometry/read.js";
 import { ownObjects } from "../lod/driver.js";
+import { hasFlag } from "../objects.js";
 import type { BuildWorldOptions, BuiltWorld } from "./index.js";
 import { partsOf } from "./parts.js";
 

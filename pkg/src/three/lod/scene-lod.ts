@@ -1,9 +1,10 @@
 import type { Camera, Object3D } from "three";
 
 import type { World } from "../../links/world/index.js";
-import { checkOptions, checkRange, describe, invalid } from "../../runtime/check.js";
+import { checkOptions, checkRange } from "../../runtime/check.js";
 import {
   ADD_SHAPE,
+  checkCamera,
   checkLodOptions,
   checkObject,
   checkSignal,
@@ -27,6 +28,9 @@ import { Updater } from "./updater.js";
 const DEFAULT_GEOMORPH_MS = 250;
 const DEFAULT_MIN_ERROR_PX = 0.05;
 const DEFAULT_MAX_ERROR_PX = 2;
+
+/** @internal A budget in the form in which it was set. */
+export type BudgetLimit = { triangles: number } | { quality: number };
 
 const registries = /* @__PURE__ */ new WeakMap<SceneLod, ModelRegistry>();
 const wallSlots = /* @__PURE__ */ new WeakMap<SceneLod, WallsSlot>();
@@ -65,7 +69,7 @@ export class SceneLod {
   readonly #lateLevels = new LateLevels(this.#registry, (order) =>
     this.#wrapper.builds.build(order),
   );
-  #limit: { triangles: number } | { quality: number } = { triangles: Infinity };
+  #limit: BudgetLimit = { triangles: Infinity };
   #minErrorPx = DEFAULT_MIN_ERROR_PX;
   #maxErrorPx = DEFAULT_MAX_ERROR_PX;
 
@@ -192,7 +196,7 @@ export class SceneLod {
    */
   update(camera: Camera, viewport: Viewport): boolean {
     this.#registry.assertLive();
-    if (!camera?.isCamera) throw invalid(`update needs a three.js Camera, got ${describe(camera)}`);
+    checkCamera(camera);
     const heightPx = heightOf(viewport);
     checkRenderer(viewport);
     // A collapsed canvas says nothing of what will be needed when it opens.
@@ -213,7 +217,7 @@ export class SceneLod {
     this.#registry.free();
   }
 
-  #setLimit(limit: { triangles: number } | { quality: number }): void {
+  #setLimit(limit: BudgetLimit): void {
     const before = this.triangles;
     this.#limit = limit;
     if (this.triangles !== before) this.#followExactly();

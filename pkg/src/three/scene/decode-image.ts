@@ -9,6 +9,11 @@ export function canDecodeImages(): boolean {
   return typeof createImageBitmap === "function" || typeof document === "object";
 }
 
+/** Frees a bitmap's memory now. Any other kind of image is left to the garbage collector. */
+export function closeImage(image: unknown): void {
+  (image as Partial<ImageBitmap> | null | undefined)?.close?.();
+}
+
 async function decodeBlob(blob: Blob, parser: GLTFParser): Promise<Texture> {
   // `GLTFLoader` knows which browsers mishandle a bitmap's options.
   if ("isImageBitmapLoader" in parser.textureLoader) {

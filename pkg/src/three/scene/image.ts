@@ -2,15 +2,13 @@
 
 import type { Texture } from "three";
 
+import { closeImage } from "./decode-image.js";
+
 /** A decoded size, held by a texture that is never drawn. */
 export interface Picture {
   texture: Texture;
   /** Whether other scenes show it too, so that this one must not close it. */
   isShared: boolean;
-}
-
-function close(image: unknown): void {
-  (image as Partial<ImageBitmap> | null)?.close?.();
 }
 
 export class SceneImage {
@@ -55,14 +53,14 @@ export class SceneImage {
   close(): void {
     this.#isClosed = true;
     this.#next = undefined;
-    if (!this.#shown?.isShared) close(this.#shown?.image);
+    if (!this.#shown?.isShared) closeImage(this.#shown?.image);
   }
 
   #show({ texture: next, isShared }: Picture): void {
     const old = this.#shown!;
     // The game may have set `texture.image`, which changes the source in place.
     if (this.#isClosed || old.source.data !== old.image) {
-      if (!isShared) close(next.source.data);
+      if (!isShared) closeImage(next.source.data);
       return;
     }
     this.#textures = this.#textures.filter((held) => held.deref()?.source === old.source);
@@ -80,7 +78,7 @@ export class SceneImage {
     if (old.isShared || next.mipmaps.length > 0) return;
     this.#oldSources.push(old.source);
     for (const source of this.#oldSources) source.data = next.source.data;
-    close(old.image);
+    closeImage(old.image);
   }
 
   /** three.js has no event for a clone, so the texture gets a `clone` that tracks each copy. */

@@ -1,6 +1,6 @@
 import { checkOptions, describe, invalid } from "../../runtime/check.js";
 import { SceneLod } from "../lod/scene-lod.js";
-import { checkSignal } from "../options.js";
+import { checkLoader, checkSignal } from "../options.js";
 import { SceneLoad } from "./scene-load.js";
 import type { LoadedScene, LoadSceneOptions, SceneSource } from "./types.js";
 
@@ -24,9 +24,7 @@ export async function loadScene(
   if (options.lod && !(options.lod instanceof SceneLod)) {
     throw invalid(`loadScene: lod must be a SceneLod, got ${describe(options.lod)}`);
   }
-  if (options.loader && typeof options.loader.register !== "function") {
-    throw invalid(`loadScene: loader must be a GLTFLoader, got ${describe(options.loader)}`);
-  }
+  checkLoader("loadScene: loader", options.loader);
   checkSignal(options.signal);
   return new SceneLoad(source, options).start(source);
 }

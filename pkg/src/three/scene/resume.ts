@@ -1,23 +1,12 @@
 // Goes on with a scene's download after its connection is lost.
 
 import type { HexnapError } from "../../runtime/errors.js";
+import { sleep } from "../../runtime/sleep.js";
 
 /** The waits before tries in a row that bring nothing. Together they outlast a short tunnel. */
 const WAITS_MS = [250, 1000, 2000, 4000, 4000, 4000];
 
 export type Pieces = AsyncGenerator<Uint8Array, void>;
-
-function sleep(ms: number, signal: AbortSignal | undefined): Promise<void> {
-  return new Promise((resolve) => {
-    const end = (): void => {
-      clearTimeout(timer);
-      signal?.removeEventListener("abort", end);
-      resolve();
-    };
-    const timer = setTimeout(end, ms);
-    signal?.addEventListener("abort", end);
-  });
-}
 
 /** `askAgain` gives the pieces that follow those that were taken. */
 export async function* resuming(

@@ -7,7 +7,7 @@ import { isSharedName } from "../../assets/container/images.js";
 import { largestSize } from "../../assets/container/shared-file.js";
 import { checkArray, describe, invalid } from "../../runtime/check.js";
 import { HexnapError } from "../../runtime/errors.js";
-import { decodeImage } from "./decode-image.js";
+import { closeImage, decodeImage } from "./decode-image.js";
 import { resuming } from "./resume.js";
 
 /** A name says what its file holds, so one entry serves every folder. Its scenes keep it alive. */
@@ -79,8 +79,10 @@ export class SharedTexture {
   /** Frees the file and its picture now, unless something still uses them. */
   closeIfUnused(): void {
     if (this.users > 0 || HELD.has(this)) return;
-    const close = ({ image }: Texture): void => (image as Partial<ImageBitmap>).close?.();
-    this.#decoded?.then(close, () => {});
+    this.#decoded?.then(
+      ({ image }) => closeImage(image),
+      () => {},
+    );
     this.#size = this.#decoded = undefined;
   }
 
@@ -107,8 +109,7 @@ export class SharedTexture {
 /**
  * Hands a shared texture to every scene that needs it, now or later. `path` ends in the name that
  * `hexnap bake` gave the file. `bytes` may be a prefix of it, and a longer one sharpens the scenes.
- * It is kept until the returned function is called, and after that for
- * as long as a scene shows it.
+ * It is kept until the returned function is called, and after that for as long as a scene shows it.
  */
 export function addSharedTexture(path: string, bytes: Uint8Array): () => void {
   const name = typeof path === "string" ? path.slice(path.lastIndexOf("/") + 1) : "";

@@ -11,6 +11,7 @@ import {
   nextSize,
   sharedName,
 } from "../../assets/container/images.js";
+import { sleep } from "../../runtime/sleep.js";
 import { canDecodeImages, decodeImage } from "./decode-image.js";
 import { SceneImage } from "./image.js";
 import { SharedTexture } from "./shared-texture.js";
@@ -167,7 +168,7 @@ export class SceneTextures {
     if (address === "" || /^(blob|data):/.test(address)) return;
     const ended = this.#expect(texture.fetch(address).then(() => image.refresh()));
     if (!isSharedPalette(part)) return;
-    await Promise.race([ended, new Promise((resolve) => setTimeout(resolve, PALETTE_WAIT_MS))]);
+    await Promise.race([ended, sleep(PALETTE_WAIT_MS)]);
   }
 
   /** Leaves a failure to `settle`, so that the scene is still drawn with its stand-in. */

@@ -3,8 +3,7 @@
 import { Box3, type BufferGeometry } from "three";
 
 import { firstAtEachPlace, scatter } from "../../frames/mesh/places.js";
-import { readCorners } from "../geometry/mesh-data.js";
-import { type Drawn, readFloats } from "../geometry/read.js";
+import { type Drawn, readCorners, readFloats } from "../geometry/read.js";
 
 /** Points in one cell this wide, as a share of the diagonal, are sure to be welded by the builder. */
 const WELD_CELL = 5e-7;

@@ -12,9 +12,10 @@ import {
   Vector3,
 } from "three";
 
-import { type Drawn, drawnBy, editCount, hasFlag, rootOf } from "../geometry/read.js";
+import { type Drawn, drawnBy, editCount } from "../geometry/read.js";
 import { ownObjects } from "../lod/driver.js";
 import { modelsByGeometry } from "../lod/registry.js";
+import { hasFlag, rootOf } from "../objects.js";
 import { type Border, borderOf } from "./border.js";
 import { findOverlaps } from "./overlaps.js";
 

@@ -9,6 +9,7 @@ import type {
 } from "three/addons/loaders/GLTFLoader.js";
 
 import { HexnapError } from "../../runtime/errors.js";
+import { closeImage } from "../scene/decode-image.js";
 import { disposerOf } from "../scene/resources.js";
 
 type GltfFiles = Partial<Record<"buffers" | "images", { uri?: string }[]>>;
@@ -50,7 +51,7 @@ export async function openPlainModel(
     const dispose = (): void => {
       freeResources();
       for (const each of gltf.parser.associations.keys()) {
-        (each as Partial<Texture<ImageBitmap | null>> | null)?.source?.data?.close?.();
+        closeImage((each as Partial<Texture> | null)?.source?.data);
       }
     };
     return { ...gltf, dispose };

@@ -3,6 +3,7 @@ import type { Manifest } from "../../assets/loader/manifest.js";
 import type { AssetLoaderOptions } from "../../assets/loader/types.js";
 import { checkData, checkOptions, describe, invalid } from "../../runtime/check.js";
 import { SceneLod } from "../lod/scene-lod.js";
+import { checkLoader } from "../options.js";
 import { defaultLoader } from "../scene/parse.js";
 import { prepareDecoding } from "../workers/decoder.js";
 import { Axes } from "./axes.js";
@@ -53,9 +54,7 @@ export async function streamScene(
   if (lod && !(lod instanceof SceneLod)) {
     throw invalid(`streamScene: lod must be a SceneLod, got ${describe(lod)}`);
   }
-  if (gltfLoader && typeof gltfLoader.register !== "function") {
-    throw invalid(`streamScene: gltfLoader must be a GLTFLoader, got ${describe(gltfLoader)}`);
-  }
+  checkLoader("streamScene: gltfLoader", gltfLoader);
   if (up !== undefined && up !== "y" && up !== "z") {
     throw invalid(`streamScene: up must be "y" or "z", got ${describe(up)}`);
   }

@@ -1,5 +1,6 @@
 // One model's file, from its first level until it is unloaded, with a copy for each placement.
 
+import { MAGIC } from "../../assets/container/format.js";
 import { textAt } from "../../assets/container/images.js";
 import type { AssetLoader } from "../../assets/loader/asset-loader.js";
 import type { Placement } from "../../assets/loader/manifest.js";
@@ -23,7 +24,7 @@ export interface ModelContext {
   report: (asset: string, error: unknown) => void;
 }
 
-const isBaked = (bytes: Uint8Array): boolean => textAt(bytes, 0, 4) === "HXSC";
+const isBaked = (bytes: Uint8Array): boolean => MAGIC.every((byte, at) => bytes[at] === byte);
 
 /** A catalogue may also place sounds and other files, which are left to the game. */
 export function isModel({ asset, bytes }: AssetLevelEvent): boolean {

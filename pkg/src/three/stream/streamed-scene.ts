@@ -4,13 +4,13 @@ import type { AssetLoader } from "../../assets/loader/asset-loader.js";
 import type { Placement } from "../../assets/loader/manifest.js";
 import type { Point } from "../../assets/loader/planning/distances.js";
 import type { AssetErrorEvent, AssetLevelEvent } from "../../assets/loader/types.js";
-import { checkData, checkIndex, checkOptions, describe, invalid } from "../../runtime/check.js";
+import { checkData, checkIndex, checkOptions } from "../../runtime/check.js";
 import { Emitter } from "../../runtime/emitter.js";
 import { HexnapError } from "../../runtime/errors.js";
 import { unlessFreed } from "../../runtime/owned.js";
 import { SceneLod, wallsOf } from "../lod/scene-lod.js";
 import type { Viewport } from "../lod/types.js";
-import { heightOf } from "../options.js";
+import { checkCamera, heightOf } from "../options.js";
 import { isWorld } from "../walls/slot.js";
 import type { Axes } from "./axes.js";
 import { NeededFiles } from "./needed-files.js";
@@ -89,7 +89,7 @@ export class StreamedScene {
    */
   update(camera: Camera, viewport: Viewport, options: StreamUpdateOptions = {}): boolean {
     this.#assertLive();
-    if (!camera?.isCamera) throw invalid(`update needs a three.js Camera, got ${describe(camera)}`);
+    checkCamera(camera);
     checkOptions("update", options, {
       activity: "string?",
       position: "object?",

@@ -14,8 +14,8 @@ import {
 
 import { BOX, SCALE, SPHERE, WorldBounds } from "./world-bounds.js";
 
-/** From inside a mesh's box the surface is taken to be this share of its radius away. */
-const NEAREST_SHARE = 0.02;
+/** From inside a mesh's bounds the surface is taken to be this share of its radius away. */
+export const NEAREST_SHARE = 0.02;
 
 const matrix = /* @__PURE__ */ new Matrix4();
 const box = /* @__PURE__ */ new Box3();

@@ -11,7 +11,7 @@ import {
   type SkinnedMesh,
 } from "three";
 
-import { hasFlag } from "../geometry/read.js";
+import { hasFlag } from "../objects.js";
 import type { CameraView } from "./camera-view.js";
 import { Pose } from "./pose.js";
 import { WorldBounds } from "./world-bounds.js";

@@ -1,4 +1,7 @@
 // A box round a skinned mesh in its present pose. three's own bounds stay in the first pose.
+//
+// `Pose` has boxes too, but they only judge size on screen, and count a vertex under one joint.
+// These must hold every vertex, or a wall would hide a limb that shows.
 
 import { Box3, type BufferGeometry, type SkinnedMesh, Vector3 } from "three";
 
@@ -37,7 +40,10 @@ function boxesOf(geometry: BufferGeometry): Map<number, Box3> {
   return boxes;
 }
 
-/** A vertex is a blend of the places that its joints take it to, so it stays among their boxes. A broken skin has none. */
+/**
+ * A vertex is a blend of the places that its joints take it to, so it stays among their boxes. A
+ * mesh with a broken skin gets no box.
+ */
 export function posedBox(mesh: SkinnedMesh, box: Box3): Box3 | undefined {
   const { geometry, skeleton, bindMatrixInverse } = mesh;
   if (!skeleton || !geometry.attributes.skinIndex || !geometry.attributes.skinWeight)

@@ -7,12 +7,12 @@ import {
   type Material,
   Matrix4,
   type Mesh,
-  type Object3D,
   type SkinnedMesh,
 } from "three";
 
-import { hasFlag } from "../geometry/read.js";
+import { bufferOf } from "../geometry/read.js";
 import { modelsByGeometry } from "../lod/registry.js";
+import { hasFlag, isVisible } from "../objects.js";
 import { posedBox } from "../view/posed-box.js";
 import type { DepthMap } from "./depth-map.js";
 import { type Draw, DrawHook } from "./draw-hook.js";
@@ -24,8 +24,7 @@ const toView = /* @__PURE__ */ new Matrix4();
 
 /** Whether the renderer comes to the mesh when it draws for a camera. */
 export function isReached(mesh: Mesh, camera: Camera): boolean {
-  for (let node: Object3D | null = mesh; node; node = node.parent) if (!node.visible) return false;
-  return mesh.layers.test(camera.layers);
+  return isVisible(mesh) && mesh.layers.test(camera.layers);
 }
 
 /** The draws of a `BundleGroup` are recorded once, and then repeated for every view. */
@@ -109,8 +108,7 @@ export class CulledMesh {
 
   #countEdits(): number {
     const { index, attributes, drawRange } = this.#geometry;
-    const { position } = attributes;
-    const { version } = "data" in position ? position.data : position;
+    const { version } = bufferOf(attributes.position);
     return version + (index?.version ?? 0) + drawRange.start + this.wholeTriangles;
   }
 

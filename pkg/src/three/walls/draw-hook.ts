@@ -34,11 +34,11 @@ function exchange(geometry: BufferGeometry, group: Range | null, draw: Draw): ()
 
 /** Sets one of a mesh's callbacks. Gives a function that puts back the game's, if ours is still set. */
 function replace(mesh: Mesh, name: CallbackName, ours: Callback): () => void {
-  const games = Object.getOwnPropertyDescriptor(mesh, name);
+  const own = Object.getOwnPropertyDescriptor(mesh, name);
   mesh[name] = ours;
   return () => {
     if (mesh[name] !== ours) return;
-    if (games) Object.defineProperty(mesh, name, games);
+    if (own) Object.defineProperty(mesh, name, own);
     else Reflect.deleteProperty(mesh, name);
   };
 }

@@ -2,8 +2,8 @@
 
 import { type Camera, type Material, type Mesh, Triangle, Vector3 } from "three";
 
-import { hasFlag, rootOf } from "../geometry/read.js";
 import { modelsByGeometry } from "../lod/registry.js";
+import { hasFlag, rootOf } from "../objects.js";
 import { isReached } from "./culled-mesh.js";
 import type { DepthMap } from "./depth-map.js";
 

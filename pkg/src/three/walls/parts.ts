@@ -2,7 +2,7 @@
 
 import { BufferAttribute, type Matrix4, type Mesh } from "three";
 
-import { drawnBy, readFloats } from "../geometry/read.js";
+import { drawnBy, readCorners, readFloats } from "../geometry/read.js";
 import { markForUpload } from "../geometry/uploads.js";
 import type { DepthMap } from "./depth-map.js";
 import { PartTree } from "./part-tree.js";
@@ -31,19 +31,14 @@ export class Parts {
   constructor(mesh: Mesh) {
     const { geometry } = mesh;
     const { position } = geometry.attributes;
-    const runs = drawnBy(mesh).runs.toSorted((a, b) => a.start - b.start);
+    const drawn = drawnBy(mesh);
+    const runs = drawn.runs.toSorted((a, b) => a.start - b.start);
     this.#runs = runs.map((whole) => ({ whole, shown: { start: 0, count: 0 } }));
-    this.#corners = new Uint32Array(runs.reduce((sum, { count }) => sum + count, 0));
-    let end = 0;
-    for (const { start, count } of runs) {
-      for (let at = start; at < start + count; at++) {
-        this.#corners[end++] = geometry.index ? geometry.index.getX(at) : at;
-      }
-    }
+    this.#corners = readCorners(geometry, { ...drawn, runs });
     this.#tree = new PartTree(boundsOf(this.#corners, readFloats(position, position.count)));
     this.#isInIndex = new Uint8Array(this.#tree.sizes.length);
     // WebGPURenderer would swap an array of 16 bits for a wider one.
-    this.index = new BufferAttribute(new Uint32Array(end), 1);
+    this.index = new BufferAttribute(new Uint32Array(this.#corners.length), 1);
   }
 
   /** The range of `index` to draw for one of the mesh's groups, or for all of it. */

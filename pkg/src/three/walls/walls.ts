@@ -2,10 +2,10 @@
 
 import { Box3, type BufferGeometry, type Mesh } from "three";
 
-import { hasFlag, rootOf } from "../geometry/read.js";
 import type { Driver, Frame } from "../lod/driver.js";
 import type { Model } from "../lod/model.js";
 import { type ModelRegistry, modelsByGeometry } from "../lod/registry.js";
+import { hasFlag, rootOf } from "../objects.js";
 import type { CameraView, Occluder } from "../view/camera-view.js";
 import { CulledMesh, isReached } from "./culled-mesh.js";
 import type { DepthMap } from "./depth-map.js";

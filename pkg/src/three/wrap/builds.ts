@@ -4,10 +4,12 @@ import type { BufferGeometry, Mesh } from "three";
 
 import type { ProgressiveMesh } from "../../frames/mesh/index.js";
 import { HexnapError } from "../../runtime/errors.js";
-import { type Drawn, drawnBy, editCount, type Refusal } from "../geometry/read.js";
+import { sleep } from "../../runtime/sleep.js";
+import { type Drawn, drawnBy, editCount } from "../geometry/read.js";
 import type { ModelRegistry } from "../lod/registry.js";
 import type { SceneLodOptions } from "../lod/types.js";
 import type { Builder, BuildOrder } from "../workers/builder.js";
+import { type Refusal } from "./refusals.js";
 
 /** A build under way, and the objects that wait for it. */
 export interface Job {
@@ -128,7 +130,7 @@ export class Builds {
     let refusal: Refusal | undefined;
     try {
       if (delayMs > 0) {
-        await new Promise((resolve) => setTimeout(resolve, delayMs));
+        await sleep(delayMs);
         if (!isWanted()) return;
       }
       mesh = await this.build({ geometry, drawn, isWanted });

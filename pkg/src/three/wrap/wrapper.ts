@@ -4,20 +4,15 @@ import type { ProgressiveMesh } from "../../frames/mesh/index.js";
 import { callGame } from "../../runtime/callbacks.js";
 import { laddersReady, reviewCopies } from "../copies/on-demand.js";
 import { LiveGeometry } from "../geometry/live-geometry.js";
-import {
-  drawnBy,
-  editCount,
-  hasFlag,
-  type Refusal,
-  refusalOf,
-  refusalOfKind,
-} from "../geometry/read.js";
+import { drawnBy, editCount } from "../geometry/read.js";
 import { ownObjects } from "../lod/driver.js";
 import type { Model } from "../lod/model.js";
 import { type ModelRegistry, modelsByGeometry, originals } from "../lod/registry.js";
 import type { SceneLodAddOptions, SceneLodOptions, SkippedObject } from "../lod/types.js";
+import { hasFlag } from "../objects.js";
 import { Builds, type Job } from "./builds.js";
 import { Follower } from "./follower.js";
+import { type Refusal, refusalOf, refusalOfKind } from "./refusals.js";
 import { Shelf } from "./shelf.js";
 
 /** A mesh that appears is built after this long, in case its geometry is replaced in every frame. */

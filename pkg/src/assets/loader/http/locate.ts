@@ -1,6 +1,7 @@
 // Finds the manifest, and the folder that its paths start from.
 
 import { describe, invalid } from "../../../runtime/check.js";
+import { sleep } from "../../../runtime/sleep.js";
 import { checkCount } from "../../planner/limits.js";
 import { readManifest, type Manifest } from "../manifest.js";
 import type { Settings } from "../settings.js";
@@ -10,8 +11,6 @@ import { HttpRequest } from "./request.js";
 /** A link has no events, so it is polled this often while it is quiet. */
 export const LINK_POLL_MS = 20;
 const MAX_MANIFEST_BYTES = 2 ** 28;
-
-const sleep = (ms: number): Promise<void> => new Promise((resolve) => setTimeout(resolve, ms));
 
 function resolveUrl(what: string, url: unknown, base: string | undefined): URL {
   if (typeof url === "string" || url instanceof URL) {

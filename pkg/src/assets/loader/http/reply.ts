@@ -65,7 +65,7 @@ export function isEncoded({ headers }: Response): boolean {
  * Whether a reply is HTML. Hosts of single-page sites answer for a missing file with their index
  * page.
  */
-export function isPage({ headers }: Response): boolean {
+function isPage({ headers }: Response): boolean {
   return /^text\/html\b/i.test(headers.get("content-type") ?? "");
 }
 

@@ -41,7 +41,7 @@ export interface Sampler {
 }
 
 /** A spline strays from its values by at most this share of its larger tangent. */
-export const TANGENT_SHARE = 0.25;
+const TANGENT_SHARE = 0.25;
 
 function dotAt(values: Float64Array, a: number, b: number): number {
   let dot = 0;

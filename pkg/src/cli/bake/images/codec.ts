@@ -14,7 +14,7 @@ const NEAR_LOSSLESS_QUALITY = 40;
 /** `near` and `exact` keep every channel at full resolution. `careful` is lossy, with better chroma. */
 export type Fidelity = "lossy" | "careful" | "near" | "exact";
 
-export function isOpaque({ rgba }: Pixels): boolean {
+function isOpaque({ rgba }: Pixels): boolean {
   for (let at = 3; at < rgba.length; at += 4) if (rgba[at] < 255) return false;
   return true;
 }

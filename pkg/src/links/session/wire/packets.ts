@@ -10,7 +10,7 @@ import type { MoveReason, Position } from "../types.js";
 import { malformed, readAll } from "./bytes.js";
 import { JSON_TEXT, type Packed } from "./payload.js";
 
-export const VERSION = 3;
+const VERSION = 3;
 export const TOKEN_BYTES = 16;
 /** Limits count each item as this many bytes more, so that empty items are bounded too. */
 export const ITEM_BYTES = 64;

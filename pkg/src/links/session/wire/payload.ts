@@ -3,7 +3,7 @@ import { HexnapError } from "../../../runtime/errors.js";
 import { bytesOf, malformed } from "./bytes.js";
 
 export const BINARY = 0;
-export const TEXT = 1;
+const TEXT = 1;
 export const JSON_TEXT = 2;
 
 /** A game's value as it travels. */
