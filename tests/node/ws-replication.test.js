@@ -148,6 +148,31 @@ test("a correction keeps the inputs in flight, and a respawn drops them", () => 
   assert.deepEqual([landed, link.position], [[{ x: 121, y: 70, z: 0 }], peer.position]);
 });
 
+test("a predicting player is drawn at an even pace between inputs, and a respawn does not slide", () => {
+  const { match, player, link, peer } = runner({ allowQuiet: false });
+  const assertDrawnAt = (afterMs, x) =>
+    assert.ok(Math.abs(link.positionAt(match.nowMs + afterMs).x - x) < 1e-9, `${afterMs} ms on`);
+  let inputs = 0;
+  player.act = () => {
+    link.input(0);
+    for (const share of [0, 0.3, 1]) assertDrawnAt(share * TICK_MS, 60 + (inputs + share) * STRIDE);
+    assertDrawnAt(-5, 60 + inputs * STRIDE);
+    assertDrawnAt(5 * TICK_MS, 60 + ++inputs * STRIDE);
+  };
+  match.run(20);
+  assert.equal(inputs, 20);
+
+  player.act = () => link.input(0);
+  const landed = [];
+  link.on("move", () => landed.push(link.positionAt(match.nowMs - TICK_MS)));
+  peer.moveTo({ x: 120, y: 70 });
+  match.run(10);
+  assert.deepEqual(landed, [{ x: 120, y: 70, z: 0 }]);
+  link.input(0);
+  link.tick({ x: 70, y: 130, jumped: true });
+  assertDrawnAt(0, 70);
+});
+
 test("a predicting speed cheat gains nothing, and ends where the server has it", () => {
   const { match, player, link, peer } = runner();
   const startMs = match.nowMs;

@@ -142,6 +142,7 @@ const playerCalls = {
   input: payload,
   send: payload,
   tick: row(() => ({ player: { ...HERE, jumped: false } }), /player: misspelt/),
+  positionAt: row(() => ({ nowMs: 1000 }), /nowMs: (earlier|negative|-1)/),
   setBattery: row(() => ({ level: 0.5 })),
 };
 

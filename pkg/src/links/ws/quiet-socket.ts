@@ -136,6 +136,14 @@ export class QuietSocket<
     return this.#events.on(type, listener as (...values: LinkEvents[Type]) => unknown);
   }
 
+  /**
+   * Where to draw the player in a frame: `position`, with each predicted step spread over a tick at
+   * most. A jump or a move by the server does not slide, and the heading is the newest.
+   */
+  positionAt(nowMs: number): Position | undefined {
+    return this.#session.positionAt(nowMs);
+  }
+
   /** Notes an input with its tick. It goes with the next update. */
   input(data: Payload, options?: SendOptions): void {
     if (!this.#isClosed) this.#session.add(data, true, options);

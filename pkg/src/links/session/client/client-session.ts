@@ -1,4 +1,4 @@
-import { checkData, checkRange } from "../../../runtime/check.js";
+import { checkData, checkFinite, checkRange } from "../../../runtime/check.js";
 import type { Emitter } from "../../../runtime/emitter.js";
 import { HexnapError } from "../../../runtime/errors.js";
 import { QuietLink } from "../../client/quiet-link.js";
@@ -29,6 +29,7 @@ import {
 } from "../wire/packets.js";
 import { pack, unpack } from "../wire/payload.js";
 import { Inbox } from "../wire/stream.js";
+import { Glide } from "./glide.js";
 import { Prediction } from "./prediction.js";
 import { ReplicaReader } from "./replica-reader.js";
 import { ReportSender } from "./report-sender.js";
@@ -48,6 +49,7 @@ export class ClientSession {
   readonly #startMs: number;
   readonly #token = crypto.getRandomValues(new Uint8Array(TOKEN_BYTES));
   readonly #prediction: Prediction | undefined;
+  readonly #glide = new Glide();
   readonly #replicaReader = new ReplicaReader();
   #sender = new ReportSender();
   #inbox = new Inbox();
@@ -129,6 +131,11 @@ export class ClientSession {
     return this.#now() - this.#tickedMs > STALLED_TICKS * this.tickMs;
   }
 
+  positionAt(nowMs: number): Position | undefined {
+    checkFinite("nowMs", nowMs);
+    return this.#position && this.#glide.at(this.#position, nowMs);
+  }
+
   /** Greets the server on a new connection. `send` must not throw. */
   attach(send: (packet: Uint8Array<ArrayBuffer>) => void): void {
     this.#send = send;
@@ -168,11 +175,7 @@ export class ClientSession {
     if (isInput) this.#sender.addInput(value, this.#ticks, this.#clockMs);
     else this.#sender.add({ kind: "message", value });
     if (!this.#prediction) this.#isAhead ||= isInput;
-    else
-      this.#position &&= this.#prediction.after(
-        this.#position,
-        this.#sender.unacknowledged.slice(-1),
-      );
+    else if (isInput) this.#predict(this.#prediction);
     if (options.urgent || (this.isQuiet && this.#sender.isFilling)) this.flush();
     else if (!isInput && !this.isQuiet) this.#tickIfStalled();
   }
@@ -186,6 +189,7 @@ export class ClientSession {
     checkData("player", given, { jumped: "boolean?" });
     const { jumped = false } = given;
     this.#position = this.#placeOf(given, jumped);
+    if (jumped) this.#glide.stop();
     // A jump is an item, so that it outlives a lost connection.
     if (jumped) this.#sender.add({ kind: "jump", to: this.#position! });
     this.#isAhead = false;
@@ -219,6 +223,14 @@ export class ClientSession {
     if (this.#link) this.#takeBurst(this.#link, packet, nowMs);
     else this.#takeWelcome(readWelcome(packet));
     this.#events.emit("packet", "received", packet.length);
+  }
+
+  /** Moves the player by the input that has just been added. */
+  #predict(prediction: Prediction): void {
+    const from = this.#position;
+    if (!from) return;
+    this.#position = prediction.after(from, this.#sender.unacknowledged.slice(-1));
+    this.#glide.add(from, this.#position, this.#now(), this.tickMs);
   }
 
   #placeOf(player: Partial<Place>, jumped: boolean): Position | undefined {
@@ -278,6 +290,7 @@ export class ClientSession {
   #follow({ number, position, keepsInputs }: Move): Position {
     const inFlight = keepsInputs ? this.#sender.unacknowledged : [];
     this.#position = this.#prediction?.after(position, inFlight) ?? position;
+    this.#glide.stop();
     this.#isAhead = false;
     this.#moves = number;
     this.#sender.add({ kind: "moved", number });
