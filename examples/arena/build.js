@@ -1,62 +1,35 @@
-// Writes `dist`: the server, and in `dist/public` the page and its baked models.
+// Writes `dist`: the server, and in `dist/public` the page, its models and the baked world.
 
 import { execFileSync } from "node:child_process";
-import { mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, readdirSync, realpathSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 
-import { build } from "vite";
-
-import { Clay } from "../../scripts/lib/models/clay.js";
-import { MODELS } from "../../scripts/lib/models/models.js";
+import { build, runnerImport } from "vite";
 
 const root = fileURLToPath(new URL(".", import.meta.url));
 const dist = join(root, "dist");
-const VARIANTS = { enemy: 4, treasure: 1, tree: 10, statue: 4 };
 
-/** @param {string[]} args As for `npx hexnap`. */
+/** @param {string[]} args As for `npx hexnap`, run in `dist`. */
 function hexnap(...args) {
   const cli = fileURLToPath(new URL("cli/main.js", import.meta.resolve("hexnap")));
-  execFileSync(process.execPath, [cli, ...args], { stdio: ["ignore", "ignore", "pipe"] });
+  execFileSync(process.execPath, [cli, ...args], { cwd: dist, stdio: ["ignore", "ignore", 2] });
 }
 
-/** @param {Clay} clay */
-function toPly(clay) {
-  const { positions, indices, attributes } = clay.toMesh();
-  const colors = Uint8ClampedArray.from(attributes.color.array, (share) => 255 * share);
-  /** @type {(list: Float32Array | Uint32Array | Uint8ClampedArray) => string[]} */
-  const triples = (list) =>
-    Array.from({ length: list.length / 3 }, (_, at) => list.subarray(3 * at, 3 * at + 3).join(" "));
-  const paints = triples(colors);
-  return [
-    "ply\nformat ascii 1.0",
-    `element vertex ${paints.length}`,
-    ...["x", "y", "z"].map((axis) => `property float ${axis}`),
-    ...["red", "green", "blue"].map((channel) => `property uchar ${channel}`),
-    `element face ${indices.length / 3}`,
-    "property list uchar uint vertex_indices\nend_header",
-    ...triples(positions).map((point, at) => `${point} ${paints[at]}`),
-    ...triples(indices).map((corners) => `3 ${corners}`),
-    "",
-  ].join("\n");
+/** Generates the GLB files. A file of your own in `art` replaces the one of its name. */
+async function writeArt() {
+  const { module } = await runnerImport(join(root, "src/art/main.ts"));
+  await module.writeArt(join(dist, "art"));
+  if (existsSync(join(root, "art"))) {
+    cpSync(join(root, "art"), join(dist, "art"), { recursive: true });
+  }
 }
 
-/** These are sculpted by code. A game of your own would bake its GLB files the same way. */
-function bakeModels() {
-  const [sources, models] = [join(dist, "sources"), join(dist, "public", "models")];
-  mkdirSync(sources, { recursive: true });
-  const files = Object.entries(VARIANTS).flatMap(([kind, count]) =>
-    Array.from({ length: count }, (_, variant) => {
-      const clay = new Clay(1.2);
-      MODELS[/** @type {keyof typeof VARIANTS} */ (kind)](clay, variant, (0.618 * variant) % 1);
-      const file = join(sources, `${kind}-${variant}.ply`);
-      writeFileSync(file, toPly(clay));
-      return file;
-    }),
-  );
-  hexnap("bake", ...files, "-o", `${models}/`, "--base-error", "1");
-  hexnap("manifest", models);
-  rmSync(sources, { recursive: true });
+function bakeArt() {
+  const models = readdirSync(join(dist, "art")).filter((name) => name.endsWith(".glb"));
+  hexnap("world", "art/level.glb", "-o", "public/level.world");
+  hexnap("bake", ...models.map((name) => `art/${name}`), "-o", "public/models/");
+  hexnap("manifest", "public/models", "--objects", "art/objects.json", "--up", "y");
 }
 
 /** @returns {Promise<string>} The path of the server's script. */
@@ -66,7 +39,13 @@ export async function buildArena() {
   const common = { root, configFile: false, logLevel: "warn", worker: { format: "es" } };
   await build({
     ...common,
-    build: { target: "es2022", outDir: "dist/public", chunkSizeWarningLimit: 1000 },
+    build: {
+      target: "es2022",
+      outDir: "dist/public",
+      chunkSizeWarningLimit: 2000,
+      // The page is one script, since a browser may never retry an `import()` that has failed.
+      rolldownOptions: { output: { codeSplitting: false } },
+    },
   });
   await build({
     ...common,
@@ -76,6 +55,10 @@ export async function buildArena() {
       rolldownOptions: { external: [/^hexnap($|\/)/] },
     },
   });
-  bakeModels();
+  await writeArt();
+  bakeArt();
   return join(dist, "main.js");
 }
+
+const isRunByNode = realpathSync(process.argv[1] ?? ".") === fileURLToPath(import.meta.url);
+if (isRunByNode) await buildArena();

@@ -1,4 +1,4 @@
-import { chmodSync, cpSync, rmSync } from "node:fs";
+import { chmodSync, cpSync, mkdirSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 
 import { pruneDeclarations, writeCommonJs } from "./entry-points.js";
@@ -24,6 +24,15 @@ export function buildPackage(entries) {
   runTool("rolldown/bin/cli.mjs", ["-c", "pkg/global.config.js", "--logLevel", "warn"]);
   rmSync(join(dist, "global.js"));
   runTool("rolldown/bin/cli.mjs", ["-c", "pkg/d3.config.js", "--logLevel", "warn"]);
+  linkExample();
+}
+
+/** Installs this checkout in the example, which has a `package.json` of its own. */
+function linkExample() {
+  const modules = join(root, "examples", "arena", "node_modules");
+  mkdirSync(modules, { recursive: true });
+  rmSync(join(modules, "hexnap"), { force: true });
+  symlinkSync(root, join(modules, "hexnap"), "junction");
 }
 
 /** Writes the demo to `www/dist`, with the models that it streams and their manifest. */

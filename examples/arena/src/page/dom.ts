@@ -8,3 +8,8 @@ export function make(tag: string, ...children: (Node | string)[]): HTMLElement {
   made.append(...children);
   return made;
 }
+
+/** A message over the picture, which stays until this is called with none. */
+export function showNotice(text = ""): void {
+  element("#notice").textContent = text;
+}

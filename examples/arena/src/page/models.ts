@@ -1,106 +1,132 @@
-// The two ways to fetch and draw the models: the loader, levels of detail and the governor, or none.
+// Streams the models and draws them, with hexnap's savings or without.
 
-import { AssetLoader, readManifest } from "hexnap/loader";
-import { type LoadedScene, SceneLod, governRenderer, loadScene } from "hexnap/three";
+import { World, init } from "hexnap";
+import { SceneLod, type StreamedScene, governRenderer, streamScene } from "hexnap/three";
 
-import { CROWN_ASSET, IMP_ASSETS, props } from "../shared/level.js";
-import type { Point } from "../shared/rules.js";
+import { showNotice } from "./dom.js";
+import { Figures } from "./figures.js";
+import { showLabels } from "./labels.js";
 import type { Panel } from "./panel.js";
-import type { Stage } from "./stage.js";
+import type { Stage, View } from "./stage.js";
 
 const MANIFEST = "/models/manifest.json";
-const DOWNLOAD_BUDGET_BYTES = 350_000;
-const TRIANGLE_BUDGET = 60_000;
+const TRIANGLE_BUDGET = 80_000;
+const RETRY_MS = 2000;
+const PATIENCE_MS = 15_000;
 
-export interface Parts {
+interface Parts {
   stage: Stage;
   panel: Panel;
   link: { readonly isQuiet: boolean };
-  me: Point;
-  /** Poses the scene, calls `beforeRender`, and renders. */
-  draw: (beforeRender?: () => void) => void;
+  view: () => View;
 }
 
-/** Returns a function that stops it. */
-export async function withHexnap({ stage, panel, link, me, draw }: Parts): Promise<() => void> {
-  // One triangle budget, shared among the models by their error on screen.
-  const lod = new SceneLod({ triangles: TRIANGLE_BUDGET, minErrorPx: 0.15 });
-  stage.clearModels(lod);
+async function loadWorld(): Promise<World> {
+  const signal = AbortSignal.timeout(PATIENCE_MS);
+  const [response] = await Promise.all([fetch("/level.world", { signal }), init()]);
+  if (!response.ok) throw new Error(`level.world answered ${response.status}`);
+  return World.fromBytes(new Uint8Array(await response.arrayBuffer()));
+}
 
-  // Scenery is fetched as the player nears it. Imps and crowns are wanted from the start.
-  const actors = [CROWN_ASSET, ...IMP_ASSETS].map((asset, index) => {
-    return { id: props.length + index, asset, kind: "actor", x: me.x, y: me.y, required: true };
-  });
-  const loader = await AssetLoader.open(MANIFEST, {
-    objects: [...props.map((prop) => ({ ...prop, required: true })), ...actors],
-    importance: { playing: { actor: 15, statue: 2, tree: 1 } },
-    totalBytes: DOWNLOAD_BUDGET_BYTES,
-    visionRadius: 28,
-    link, // no request starts while the link is quiet
-    fetch: panel.fetch,
-    cache: false, // so that every comparison starts from nothing
-  });
+function dispose(scenery: StreamedScene): void {
+  scenery.dispose();
+  scenery.lod.free();
+}
 
-  // A model is shown from its first bytes, and later bytes refine every copy.
-  let isStopped = false;
-  const models = new Map<string, Promise<LoadedScene>>();
-  loader.on("level", ({ asset, added, offset }) => {
-    const earlier = models.get(asset);
-    // An asset's events take turns. At offset 0 it starts anew, and replaces what was shown.
-    const show = async (): Promise<LoadedScene> => {
-      if (offset > 0) {
-        const model = await earlier!;
-        await model.append(added);
-        return model;
-      }
-      await Promise.allSettled([earlier]);
-      const model = await loadScene(added, { lod });
-      if (!isStopped) stage.setModel(asset, model.scene);
-      return model;
+export class Models {
+  readonly #parts: Parts;
+  #world?: World;
+  #isOnWanted = true;
+  #shown?: { isOn: boolean; figures: Figures };
+  #steering?: Awaited<ReturnType<typeof governRenderer>>;
+  #changes = Promise.resolve();
+
+  constructor(parts: Parts) {
+    this.#parts = parts;
+    const frame = (nowMs: number): void => {
+      requestAnimationFrame(frame);
+      if (this.#steering) this.#steering.frame(nowMs, () => this.#draw());
+      else this.#draw();
     };
-    models.set(asset, show());
-  });
-  loader.on("progress", ({ receivedBytes }) => (panel.modelBytes = receivedBytes));
+    requestAnimationFrame(frame);
+  }
 
-  // The governor gives up triangles, pixels and shadow detail to hold the frame rate.
-  const steering = await governRenderer(stage.renderer, {
-    lod,
-    scene: stage.scene,
-    triangles: { floor: 0.5 }, // with fewer, an imp is hard to make out
-  });
-  steering.setAnimationLoop(() => {
-    loader.update({ x: me.x, y: me.y, activity: "playing" });
-    draw(() => lod.update(stage.camera, stage.renderer));
-  });
+  /** Loads the models afresh. Those on show stay until the new ones can take their place. */
+  show(isOn: boolean): void {
+    this.#isOnWanted = isOn;
+    this.#parts.panel.stop();
+    this.#changes = this.#changes.then(() => this.#change());
+  }
 
-  return () => {
-    isStopped = true;
-    steering.setAnimationLoop(null);
-    steering.stop();
-    loader.free();
-    stage.clearModels();
-    void Promise.allSettled(models.values()).then(() => lod.free());
-  };
-}
+  async #change(): Promise<void> {
+    showNotice("Loading the castle…");
+    while (this.#shown?.isOn !== this.#isOnWanted) {
+      try {
+        await this.#replace(this.#isOnWanted);
+      } catch (error) {
+        console.warn(error);
+        showNotice("The castle did not load. Trying again…");
+        await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+      }
+    }
+    showNotice();
+    this.#parts.panel.start(this.#isOnWanted);
+  }
 
-/** The usual way: every file whole and at once, and every triangle in every frame. */
-export async function withoutHexnap({ stage, panel, draw }: Parts): Promise<() => void> {
-  stage.renderer.setAnimationLoop(() => draw());
-  const { assets } = readManifest(await (await fetch(MANIFEST)).text());
-  const models = await Promise.all(
-    assets.map(async ({ path }) => {
-      const bytes = await (await panel.fetch(`/models/${path}`)).arrayBuffer();
-      panel.modelBytes += bytes.byteLength;
-      const model = await loadScene(bytes);
-      await model.done;
-      stage.setModel(path, model.scene);
-      return model;
-    }),
-  );
+  #stream(isOn: boolean, world: World): Promise<StreamedScene> {
+    const { panel, link } = this.#parts;
+    // With no cache, each side of the comparison starts from nothing.
+    const options = { fetch: panel.fetch, cache: false as const, retries: 1 };
+    if (!isOn) {
+      const lod = new SceneLod({ minErrorPx: 0 }); // every triangle in front of the camera
+      return streamScene(MANIFEST, { ...options, lod, maxErrorPx: 0 }); // every file whole
+    }
+    return streamScene(MANIFEST, {
+      ...options,
+      lod: new SceneLod({ triangles: TRIANGLE_BUDGET }),
+      world, // what the walls hide is not drawn, and is fetched last
+      link, // no request starts while the link is quiet
+    });
+  }
 
-  return () => {
-    stage.renderer.setAnimationLoop(null);
-    stage.clearModels();
-    for (const { lod } of models) lod.free();
-  };
+  async #replace(isOn: boolean): Promise<void> {
+    const { stage, view } = this.#parts;
+    this.#world ??= await loadWorld();
+    const scenery = await this.#stream(isOn, this.#world);
+    const figures = new Figures(stage, scenery, this.#world);
+    try {
+      this.#pose(figures, view()); // the first update starts the downloads
+      await scenery.playable();
+    } catch (error) {
+      dispose(scenery);
+      throw error;
+    }
+
+    this.#steering?.stop();
+    this.#steering = undefined;
+    if (this.#shown) dispose(this.#shown.figures.scenery);
+    this.#shown = { isOn, figures };
+    stage.scene.add(scenery.group);
+    stage.redrawShadows();
+    // The governor gives up triangles and pixels to hold the frame rate.
+    if (isOn) this.#steering = await governRenderer(stage.renderer, { lod: scenery.lod });
+  }
+
+  #pose(figures: Figures, view: View): void {
+    const { stage } = this.#parts;
+    stage.pose(view.me, performance.now());
+    figures.pose(view, performance.now());
+    figures.scenery.update(stage.camera, stage.renderer);
+  }
+
+  #draw(): void {
+    const { stage, panel } = this.#parts;
+    if (!this.#shown) return;
+    const view = this.#parts.view();
+    const { figures } = this.#shown;
+    this.#pose(figures, view);
+    showLabels(view.rivals, stage.camera, figures.world);
+    stage.renderer.render(stage.scene, stage.camera);
+    panel.countFrame(stage.renderer.info.render.triangles, figures.scenery.loader.receivedBytes);
+  }
 }

@@ -1,22 +1,18 @@
-// Counts what this tab really sends, receives and draws, with hexnap on and off.
+// Counts what this tab really receives and draws, with hexnap on and off.
 
 import { modelledEnergyMj } from "hexnap";
 
+import { TICK_MS } from "../shared/rules.js";
 import { element, make } from "./dom.js";
 
 const WINDOW_MS = 10_000;
+const SHORTEST_WINDOW_MS = 2000;
 const STRIP_MS = 6000;
 
-interface Packet {
-  atMs: number;
-  isSent: boolean;
-  /** The socket's payload. Downloads are counted apart, and have 0 here. */
-  bytes: number;
-}
-
+// The rates leave out what the page sends: slow frames hold up its timer, and so make it send less.
 const ROWS = {
-  packets: "Packets/s",
-  bytes: "Socket bytes/s",
+  packets: "Packets in/s",
+  bytes: "Bytes in/s",
   models: "Models, kB",
   triangles: "Triangles",
   frames: "Frames/s",
@@ -24,11 +20,12 @@ const ROWS = {
 };
 
 export class Panel {
-  modelBytes = 0;
-  #isOn = true;
-  #startMs = performance.now();
-  #packets: Packet[] = [];
-  #frames: { atMs: number; triangles: number }[] = [];
+  /** The column that is being filled, if any. */
+  #column?: number;
+  #startMs = 0;
+  #sentMs: number[] = [];
+  #received: { atMs: number; bytes: number }[] = [];
+  #frames: { atMs: number; triangles: number; modelBytes: number }[] = [];
 
   constructor() {
     // On a phone the table would hide the game, so it waits to be asked for.
@@ -43,24 +40,34 @@ export class Panel {
 
   /** Counts afresh in one column. The other keeps its last figures. */
   start(isOn: boolean): void {
-    [this.#isOn, this.#startMs, this.modelBytes] = [isOn, performance.now(), 0];
-    [this.#packets, this.#frames] = [[], []];
+    this.#column = isOn ? 1 : 2;
+    this.#startMs = performance.now();
+  }
+
+  stop(): void {
+    this.#column = undefined;
   }
 
   countPacket(isSent: boolean, bytes: number): void {
-    this.#packets.push({ atMs: performance.now(), isSent, bytes });
+    let atMs = performance.now();
+    if (isSent) return void this.#sentMs.push(atMs);
+    // Packets that came during a slow frame are told of together. The server sent them a tick apart.
+    for (const earlier of this.#received.toReversed()) {
+      atMs -= TICK_MS;
+      if (earlier.atMs < atMs + TICK_MS / 2) break;
+      earlier.atMs = atMs;
+    }
+    this.#received.push({ atMs: performance.now(), bytes });
   }
 
-  countFrame(triangles: number): void {
-    this.#frames.push({ atMs: performance.now(), triangles });
+  countFrame(triangles: number, modelBytes: number): void {
+    this.#frames.push({ atMs: performance.now(), triangles, modelBytes });
   }
 
-  /** A download wakes the radio too: its request and its reply count as a packet each. */
-  readonly fetch = async (url: string, init?: RequestInit): Promise<Response> => {
-    this.countPacket(true, 0);
-    const response = await fetch(url, init);
-    this.countPacket(false, 0);
-    return response;
+  /** A download wakes the radio too. */
+  readonly fetch = (url: string, init?: RequestInit): Promise<Response> => {
+    this.#sentMs.push(performance.now());
+    return fetch(url, init);
   };
 
   show(link: "down" | "awake" | "quiet"): void {
@@ -68,28 +75,42 @@ export class Panel {
     element("#link").className = link;
 
     const nowMs = performance.now();
-    const fromMs = Math.max(this.#startMs, nowMs - WINDOW_MS);
-    const packets = (this.#packets = this.#packets.filter(({ atMs }) => atMs >= fromMs));
-    const frames = (this.#frames = this.#frames.filter(({ atMs }) => atMs >= fromMs));
+    const isRecent = ({ atMs }: { atMs: number }): boolean => atMs > nowMs - 2 * WINDOW_MS;
+    this.#sentMs = this.#sentMs.filter((atMs) => isRecent({ atMs }));
+    this.#received = this.#received.filter(isRecent);
+    this.#frames = this.#frames.filter(isRecent);
     this.#drawStrip(nowMs);
-    const durationMs = nowMs - fromMs;
-    if (durationMs < 1000) return;
+    // A link that is down costs nothing, which is no saving.
+    if (link === "down") this.#startMs = nowMs;
+    // The window ends at the latest packet, as more may be waiting behind a slow frame.
+    const toMs = this.#received.at(-1)?.atMs ?? 0;
+    const fromMs = Math.max(this.#startMs, toMs - WINDOW_MS);
+    if (this.#column && toMs - fromMs >= SHORTEST_WINDOW_MS) this.#fill(this.#column, fromMs, toMs);
+  }
 
-    const seconds = durationMs / 1000;
-    const timesOf = (isSent: boolean): number[] =>
-      packets.filter((packet) => packet.isSent === isSent).map(({ atMs }) => atMs - fromMs);
-    const traffic = { sentMs: timesOf(true), receivedMs: timesOf(false), durationMs };
+  #fill(column: number, fromMs: number, toMs: number): void {
+    const isInside = (atMs: number): boolean => atMs > fromMs && atMs <= toMs;
+    const received = this.#received.filter(({ atMs }) => isInside(atMs));
+    const frames = this.#frames.filter(({ atMs }) => isInside(atMs));
+    const latest = frames.at(-1);
+    if (!latest) return;
+    const traffic = {
+      sentMs: this.#sentMs.filter(isInside).map((atMs) => atMs - fromMs),
+      receivedMs: received.map(({ atMs }) => atMs - fromMs),
+      durationMs: toMs - fromMs,
+    };
+    const seconds = traffic.durationMs / 1000;
     const figures: Record<keyof typeof ROWS, number> = {
-      packets: packets.length / seconds,
-      bytes: packets.reduce((sum, { bytes }) => sum + bytes, 0) / seconds,
-      models: this.modelBytes / 1000,
-      triangles: frames.reduce((sum, { triangles }) => sum + triangles / frames.length, 0),
+      packets: received.length / seconds,
+      bytes: received.reduce((sum, { bytes }) => sum + bytes, 0) / seconds,
+      models: latest.modelBytes / 1000,
+      triangles: latest.triangles,
       frames: frames.length / seconds,
       energy: modelledEnergyMj("wifi", traffic) / seconds,
     };
     for (const [key, value] of Object.entries(figures)) {
-      const cell = element(`#${key}`).children[this.#isOn ? 1 : 2];
-      cell.textContent = Math.round(value).toLocaleString("en");
+      const text = value.toLocaleString("en", { maximumFractionDigits: value < 10 ? 1 : 0 });
+      element(`#${key}`).children[column].textContent = text;
     }
   }
 
@@ -97,10 +118,11 @@ export class Panel {
   #drawStrip(nowMs: number): void {
     const strip = element<HTMLCanvasElement>("#strip");
     const pen = strip.getContext("2d", { willReadFrequently: true })!;
+    const mark = (atMs: number, top: number): void =>
+      pen.fillRect(strip.width * (1 - (nowMs - atMs) / STRIP_MS) - 2, top, 1.5, 8);
     pen.clearRect(0, 0, strip.width, strip.height);
     pen.fillStyle = "#ffb35c";
-    for (const { atMs, isSent } of this.#packets) {
-      pen.fillRect(strip.width * (1 - (nowMs - atMs) / STRIP_MS) - 2, isSent ? 1 : 11, 1.5, 8);
-    }
+    for (const atMs of this.#sentMs) mark(atMs, 1);
+    for (const { atMs } of this.#received) mark(atMs, 11);
   }
 }
