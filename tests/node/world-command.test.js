@@ -168,6 +168,14 @@ test("a damaged, empty or oversized level is refused, and nothing is written", (
   }
 });
 
+test("-o may name a folder, which is made if it is missing", () => {
+  const path = join("public", "maps", "kinds.world");
+  for (const out of ["public/maps/", "public/maps"]) {
+    assert.equal(jsonOf("world", "kinds.gltf", "-o", out).output, path);
+  }
+  assert.deepEqual(wallsOf(open(path)), [0, 13, 15, 16, 18]);
+});
+
 test("a real level has its four doors, and its z-up match is fitted to it", needsData, () => {
   const report = jsonOf("world", dataPath("levels/oa_dm1.glb"), "-o", "dm1.world");
   assert.deepEqual([report.smallestGap, report.doors.length], [16, 4]);

@@ -54,6 +54,16 @@ export function checkOutput(path: string, inputs: string[]): void {
   });
 }
 
+/** Whether `-o` means a folder: it ends with a slash, or is one already. */
+export function namesFolder(path: string): boolean {
+  const stat = (): fs.Stats | undefined => fs.statSync(path, { throwIfNoEntry: false });
+  return /[/\\]$/.test(path) || explained(`cannot write ${path}`, stat)?.isDirectory() === true;
+}
+
+export function makeFolder(path: string): void {
+  explained(`cannot write ${path}`, () => fs.mkdirSync(path, { recursive: true }));
+}
+
 export function isSameFile(a: string, b: string): boolean {
   const [first, second] = [a, b].map((path) =>
     fs.statSync(path, { bigint: true, throwIfNoEntry: false }),

@@ -1,10 +1,10 @@
-import { existsSync, mkdirSync, statSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 
 import { init } from "../../index.js";
 import { invalid } from "../../runtime/check.js";
 import { sum } from "../../runtime/sum.js";
-import { checkOutput, explained, readInput, writeOutput } from "../files.js";
+import { checkOutput, makeFolder, namesFolder, readInput, writeOutput } from "../files.js";
 import { parseFlags } from "../flags.js";
 import { withProgress } from "../progress.js";
 import { printable, terminalText } from "../report/terminal.js";
@@ -19,11 +19,6 @@ import { Sources } from "./sources.js";
 import { USAGE, settingsOf } from "./usage.js";
 
 function outputsFor(inputs: string[], out: string | undefined): string[] {
-  const namesFolder = (path: string): boolean =>
-    /[/\\]$/.test(path) ||
-    explained(`cannot write ${path}`, () =>
-      statSync(path, { throwIfNoEntry: false }),
-    )?.isDirectory() === true;
   if (out !== undefined && !namesFolder(out)) {
     if (inputs.length === 1) return [out];
     if (out.endsWith(".hexnap")) {
@@ -39,8 +34,7 @@ function outputsFor(inputs: string[], out: string | undefined): string[] {
     if (owner) throw invalid(`${owner} and ${inputs[place]} would both be baked to ${output}`);
     owners.set(resolve(output), inputs[place]);
   });
-  if (out !== undefined)
-    explained(`cannot write ${out}`, () => mkdirSync(out, { recursive: true }));
+  if (out !== undefined) makeFolder(out);
   return outputs;
 }
 

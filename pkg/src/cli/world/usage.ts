@@ -26,7 +26,7 @@ export const USAGE = {
     "World.fromBytes. In a NAME, * stands for any text and letter case is ignored; flags that " +
     "take one may be repeated. Defaults are in brackets.",
   flags: {
-    out: { ...option("OUT", anyText, "The file to write [LEVEL.world, beside it]"), short: "o" },
+    out: { ...option("OUT", anyText, "A file or a folder [LEVEL.world, beside it]"), short: "o" },
     ...LEVEL_FLAGS,
     vision: option("UNITS", positive, "Vision radius [unlimited]"),
     json: OUTPUT_FLAGS.json,
