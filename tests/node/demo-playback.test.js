@@ -144,7 +144,7 @@ test("guaranteed misses only a respawn, and the paper's rules get the blame for 
 });
 
 test("a rare miss is not shown as none", async () => {
-  const { percent } = await importFromDemo("shared/percent.ts");
+  const { percent } = await importFromDemo("shared/words.ts");
   assert.deepEqual(
     [0, 0.0002, 0.002].map((share) => percent(share)),
     ["0.0%", "<0.1%", "0.2%"],

@@ -2,7 +2,7 @@
 
 import type { ArivuTrial, Movement } from "hexnap/sim";
 
-import { percent } from "../shared/percent.js";
+import { percent } from "../shared/words.js";
 
 /** One trial for each player count, from the fewest. */
 export interface Curve {

@@ -7,7 +7,7 @@ import { makeMission } from "../../../workloads/mission/level.js";
 import { PATIENCE_MS, type Run, play } from "../../../workloads/mission/play.js";
 import type { LineChart } from "../shared/chart.js";
 import type { Cell } from "../shared/csv.js";
-import { percent } from "../shared/percent.js";
+import { counted, percent } from "../shared/words.js";
 import { type Experiment, mean } from "./findings.js";
 
 type Series = LineChart["series"];
@@ -80,8 +80,8 @@ export const streaming: Experiment = async (choices, onProgress) => {
     summary: [...outcomes, noise],
     caption:
       `Object streaming, simulated by hexnap: ${budget === Infinity ? "no" : percent(budget, 0)} ` +
-      `budget, ${mbitPerSecond} Mbit/s, needs ${choices.needs}, mean of ${levels} ` +
-      `level${levels === 1 ? "" : "s"}. A missed target counts as ${PATIENCE_MS / 1000} s.`,
+      `budget, ${mbitPerSecond} Mbit/s, needs ${choices.needs}, mean of ` +
+      `${counted(levels, "level")}. A missed target counts as ${PATIENCE_MS / 1000} s.`,
     charts: [
       {
         title: "Data over time",

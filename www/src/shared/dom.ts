@@ -27,3 +27,8 @@ export function setData(element: HTMLElement, values: Record<string, string | nu
     if (element.dataset[name] !== String(value)) element.dataset[name] = String(value);
   }
 }
+
+/** Matches while the viewer has asked that nothing move by itself. */
+export function reducedMotionQuery(): MediaQueryList {
+  return matchMedia("(prefers-reduced-motion: reduce)");
+}

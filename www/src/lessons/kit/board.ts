@@ -1,4 +1,4 @@
-import { create, setText } from "../../shared/dom.js";
+import { create, reducedMotionQuery, setText } from "../../shared/dom.js";
 import {
   type ChoiceOptions,
   type Control,
@@ -61,7 +61,7 @@ export class Board<Step extends string = string> {
 
   /** Whether the learner has asked that nothing move by itself. */
   get reducedMotion(): boolean {
-    return matchMedia("(prefers-reduced-motion: reduce)").matches;
+    return reducedMotionQuery().matches;
   }
 
   /** Ticks off a step. */

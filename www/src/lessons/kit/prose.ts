@@ -1,5 +1,5 @@
 import { create } from "../../shared/dom.js";
-import { percent as inPercent } from "../../shared/percent.js";
+import { percent as inPercent } from "../../shared/words.js";
 
 /** Text in which `**x**` is bold and backticks mark code. Nothing else in it is markup. */
 export function prose(text: string): (Node | string)[] {

@@ -1,3 +1,4 @@
+import { wholeNumber } from "../../shared/words.js";
 import { ARIVU, FIELD, playerHandle } from "../field.js";
 import { percent } from "../kit/prose.js";
 import { remember } from "../kit/remember.js";
@@ -7,15 +8,13 @@ import { buildWorld, inSight, outsideWalls, survey, tileOf } from "./rooms.js";
 
 const TILE_RADIUS = { min: 0.5, max: 2.5, step: 0.25, value: 1.5 };
 
-const count = (number: number): string => number.toLocaleString("en");
-
 const surveyOf = remember(survey);
 
 function answer(tileRadius: number): string {
   const { clearPairs, lostPairs, keptShare } = surveyOf(tileRadius);
   const otherRadius = tileRadius === TILE_RADIUS.min ? TILE_RADIUS.max : TILE_RADIUS.min;
   return (
-    `**No.** Of ${count(clearPairs)} pairs of places in plain sight, tried just now with these ` +
+    `**No.** Of ${wholeNumber(clearPairs)} pairs of places in plain sight, tried just now with these ` +
     `${tileRadius} m tiles, the table hid ${lostPairs}. It errs only the harmless way: it lets ` +
     `through ${percent(keptShare)} of walled-off pairs, against ` +
     `${percent(surveyOf(otherRadius).keptShare)} with ${otherRadius} m tiles.`
@@ -74,7 +73,7 @@ export const lesson: Lesson<"margin" | "hide" | "shrink"> = {
       const isListed = world.canSee(tileOf(world, players.A), tileOf(world, players.B));
       showSight(isClear ? "clear" : "blocked");
       showTable(isListed ? "may see" : "hidden", isListed ? "ink" : "accent");
-      showPairs(count((world.areaCount * (world.areaCount - 1)) / 2));
+      showPairs(wholeNumber((world.areaCount * (world.areaCount - 1)) / 2));
       if (!isListed) {
         board.say("No part of A's tile sees any part of B's. **A needs no news of B.**");
       } else if (isClear) {

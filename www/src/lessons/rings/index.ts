@@ -1,6 +1,7 @@
 import type { Explanation, World } from "hexnap";
 
 import { type Point, bearing, clamp, distance, toward, within } from "../../shared/geometry.js";
+import { counted } from "../../shared/words.js";
 import {
   ARIVU,
   COLORS,
@@ -48,7 +49,7 @@ function describe({ dual, gap, closing }: Situation): string {
     closing < 0.05
       ? "B is not closing in, so it sets no limit"
       : `${gap.toFixed(1)} m at ${closing.toFixed(1)} m/s takes ${duration((1000 * gap) / closing)}`;
-  return `**Single:** ${single}. **Dual:** ${empty} empty ring${empty === 1 ? "" : "s"} × ${RING_MS} ms.`;
+  return `**Single:** ${single}. **Dual:** ${counted(empty, "empty ring")} × ${RING_MS} ms.`;
 }
 
 function answer({ single, dual, gap, closing }: Situation): string {

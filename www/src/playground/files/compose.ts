@@ -5,13 +5,13 @@ import type { AreaMap, Grid } from "hexnap";
 import type { CatalogueObject, Trace } from "hexnap/import";
 
 import type { Point } from "../../shared/geometry.js";
+import { counted, listed, roughPercent, quantity } from "../../shared/words.js";
 import { setVisionRadius } from "../map/edit/edits.js";
 import { gridOf } from "../map/level.js";
 import { lengthsOn, scenarioOn } from "../scenario/defaults.js";
 import type { MapFiles, PlacedObject, Scenario } from "../scenario/scenario.js";
 import { checkFit, unitOf } from "./fit.js";
 import { movePositions, toCells } from "./units.js";
-import { counted, listed, percent, quantity } from "./words.js";
 
 /**
  * The importance of a kind that the scenario's activities do not know, on their scale of 0 to 1.
@@ -64,7 +64,7 @@ export function withTrace(scenario: Scenario, recorded: Trace, notes: string[]):
   notes.push(`${counted(recorded.names.length, "recorded player")}, for ${quantity(seconds)} s.`);
   if (outside + inWalls > IN_WALLS_TO_MENTION) {
     notes.push(
-      `${percent(outside + inWalls)} of their positions lie in walls or off the map. ` +
+      `${roughPercent(outside + inWalls)} of their positions lie in walls or off the map. ` +
         "Is this the trace's own map, and does its y run the same way?",
     );
   }
@@ -124,7 +124,7 @@ export function withCatalogue(
   const { outside } = checkFit(scenario, objects.length, (index) => objects[index]);
   const kinds = [...new Set(objects.map(({ kind }) => kind))];
   notes.push(`${counted(objects.length, "object")} of ${counted(kinds.length, "kind")}.`);
-  if (outside > 0) notes.push(`${percent(outside)} of them lie off the map.`);
+  if (outside > 0) notes.push(`${roughPercent(outside)} of them lie off the map.`);
   if (unsized > 0) {
     const size = `${ASSUMED_BYTES / 1000} kB`;
     notes.push(`With no bytes column and no file, ${size} is assumed for ${quantity(unsized)}.`);

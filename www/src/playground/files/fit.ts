@@ -1,9 +1,9 @@
 // How the places in a recording or a catalogue lie on a map.
 
 import type { Point } from "../../shared/geometry.js";
+import { quantity } from "../../shared/words.js";
 import type { Scenario } from "../scenario/scenario.js";
 import { toCells, toUnits } from "./units.js";
-import { quantity } from "./words.js";
 
 /** These are the shares by which `hexnap simulate` tells pixels from tiles. */
 const LEAST_ON_MAP = 0.75;

@@ -4,11 +4,11 @@ import type { Trace } from "hexnap/import";
 
 import type { Given } from "../../shared/files.js";
 import type { Job } from "../../shared/job.js";
+import { counted, listed } from "../../shared/words.js";
 import { scenarioOn } from "../scenario/defaults.js";
 import { furnishedLevel } from "../scenario/levels.js";
 import type { Level3d, Scenario } from "../scenario/scenario.js";
 import { read, step } from "./read.js";
-import { counted, listed } from "./words.js";
 
 const OBJECT_COUNT = 16;
 

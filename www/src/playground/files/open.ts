@@ -5,6 +5,7 @@ import type { Given } from "../../shared/files.js";
 import type { Job } from "../../shared/job.js";
 import { isCancel } from "../../shared/jobs.js";
 import { causeInWords } from "../../shared/messages.js";
+import { counted, listed } from "../../shared/words.js";
 import type { MeshPanel } from "../frames/index.js";
 import type { Playground } from "../map/playground.js";
 import type { Scenario } from "../scenario/scenario.js";
@@ -19,7 +20,6 @@ import { sameWalls, withWalls } from "./rewall.js";
 import { isFromFolder, rolesOf } from "./roles.js";
 import { type MapSource, type ReadMap, sourceOf } from "./source.js";
 import { askForWalls } from "./walls.js";
-import { counted, listed } from "./words.js";
 
 /** The two halves of the page. A file that comes early waits for its half. */
 export interface Targets {

@@ -3,13 +3,13 @@
 import type { Grid } from "hexnap";
 
 import { type Point, clamp } from "../../shared/geometry.js";
+import { counted } from "../../shared/words.js";
 import { painted } from "../map/edit/edits.js";
 import { type Bounds, gridOf, isOpen } from "../map/level.js";
 import { lengthsOn } from "../scenario/defaults.js";
 import { type Door, MAX_DOOR_CELLS, type Scenario } from "../scenario/scenario.js";
 import { type PlacedGrid, onMap } from "./compose.js";
 import { movePositions, toCells, toUnits } from "./units.js";
-import { counted } from "./words.js";
 
 /** `before` is what the file gave when `old` was made, so all that differs from it is by hand. */
 export function withWalls(

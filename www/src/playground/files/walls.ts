@@ -6,11 +6,11 @@ import type { MapLayer } from "hexnap/import";
 import { contextOf } from "../../shared/canvas.js";
 import { create, setText } from "../../shared/dom.js";
 import { causeInWords } from "../../shared/messages.js";
+import { counted, roughPercent } from "../../shared/words.js";
 import { ask } from "./dialog.js";
 import { count } from "./margin.js";
 import { read } from "./read.js";
 import type { MapSource, ReadGrid } from "./source.js";
-import { counted, percent } from "./words.js";
 
 const PREVIEW_SIDE_PX = 640;
 
@@ -60,7 +60,7 @@ export function askForWalls(
         drawWalls(canvas, map.grid);
         const { blocked } = map.grid;
         const closedCells = margin.checked ? 0 : map.marginCells;
-        const shareOf = (cells: number): string => percent(cells / blocked.length);
+        const shareOf = (cells: number): string => roughPercent(cells / blocked.length);
         const wallCells = count(blocked) - closedCells;
         const closed = closedCells ? `, and the closed margin ${shareOf(closedCells)}` : "";
         marginRow.hidden = map.marginCells === 0;

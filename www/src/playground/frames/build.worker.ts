@@ -1,13 +1,12 @@
 // Reads and builds a mesh away from the page, which keeps moving meanwhile.
 
-import { ProgressiveMesh, init } from "hexnap";
-import type { MeshData } from "hexnap";
+import { init, type MeshData, ProgressiveMesh } from "hexnap";
 import { init as initImport, readMesh } from "hexnap/import";
 import { generateShape, init as initSim } from "hexnap/sim";
 
+import { listed } from "../../shared/words.js";
 import { answerPage } from "../../shared/worker.js";
 import type { GltfSource } from "../files/gltf.js";
-import { listed } from "../files/words.js";
 
 /** A request with no file asks for the generated knot. */
 export interface BuildRequest {

@@ -1,4 +1,4 @@
-import { find, setText } from "../../shared/dom.js";
+import { find, reducedMotionQuery, setText } from "../../shared/dom.js";
 import { type Controller, createController } from "./controllers.js";
 import { copiesWanted } from "./load.js";
 
@@ -21,7 +21,7 @@ export class Controls {
 
   /** `onChange` is called after any input has changed. */
   constructor(onChange: () => void) {
-    const calm = matchMedia("(prefers-reduced-motion: reduce)");
+    const calm = reducedMotionQuery();
     this.turn.checked = !calm.matches;
     calm.addEventListener("change", () => (this.turn.checked = !calm.matches));
 

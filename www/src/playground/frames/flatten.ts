@@ -17,6 +17,8 @@ import {
   Vector3,
 } from "three";
 
+import { wholeNumber } from "../../shared/words.js";
+
 /** The renderer's limit. Instances could pass it from a small file. */
 const MAX_TRIANGLES = 11_000_000;
 /** A colour for each vertex shows no finer detail than a texture of this width has. */
@@ -34,7 +36,7 @@ export function flatten(scene: Object3D): MeshData {
   const corners = total(cornersOf);
   if (corners === 0) throw new Error("it has no triangles");
   if (corners > 3 * MAX_TRIANGLES) {
-    throw new Error(`it has more than ${MAX_TRIANGLES.toLocaleString("en")} triangles`);
+    throw new Error(`it has more than ${wholeNumber(MAX_TRIANGLES)} triangles`);
   }
   const positions = new Float32Array(3 * total((part) => part.geometry.attributes.position.count));
   const colors = new Float32Array(positions.length);

@@ -1,6 +1,6 @@
 // The third panel: measured frames drive a controller, which sets a progressive mesh's detail.
 
-import { find, setData, setText } from "../../shared/dom.js";
+import { find, reducedMotionQuery, setData, setText } from "../../shared/dom.js";
 import type { Job } from "../../shared/job.js";
 import { showProblem } from "../../shared/messages.js";
 import { readPalette, rgbOf } from "../../shared/palette.js";
@@ -13,9 +13,10 @@ import { LoadLimit } from "./load.js";
 import { Loop } from "./loop.js";
 import { Model } from "./model.js";
 import { Orbit } from "./orbit.js";
-import { Readouts, formatCount } from "./readouts.js";
+import { Readouts } from "./readouts.js";
 import { RendererHost, describeRenderer } from "./renderer-host.js";
 import "./frames.css";
+import { wholeNumber } from "../../shared/words.js";
 import panel from "./panel.html?raw";
 
 /** A higher pixel ratio would spend the frame on pixels, which less detail cannot win back. */
@@ -70,7 +71,7 @@ class Frames implements MeshPanel {
       check: () => this.#check(),
       draw: (nowMs, elapsedMs) => this.#draw(nowMs, elapsedMs),
     });
-    this.#pause(matchMedia("(prefers-reduced-motion: reduce)").matches);
+    this.#pause(reducedMotionQuery().matches);
     this.#pauseButton.addEventListener("click", () => this.#pause(!this.#loop.isPaused));
     document.addEventListener("hexnap-pause", (event) => {
       this.#pause((event as CustomEvent<boolean>).detail);
@@ -135,10 +136,10 @@ class Frames implements MeshPanel {
     this.#orbit.reset();
     this.#loop.redraw();
 
-    const count = formatCount(model.maxTriangles);
+    const count = wholeNumber(model.maxTriangles);
     const size =
       promisedTriangles > model.maxTriangles
-        ? `which is cut short: it holds ${count} of its ${formatCount(promisedTriangles)} triangles`
+        ? `which is cut short: it holds ${count} of its ${wholeNumber(promisedTriangles)} triangles`
         : `${count} triangles in full`;
     setText(
       find("#mesh-name", HTMLElement),

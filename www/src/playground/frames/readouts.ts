@@ -2,6 +2,7 @@ import { type Chart, chartPicture, showChart } from "../../shared/chart.js";
 import { find, setData, setText } from "../../shared/dom.js";
 import { showProblem } from "../../shared/messages.js";
 import { saveCsv, savePng } from "../../shared/save.js";
+import { wholeNumber } from "../../shared/words.js";
 import { FrameLog, type LoggedFrame } from "./log.js";
 import type { Model } from "./model.js";
 import { RecentValues, detailChart, timeChart } from "./plots.js";
@@ -16,8 +17,6 @@ export interface Drawn extends LoggedFrame {
   /** A redraw while paused, which is shown but not recorded. */
   isPaused: boolean;
 }
-
-export const formatCount = (count: number): string => count.toLocaleString("en");
 
 /** The panel's figures and plots, and the buttons that save them. */
 export class Readouts {
@@ -75,13 +74,13 @@ export class Readouts {
       setData(element, data);
     };
     const { triangles: count, maxTriangles: max } = model;
-    show("triangles", formatCount(count), { count, max });
+    show("triangles", wholeNumber(count), { count, max });
     if (workMs !== undefined) show("work-ms", `${workMs.toFixed(workMs < 99 ? 1 : 0)} ms`);
     const fps = (1000 * (this.#recentMs.length - 1)) / (timeMs - this.#recentMs[0]);
     if (!isPaused) show("frame-rate", fps > 0 ? `${Math.round(fps)} fps` : "–");
-    const held = copies < copiesWanted ? `${formatCount(copies)} of ` : "";
+    const held = copies < copiesWanted ? `${wholeNumber(copies)} of ` : "";
     const noun = copiesWanted === 1 ? "copy" : "copies";
-    show("load-value", `${held}${formatCount(copiesWanted)} extra ${noun}`, { copies });
+    show("load-value", `${held}${wholeNumber(copiesWanted)} extra ${noun}`, { copies });
   }
 
   async #savePlots(): Promise<void> {

@@ -3,6 +3,7 @@
 import { create, setText } from "../../shared/dom.js";
 import { runJob } from "../../shared/jobs.js";
 import { fileName, saveFile } from "../../shared/save.js";
+import { wholeNumber } from "../../shared/words.js";
 import { SCENARIO_ENDING, writeScenario } from "../scenario/format.js";
 import { fragmentOf } from "../scenario/link.js";
 import type { Scenario } from "../scenario/scenario.js";
@@ -27,7 +28,7 @@ export function shareScenario(scenario: Scenario): Promise<boolean> {
     signal.throwIfAborted();
     const page = location.href.replace(/[?#].*/s, "");
     const link = page + fragment;
-    const length = `${link.length.toLocaleString("en-GB")} characters`;
+    const length = `${wholeNumber(link.length)} characters`;
     const offerFile = (why: string): HTMLElement => {
       const onclick = (): void => {
         dialog.close();

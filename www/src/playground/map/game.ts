@@ -1,7 +1,7 @@
 import type { Explanation, SchedulerOptions } from "hexnap";
 import { Match, type Score } from "hexnap/sim";
 
-import { type Place, between, distance3d } from "../../shared/geometry.js";
+import { type Place, between, clamp, distance3d, turnBetween } from "../../shared/geometry.js";
 import type { Door, Scenario } from "../scenario/scenario.js";
 import { type Traffic, TrafficMeter, precisionFor } from "./bytes.js";
 import { DoorKeeper, NO_DOORS } from "./doors/keeper.js";
@@ -156,7 +156,7 @@ export class Game {
 
   /** The record of a tick or, if that is not kept, of the nearest that is. */
   at(tick: number): Tick {
-    return this.#ticks[Math.min(Math.max(tick - this.firstTick, 0), this.#ticks.length - 1)];
+    return this.#ticks[clamp(tick - this.firstTick, 0, this.#ticks.length - 1)];
   }
 
   linkAt(tick: number, side: number, id: number): Link {
@@ -208,8 +208,8 @@ export class Game {
     const [before, after] = [this.at(tick - 1), this.at(tick)];
     const [from, to] = [placeIn(before, id), placeIn(after, id)];
     const back = this.jumpedAt(tick, id) ? 0 : tick - time;
-    const turn = after.heading[id] - before.heading[id];
-    const heading = after.heading[id] - Math.atan2(Math.sin(turn), Math.cos(turn)) * back;
+    const turn = turnBetween(before.heading[id], after.heading[id]);
+    const heading = after.heading[id] - turn * back;
     const pin = tick === this.lastTick ? this.#pins.get(id) : undefined;
     const { x, y } = pin ?? between(to, from, back);
     const { z } = pin ?? to;

@@ -1,6 +1,6 @@
 // The playground: ARIVU's sleeps and object streaming, on a match that the viewer can edit.
 
-import { find } from "../../shared/dom.js";
+import { find, reducedMotionQuery } from "../../shared/dom.js";
 import type { Job } from "../../shared/job.js";
 import { runJob } from "../../shared/jobs.js";
 import { showProblem } from "../../shared/messages.js";
@@ -83,7 +83,7 @@ export async function mountMap(first?: Scenario): Promise<Playground> {
     palette = readPalette();
     redraw();
   });
-  state.change({ paused: matchMedia("(prefers-reduced-motion: reduce)").matches });
+  state.change({ paused: reducedMotionQuery().matches });
 
   return {
     get scenario() {

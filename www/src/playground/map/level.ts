@@ -48,7 +48,7 @@ export async function buildLevel(terrain: Terrain, job?: Job): Promise<Level> {
   if ("level" in map) {
     const { baked, floors } = await askWorker<FloorsRequest, FloorsReply>(
       new Worker(new URL("./floors/build.worker.ts", import.meta.url), { type: "module" }),
-      { level: map.level, visionRadius, trace: traceOnLevel(terrain) },
+      { level: map.level, visionRadius, trace: levelTraceOf(terrain) },
       job,
     );
     return { ...level(World.fromBytes(baked), baked), floors, doorways: doorwaysOf(map.level) };
@@ -62,7 +62,7 @@ export async function buildLevel(terrain: Terrain, job?: Job): Promise<Level> {
 }
 
 /** The floors of a 3D level are those that a recording's players visit, if it has one. */
-function traceOnLevel({ map, players }: Terrain): Trace | undefined {
+function levelTraceOf({ map, players }: Terrain): Trace | undefined {
   return "level" in map && "trace" in players ? players.trace : undefined;
 }
 
@@ -71,13 +71,13 @@ function traceOnLevel({ map, players }: Terrain): Trace | undefined {
  */
 export function sameTerrain(a: Terrain, b: Terrain): boolean {
   const sameRadii = a.visionRadius === b.visionRadius && a.tileRadius === b.tileRadius;
-  return sameRadii && a.map === b.map && a.zones === b.zones && traceOnLevel(a) === traceOnLevel(b);
+  return sameRadii && a.map === b.map && a.zones === b.zones && levelTraceOf(a) === levelTraceOf(b);
 }
 
 /** Whether one map can be drawn in the other's place, under the same camera. */
 export function sameExtent(first: Terrain, second: Terrain): boolean {
   const [a, b] = [first.map, second.map];
-  if (!("grid" in a && "grid" in b)) return a === b && traceOnLevel(first) === traceOnLevel(second);
+  if (!("grid" in a && "grid" in b)) return a === b && levelTraceOf(first) === levelTraceOf(second);
   return a.grid.width === b.grid.width && a.grid.height === b.grid.height;
 }
 

@@ -3,8 +3,8 @@
 import type { Explanation } from "hexnap";
 
 import { distance3d } from "../../shared/geometry.js";
+import { capitalised } from "../../shared/words.js";
 import { type Game, LINKS } from "./game.js";
-import { capitalised } from "./panels/controls.js";
 import { RULES } from "./policies.js";
 
 const MISSED = LINKS.indexOf("missed");

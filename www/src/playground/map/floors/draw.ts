@@ -11,7 +11,7 @@ import {
 } from "../../../shared/canvas.js";
 import { create } from "../../../shared/dom.js";
 import { type Palette, rgbOf } from "../../../shared/palette.js";
-import { percent } from "../../../shared/percent.js";
+import { percent } from "../../../shared/words.js";
 import type { Door } from "../../scenario/scenario.js";
 import { type Camera, markScale } from "../camera.js";
 import { type Doorway, outlineOnScreen } from "./doors.js";

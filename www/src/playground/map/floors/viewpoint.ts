@@ -1,3 +1,4 @@
+import { haveSameItems } from "../../../shared/lists.js";
 import type { Level } from "../level.js";
 import type { State } from "../state.js";
 import { type FloorSight, lookout } from "./sight.js";
@@ -26,7 +27,7 @@ export function selectedSight({ playback, settings }: State): FloorSight[] | und
   const { last } = known;
   const inputs = [pose.x, pose.y, pose.z, doors, selected];
   const startMs = performance.now();
-  if (last?.inputs.every((input, at) => input === inputs[at])) return last.sight;
+  if (last && haveSameItems(last.inputs, inputs)) return last.sight;
   if (last && !settings.paused && startMs < last.nextMs) return last.sight;
   const sight = known.from({ x: pose.x, y: pose.y, z: pose.z });
   known.last = { inputs, sight, nextMs: startMs + TIME_PARTS * (performance.now() - startMs) };

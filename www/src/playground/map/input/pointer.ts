@@ -1,6 +1,6 @@
 // Mouse and touch on a view of the map.
 
-import { type Point, distance } from "../../../shared/geometry.js";
+import { type Point, clamp, distance } from "../../../shared/geometry.js";
 import type { Camera } from "../camera.js";
 import { objectAt } from "../edit/pick.js";
 import { type Stroke, TOOLS, canGrab, press, tap, toolOf } from "../edit/tools.js";
@@ -101,7 +101,7 @@ export function listenToPointers(canvas: HTMLCanvasElement, state: State): void 
       const hasRoom = event.deltaY < 0 || state.camera.zoomed;
       if (!event.ctrlKey && !event.metaKey && !(isHeld && hasRoom)) return;
       event.preventDefault();
-      state.camera.zoomBy(2 ** (-Math.max(-40, Math.min(event.deltaY, 40)) / 100), placeOf(event));
+      state.camera.zoomBy(2 ** (-clamp(event.deltaY, -40, 40) / 100), placeOf(event));
       state.redraw();
     },
     active,

@@ -1,9 +1,8 @@
 import { find, setText } from "../../../shared/dom.js";
+import { wholeNumber } from "../../../shared/words.js";
 import { floatBytesPerSecond } from "../bytes.js";
 import type { State } from "../state.js";
 import { type Render, whenChanged } from "./controls.js";
-
-export const wholeBytes = (bytes: number): string => Math.round(bytes).toLocaleString("en");
 
 /** The note that says what the bytes a second count, and what the plain way would take. */
 export function bytesPanel(state: State): Render {
@@ -13,7 +12,7 @@ export function bytesPanel(state: State): Render {
     () => {
       const { game } = state.playback;
       if (!game) return;
-      const plain = wholeBytes(floatBytesPerSecond(game.players, game.tickMs));
+      const plain = wholeNumber(floatBytesPerSecond(game.players, game.tickMs));
       setText(
         note,
         "Each row ends with what that player was sent in the last second, and “Bytes/s” is the " +

@@ -1,6 +1,7 @@
 // Ties form controls to settings. Each returns the function that shows the setting again.
 
 import { create, find, setText } from "../../../shared/dom.js";
+import { haveSameItems } from "../../../shared/lists.js";
 import type { Palette } from "../../../shared/palette.js";
 import type { Scenario } from "../../scenario/scenario.js";
 import { keysOf } from "../policies.js";
@@ -34,7 +35,7 @@ export function whenChanged(inputs: () => unknown[], render: Render): Render {
   let known: unknown[] = [];
   return (palette) => {
     const now = [palette, ...inputs()];
-    if (now.length === known.length && now.every((input, at) => input === known[at])) return;
+    if (haveSameItems(now, known)) return;
     known = now;
     render(palette);
   };
@@ -50,7 +51,7 @@ export function listOf(
   let entries: ReturnType<typeof make>[] = [];
   return (palette) => {
     const now = keys();
-    if (now.length !== known.length || now.some((key, at) => key !== known[at])) {
+    if (!haveSameItems(now, known)) {
       for (const { item } of entries) item.remove();
       [known, entries] = [now, now.map(make)];
       parent.append(...entries.map(({ item }) => item));
@@ -129,11 +130,3 @@ export function showShare(bar: HTMLElement, text: string, share: number): void {
   setText(bar, text);
   bar.style.setProperty("--share", `${(100 * share || 0).toFixed(1)}%`);
 }
-
-export function bytesInWords(bytes: number): string {
-  if (bytes >= 1e9) return `${(bytes / 1e9).toFixed(1)} GB`;
-  if (bytes > 0 && bytes < 1e3) return `${Math.round(bytes)} B`;
-  return bytes < 1e6 ? `${Math.round(bytes / 1e3)} kB` : `${(bytes / 1e6).toFixed(1)} MB`;
-}
-
-export const capitalised = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);

@@ -1,9 +1,8 @@
 import { create, find, setText } from "../../../shared/dom.js";
-import { percent } from "../../../shared/percent.js";
+import { percent, wholeNumber } from "../../../shared/words.js";
 import { meanBytesPerSecond } from "../bytes.js";
 import { SIDE_LETTERS, SLEEP_POLICIES, policyName } from "../policies.js";
 import type { State } from "../state.js";
-import { wholeBytes } from "./bytes.js";
 import { type Render, renderAll, whenChanged } from "./controls.js";
 
 /** Each policy's score up to the moment on show: in the table, and over its map when there are two. */
@@ -36,7 +35,7 @@ function figures(state: State, side: number): Render {
     const { score, traffic } = game.at(tick).sides[side];
     const { quietShare, missedShare, worstDelayMs } = score;
     const texts = [percent(quietShare), percent(missedShare), `${Math.round(worstDelayMs)} ms`];
-    texts.push(wholeBytes(meanBytesPerSecond(traffic, (tick + 1) * game.tickMs)));
+    texts.push(wholeNumber(meanBytesPerSecond(traffic, (tick + 1) * game.tickMs)));
     cells.forEach((cell, at) => setText(cell, texts[at]));
     const prefix = game.policies.length > 1 ? `${letter}: ` : "";
     setText(name, prefix + policyName(policy));

@@ -2,17 +2,18 @@
 
 import { contextOf } from "../../../shared/canvas.js";
 import { create, find, setData, setText } from "../../../shared/dom.js";
+import { haveSameItems } from "../../../shared/lists.js";
+import { capitalised, wholeNumber } from "../../../shared/words.js";
 import type { MapObject } from "../download/objects.js";
 import { drawObject } from "../draw/objects.js";
 import { pictureOf } from "../draw/pictures.js";
 import { PORTRAIT_PX } from "../draw/portrait.js";
 import { SKIP_REASONS } from "../policies.js";
 import type { State } from "../state.js";
-import { type Render, capitalised, listOf, showShare } from "./controls.js";
+import { type Render, listOf, showShare } from "./controls.js";
 
 /** A card stays with its model for this long after the latest bytes. */
 const LINGER_MS = 2000;
-const COUNT = new Intl.NumberFormat("en");
 
 type Model = Required<MapObject>;
 
@@ -41,7 +42,7 @@ export function fateInWords({ playback: { streamer } }: State, object: MapObject
   const { mesh } = (object.asset && download.arrivals.get(object.asset.path)) ?? {};
   const problem = object.asset && download.problemOf(object.asset);
   if (problem) return `Failed: ${problem}`;
-  if (mesh) return `${COUNT.format(mesh.indices.length / 3)} triangles`;
+  if (mesh) return `${wholeNumber(mesh.indices.length / 3)} triangles`;
   const reason = streamer.whySkipped(object);
   if (reason) return `Skipped: ${SKIP_REASONS[reason]}`;
   if (streamer.status(object) === "unseen") return "Not met yet";
@@ -77,7 +78,7 @@ function card(
     const picture = pictureOf(download, asset);
     const status = download.status(id) === "skipped" ? "skipped" : "unseen";
     const inputs = [picture, status, palette];
-    if (inputs.every((input, index) => input === drawnWith[index])) return;
+    if (haveSameItems(inputs, drawnWith)) return;
     drawnWith = inputs;
     const context = contextOf(canvas);
     const middle = { x: PORTRAIT_PX / 2, y: PORTRAIT_PX / 2 };

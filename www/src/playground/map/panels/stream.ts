@@ -3,6 +3,7 @@ import type { StreamStatus } from "hexnap";
 import { contextOf } from "../../../shared/canvas.js";
 import { create, find, setData, setText } from "../../../shared/dom.js";
 import type { Palette } from "../../../shared/palette.js";
+import { bytesInWords, capitalised } from "../../../shared/words.js";
 import { NO_MODELS, importanceOf, kindsOf } from "../download/objects.js";
 import { drawObject } from "../draw/objects.js";
 import { STREAM_POLICIES, type StreamPolicy, keysOf } from "../policies.js";
@@ -10,8 +11,6 @@ import type { State } from "../state.js";
 import {
   type Render,
   button,
-  bytesInWords,
-  capitalised,
   choice,
   fieldOf,
   listOf,

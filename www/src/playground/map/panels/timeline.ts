@@ -1,5 +1,7 @@
 import { contextOf } from "../../../shared/canvas.js";
 import { create, find, setData, setText } from "../../../shared/dom.js";
+import { clamp } from "../../../shared/geometry.js";
+import { capitalised, wholeNumber } from "../../../shared/words.js";
 import { drawStrip } from "../draw/links.js";
 import { MAX_TAG_LETTERS } from "../draw/players.js";
 import type { Game } from "../game.js";
@@ -7,8 +9,7 @@ import { selectAndShow } from "../input/commands.js";
 import { TIMELINE_TICKS } from "../playback.js";
 import { SIDE_LETTERS } from "../policies.js";
 import type { State } from "../state.js";
-import { wholeBytes } from "./bytes.js";
-import { type Render, capitalised, renderAll, whenChanged } from "./controls.js";
+import { type Render, renderAll, whenChanged } from "./controls.js";
 
 const STRIP_PX = { width: 4 * TIMELINE_TICKS, height: 32 };
 /** Only this many rows are drawn, a few more than fit. The rest are drawn when scrolled to. */
@@ -63,7 +64,7 @@ export function timelinePanel(state: State): Render {
     // `scrollIntoView` would move the page too, so the list is scrolled by hand.
     const { offsetTop = 0, offsetHeight = 0 } = rows.at(selected)?.item ?? {};
     const least = offsetTop + offsetHeight - list.clientHeight;
-    list.scrollTop = Math.min(Math.max(list.scrollTop, least), offsetTop);
+    list.scrollTop = clamp(list.scrollTop, least, offsetTop);
     followScroll();
   };
   // A list in a hidden tab cannot scroll, so it finds the selected row when it shows again.
@@ -84,7 +85,7 @@ export function timelinePanel(state: State): Render {
         link: game.linkAt(tick, 0, id),
       });
       const sent = game.at(tick).sides.map(({ traffic }) => traffic.bytesPerSecond[id]);
-      setText(rates, sent.map((bytes) => `${wholeBytes(bytes)} B/s`).join("\n"));
+      setText(rates, sent.map((bytes) => `${wholeNumber(bytes)} B/s`).join("\n"));
       context.clearRect(0, 0, canvas.width, canvas.height);
       game.policies.forEach((_, side) => {
         const box = { x: 0, y: side * STRIP_PX.height, ...STRIP_PX };

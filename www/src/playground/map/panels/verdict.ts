@@ -1,10 +1,11 @@
 import { create, find, setData, setText } from "../../../shared/dom.js";
+import { capitalised } from "../../../shared/words.js";
 import type { Game } from "../game.js";
 import { missAt } from "../misses.js";
 import { RULES, RULES_ON_SCREEN } from "../policies.js";
 import { screenOf } from "../sight.js";
 import type { State } from "../state.js";
-import { type Render, capitalised, renderAll, whenChanged } from "./controls.js";
+import { type Render, renderAll, whenChanged } from "./controls.js";
 import { readingMoment } from "./moment.js";
 
 interface Verdict {

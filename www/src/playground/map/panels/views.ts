@@ -1,7 +1,7 @@
 import { contextOf } from "../../../shared/canvas.js";
 import { create, find, setData, setText } from "../../../shared/dom.js";
 import type { Size } from "../../../shared/geometry.js";
-import { counted } from "../../files/words.js";
+import { counted } from "../../../shared/words.js";
 import { mapPainter } from "../draw/index.js";
 import { floorTitles } from "../floors/draw.js";
 import { selectedSight } from "../floors/viewpoint.js";

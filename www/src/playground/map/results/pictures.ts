@@ -3,7 +3,7 @@
 import { contextOf, sheet } from "../../../shared/canvas.js";
 import { create } from "../../../shared/dom.js";
 import type { Palette } from "../../../shared/palette.js";
-import { percent } from "../../../shared/percent.js";
+import { percent } from "../../../shared/words.js";
 import { mapPainter } from "../draw/index.js";
 import { BARS, drawStrip } from "../draw/links.js";
 import type { Link } from "../game.js";
