@@ -1,8 +1,8 @@
 // Keeps the budget's books for the open requests.
 
 import type { Asset } from "./asset.js";
+import type { LoaderContext } from "./context.js";
 import type { Delivery } from "./delivery.js";
-import type { LoaderContext } from "./downloads.js";
 import type { LinkMeter } from "./http/link-meter.js";
 import type { Transfer, TransferAccount } from "./http/transfer.js";
 import type { Queue } from "./queue.js";

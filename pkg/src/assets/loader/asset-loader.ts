@@ -8,8 +8,9 @@ import type { SkipReason, StreamBattery, StreamPosition } from "../planner/types
 import { AssetIndex } from "./asset-index.js";
 import { Budget } from "./budget.js";
 import { AssetCache } from "./cache.js";
+import type { LoaderContext } from "./context.js";
 import type { Events } from "./delivery.js";
-import { Downloads, type LoaderContext } from "./downloads.js";
+import { Downloads } from "./downloads.js";
 import { locate } from "./http/locate.js";
 import {
   checkPosition,

@@ -1,13 +1,10 @@
 // Runs the queue: starts transfers in order, and decides what follows each.
 
 import { HexnapError } from "../../runtime/errors.js";
-import type { StreamPlanner } from "../planner/planner.js";
 import { Account } from "./account.js";
-import type { AssetIndex } from "./asset-index.js";
 import type { Asset } from "./asset.js";
-import type { Budget } from "./budget.js";
-import type { AssetCache } from "./cache.js";
-import { Delivery, type Events } from "./delivery.js";
+import type { LoaderContext } from "./context.js";
+import { Delivery } from "./delivery.js";
 import { Failure } from "./http/failure.js";
 import { LinkMeter } from "./http/link-meter.js";
 import { LINK_POLL_MS } from "./http/locate.js";
@@ -18,29 +15,13 @@ import { Timers } from "./http/timers.js";
 import { Transfer } from "./http/transfer.js";
 import { Memory } from "./memory/memory.js";
 import { PrefixLru } from "./memory/prefix-lru.js";
-import type { Standings } from "./memory/standings.js";
-import type { Proximity } from "./planning/proximity.js";
 import { Rounds } from "./planning/rounds.js";
-import type { Walks } from "./planning/walks.js";
 import { Playable } from "./playable.js";
 import { Queue } from "./queue.js";
-import type { Settings } from "./settings.js";
 import type { PlayerView } from "./types.js";
 
 /** Less than this comes with a file's first level, since it is not worth a request of its own. */
 const MIN_REFINEMENT_BYTES = 16_384;
-
-export interface LoaderContext {
-  planner: StreamPlanner;
-  budget: Budget;
-  assetIndex: AssetIndex;
-  proximity: Proximity;
-  standings: Standings;
-  walks: Walks;
-  cache: AssetCache;
-  events: Events;
-  settings: Settings;
-}
 
 export class Downloads {
   readonly #context: LoaderContext;

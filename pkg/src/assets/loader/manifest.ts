@@ -2,6 +2,7 @@
 
 import {
   checkData,
+  checkFinite,
   checkIndex,
   checkRange,
   describe,
@@ -276,9 +277,4 @@ export function checkPosition(what: string, { x, y, z = 0 }: Point): void {
     throw invalid(`${what}: x and y must be finite, got ${x} and ${y}`);
   }
   checkFinite(`${what}: z`, z);
-}
-
-function checkFinite(what: string, value: number): number {
-  if (!Number.isFinite(value)) throw invalid(`${what} must be finite, got ${value}`);
-  return value;
 }

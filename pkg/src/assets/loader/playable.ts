@@ -2,7 +2,7 @@
 
 import { HexnapError } from "../../runtime/errors.js";
 import type { Asset } from "./asset.js";
-import type { LoaderContext } from "./downloads.js";
+import type { LoaderContext } from "./context.js";
 import type { PlayerView } from "./types.js";
 
 export class Playable {

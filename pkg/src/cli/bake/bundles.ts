@@ -2,6 +2,7 @@
 
 import { attributeName } from "../../assets/container/attributes.js";
 import type { MeshAttribute, MeshData } from "../../frames/mesh/index.js";
+import { sum } from "../../runtime/sum.js";
 import { type NumbersType, toFloats } from "./gltf/accessors.js";
 import type { MeshInstances } from "./gltf/instances.js";
 import type { AccessorData } from "./gltf/types.js";
@@ -111,7 +112,7 @@ function joinColumn(bundle: Surface[], key: string): AccessorData {
   const isPadded = present.length < bundle.length || present.some((c) => c.itemSize < itemSize);
   const keepsType = isUniform && !(isPadded && normalized);
   const Type = keepsType ? (first.constructor as NumbersType) : Float32Array;
-  const vertices = bundle.reduce((sum, { positions }) => sum + positions.length / 3, 0);
+  const vertices = sum(bundle, ({ positions }) => positions.length / 3);
   const array = new Type(vertices * itemSize);
   const filler = FILLERS.get(key) ?? [];
 
@@ -136,7 +137,7 @@ export function joinBundle(bundle: Surface[]): MeshData {
     if (key !== "POSITION")
       attributes[attributeName(...morphSemantic(key))] = joinColumn(bundle, key);
   }
-  const indices = new Uint32Array(bundle.reduce((sum, each) => sum + each.indices.length, 0));
+  const indices = new Uint32Array(sum(bundle, (each) => each.indices.length));
   let [start, firstVertex] = [0, 0];
   const groups = bundle.map((surface) => {
     const group = { start, count: surface.indices.length };

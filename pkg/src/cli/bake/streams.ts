@@ -1,10 +1,11 @@
-import { HexnapError } from "../../runtime/errors.js";
 import {
   type MeshBuildOptions,
   type MeshStreamLevel,
   type MeshStreamOptions,
   ProgressiveMesh,
 } from "../../frames/mesh/index.js";
+import { HexnapError } from "../../runtime/errors.js";
+import { sum } from "../../runtime/sum.js";
 import { type Bundle, joinBundle } from "./bundles.js";
 import type { Surface } from "./surfaces.js";
 import { diagonalOf } from "./touching.js";
@@ -36,7 +37,7 @@ export interface BuiltStream {
 }
 
 export function trianglesIn(surfaces: Surface[]): number {
-  return surfaces.reduce((sum, { indices }) => sum + indices.length / 3, 0);
+  return sum(surfaces, ({ indices }) => indices.length / 3);
 }
 
 /** The mesh with its levels, or without them if they would show nothing much sooner. */

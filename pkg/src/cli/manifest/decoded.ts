@@ -4,6 +4,7 @@
 import type { Part } from "../../assets/container/format.js";
 import { KTX2, mimeTypeOf } from "../../assets/container/images.js";
 import { unpackGlb } from "../../assets/container/unpack.js";
+import { sum } from "../../runtime/sum.js";
 import { splitGltf } from "../bake/gltf/glb.js";
 
 /** A texel takes four bytes on the page, and four and a third more on the GPU for its mips. */
@@ -30,7 +31,7 @@ async function glbParts(glb: Uint8Array): Promise<number[]> {
   return [...(await Promise.all(files.map(imageBytes))), GROWTH.plain * Math.max(0, restBytes)];
 }
 
-const total = (numbers: number[]): number => numbers.reduce((sum, each) => sum + each, 0);
+const total = (numbers: number[]): number => sum(numbers, (each) => each);
 
 export async function plainModelBytes(glb: Uint8Array): Promise<number> {
   return total(await glbParts(glb));

@@ -1,4 +1,5 @@
 import type { Manifest } from "../../assets/loader/manifest.js";
+import { sum } from "../../runtime/sum.js";
 import type { Report } from "../report/document.js";
 import { counted, quantity, size } from "../report/format.js";
 
@@ -31,7 +32,7 @@ export function summarise(manifest: Manifest, output: string, warnings: string[]
   return {
     output,
     assets: manifest.assets.length,
-    bytes: manifest.assets.reduce((sum, { bytes }) => sum + bytes, 0),
+    bytes: sum(manifest.assets, ({ bytes }) => bytes),
     objects: manifest.objects?.length ?? 0,
     kinds: [...kinds.values()],
     warnings,

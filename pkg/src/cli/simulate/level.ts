@@ -5,6 +5,7 @@ import { basename } from "node:path";
 import { World } from "../../index.js";
 import { unitsFrom } from "../../links/level/units.js";
 import { invalid } from "../../runtime/check.js";
+import { sum } from "../../runtime/sum.js";
 import { type Trace, fitTrace } from "../../sim/index.js";
 import { checkOutput, explained, readInput } from "../files.js";
 import { refuseFlags } from "../flags.js";
@@ -72,7 +73,7 @@ async function modelLevel(path: string, bytes: Buffer, options: Options): Promis
   const { world, summary, sources } = await readLevelFile(path, bytes, options);
   if (options.html !== undefined) checkOutput(options.html, sources.paths);
   const { triangles, doors, leftOut, smallestGapReason } = summary;
-  const omitted = leftOut.reduce((sum, each) => sum + each.triangles, 0);
+  const omitted = sum(leftOut, (each) => each.triangles);
   const notes = [
     smallestGapReason && `That gap was chosen because ${smallestGapReason}.`,
     doors.length > 0 && "Doors stay open.",

@@ -2,7 +2,7 @@
 // cache, and a file for which there is none is capped in the planner until there is.
 
 import type { Asset } from "../asset.js";
-import type { LoaderContext } from "../downloads.js";
+import type { LoaderContext } from "../context.js";
 import type { ManifestLevel } from "../manifest.js";
 import { straightDistance } from "../planning/distances.js";
 import type { Queue } from "../queue.js";

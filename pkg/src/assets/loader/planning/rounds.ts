@@ -2,7 +2,7 @@
 
 import { rawPlannerOf } from "../../planner/planner.js";
 import type { Asset } from "../asset.js";
-import type { LoaderContext } from "../downloads.js";
+import type { LoaderContext } from "../context.js";
 import type { LinkMeter } from "../http/link-meter.js";
 import type { Transfer } from "../http/transfer.js";
 import type { Queue } from "../queue.js";

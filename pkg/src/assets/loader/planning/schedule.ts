@@ -3,7 +3,7 @@
 
 import type { AssetIndex } from "../asset-index.js";
 import type { Asset } from "../asset.js";
-import type { LoaderContext } from "../downloads.js";
+import type { LoaderContext } from "../context.js";
 import type { LinkMeter } from "../http/link-meter.js";
 import type { Placement } from "../manifest.js";
 import type { Rank } from "../queue.js";

@@ -1,6 +1,7 @@
 // Finds the points that each node carries: its mesh's vertices, and those of the skins that it is
 // a joint of.
 
+import { sum } from "../../../runtime/sum.js";
 import { lookUp, readAccessor, toFloats } from "../gltf/accessors.js";
 import { instanceMatrices } from "../gltf/instances.js";
 import { compose, type Matrix, multiply, transform } from "../gltf/matrix.js";
@@ -85,7 +86,7 @@ export class Extents {
       const reaches = targets.map(({ POSITION }) => radiusOf(this.#floatsAt(POSITION)));
       shape.morphReach = Math.max(
         shape.morphReach,
-        reaches.reduce((sum, reach) => sum + reach, 0),
+        sum(reaches, (reach) => reach),
       );
     }
     return (this.#shapes[mesh] = shape);

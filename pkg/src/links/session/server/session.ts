@@ -5,7 +5,6 @@ import type { Scheduler } from "../../scheduler/scheduler.js";
 import { positionOf } from "../place.js";
 import { type SessionSettings, checkSendOptions } from "../settings.js";
 import { countedWire, noStats } from "../stats.js";
-import { TokenBucket, SAVING_MS } from "../token-bucket.js";
 import type {
   CloseReason,
   MoveReason,
@@ -17,26 +16,19 @@ import type {
   SendOptions,
 } from "../types.js";
 import { malformed } from "../wire/bytes.js";
-import { ITEM_HEAD_BYTES, type Item, readItem } from "../wire/items.js";
-import {
-  CLIENT_QUEUE_BYTES,
-  ITEM_BYTES,
-  MAX_REPORT_BYTES,
-  type Report,
-  writeWelcome,
-} from "../wire/packets.js";
+import { type Item, readItem } from "../wire/items.js";
+import { type Report, writeWelcome } from "../wire/packets.js";
 import { isSamePacked, pack, plain, sizeOf, unpack, type Packed } from "../wire/payload.js";
 import { ReportCodec } from "../wire/report-codec.js";
 import { Inbox } from "../wire/stream.js";
 import { type BurstContents, BurstSender, type Wire } from "./burst-sender.js";
+import { InboundLimits } from "./inbound-limits.js";
+import { Liveness } from "./liveness.js";
 import { PlayerMovement, type MovementHooks } from "./movement.js";
 import { SessionPeer } from "./peer.js";
 import type { PositionTracker } from "./position-tracker.js";
 import { Sightings } from "./sightings.js";
 import type { TickOutcome } from "./tick-outcome.js";
-
-/** A longer gap between ticks is a pause of the server, and counts as no client's silence. */
-const PAUSE_MS = 1000;
 
 /** What a session tells its server. None of these may throw. */
 export interface SessionHost<Input> {
@@ -63,8 +55,8 @@ export class Session<Input> {
   readonly #sightings: Sightings<Input>;
   readonly #sender: BurstSender;
   readonly #inbox = new Inbox();
-  readonly #packets: TokenBucket;
-  readonly #bytes: TokenBucket;
+  readonly #limits: InboundLimits;
+  readonly #liveness: Liveness;
   readonly #startMs: number;
   #wire: Wire | undefined;
   #hasEnded = false;
@@ -72,9 +64,6 @@ export class Session<Input> {
   #isUrgent = false;
   #isBackedUp = false;
   #lastInput = { tick: 0, timeMs: -Infinity };
-  /** When the connection was last heard, was lost, or is due back from a window. */
-  #aliveMs: number;
-  #tickedMs: number;
   #mustEndWindow = false;
   #codec: ReportCodec;
   /** Whether the replicator must start this client's stream again before it writes. */
@@ -99,12 +88,9 @@ export class Session<Input> {
     this.#sender = new BurstSender(settings);
     this.#sightings = new Sightings(id, scheduler, settings, this.#movement);
     this.#codec = new ReportCodec(settings.precision);
-    const nowMs = (this.#startMs = this.#aliveMs = this.#tickedMs = settings.now());
-    this.#packets = new TokenBucket(settings.maxPacketsPerSecond, nowMs);
-    // However low the rate, the dearest packet must fit.
-    const leastBytes = 2 * (hasAdapter ? CLIENT_QUEUE_BYTES : settings.maxMessageBytes);
-    const savedBytes = Math.max(leastBytes, (settings.maxBytesPerSecond * SAVING_MS) / 1000);
-    this.#bytes = new TokenBucket(settings.maxBytesPerSecond, nowMs, savedBytes);
+    this.#startMs = settings.now();
+    this.#limits = new InboundLimits(settings, hasAdapter, this.#startMs);
+    this.#liveness = new Liveness(this.#startMs);
   }
 
   get position(): Position {
@@ -132,7 +118,7 @@ export class Session<Input> {
 
   /** How long the client has been disconnected, or silent outside a window, while the server ran. */
   get absentMs(): number {
-    return Math.min(this.#settings.now(), this.#tickedMs + PAUSE_MS) - this.#aliveMs;
+    return this.#liveness.absentMs(this.#settings.now());
   }
 
   send(event: Payload, options: SendOptions = {}): void {
@@ -210,31 +196,27 @@ export class Session<Input> {
     this.#sightings.clear();
     this.#isQuiet = false;
     this.#mustEndWindow = true;
-    this.#aliveMs = this.#settings.now();
+    this.#liveness.countFrom(this.#settings.now());
     this.#tracker.releaseLeash();
   }
 
   /** Notes a sign of life. */
   touch(): void {
-    this.#aliveMs = Math.max(this.#aliveMs, this.#settings.now());
+    this.#liveness.touch(this.#settings.now());
   }
 
   /** Takes one packet from the client. Whatever it holds, this does not throw. */
   receive(data: string | Uint8Array): void {
     if (!this.#wire || !this.#admit(sizeOf(data))) return;
     if (!this.hasAdapter) return this.#host.message(this.peer, data);
-    const { maxMessageBytes, now } = this.#settings;
-    const nowMs = now();
+    const nowMs = this.#settings.now();
     let report: Report, items: Item[], values: unknown[], sentMs: number;
     try {
       if (typeof data === "string") throw malformed("it is text");
       report = this.#codec.read(data);
       items = this.#inbox.push(report.stream).map(readItem);
-      const isTooLarge =
-        this.#inbox.waitingBytes > maxMessageBytes + ITEM_HEAD_BYTES ||
-        items.some((item) => "value" in item && item.value.bytes.length > maxMessageBytes);
-      if (isTooLarge) return this.end("too-large");
-      if (!this.#bytes.take(items.length * ITEM_BYTES, nowMs)) return this.end("flood");
+      const fault = this.#limits.checkItems(items, this.#inbox.waitingBytes, nowMs);
+      if (fault) return this.end(fault);
       values = items.map((item) => "value" in item && unpack(item.value));
       sentMs = this.#sender.answer(report, nowMs);
     } catch {
@@ -249,7 +231,7 @@ export class Session<Input> {
 
   /** Tells the scheduler about this player. `sinceMs` is the time of the tick before. */
   beforeTick(tickAtMs: number, sinceMs: number, allowQuiet: boolean): void {
-    this.#excusePause(this.#settings.now());
+    this.#liveness.tick(this.#settings.now());
     const isPinned =
       !this.hasAdapter || !this.#wire || this.#movement.isBeingMoved || this.#mustEndWindow;
     this.#sightings.tell(tickAtMs, sinceMs, this.roundTripMs, isPinned);
@@ -296,7 +278,7 @@ export class Session<Input> {
       this.stats.windows++;
       this.#tracker.setLeash(grant);
       this.#sightings.granted(grant.window);
-      this.#aliveMs = nowMs + grant.durationMs;
+      this.#liveness.countFrom(nowMs + grant.durationMs);
     }
     const hasNews = grant || state || replica || sender.hasUnsent || this.#movement.hasUnsentMove;
     const needsSample = !sender.roundTrip.isKnown && !sender.isLagging;
@@ -325,21 +307,13 @@ export class Session<Input> {
 
   /** Counts a packet from the client. False if it was one too many, and ended the session. */
   #admit(bytes: number): boolean {
-    const { maxMessageBytes, now } = this.#settings;
-    const nowMs = now();
+    const nowMs = this.#settings.now();
     this.stats.packetsReceived++;
     this.stats.bytesReceived += bytes;
     this.touch();
-    if (bytes > (this.hasAdapter ? MAX_REPORT_BYTES : maxMessageBytes)) this.end("too-large");
-    else if (!this.#packets.take(1, nowMs) || !this.#bytes.take(bytes, nowMs)) this.end("flood");
+    const fault = this.#limits.checkPacket(bytes, nowMs);
+    if (fault) this.end(fault);
     return !this.#hasEnded;
-  }
-
-  /** What the client sent while the server stood still may not have been read yet. */
-  #excusePause(nowMs: number): void {
-    const pausedMs = nowMs - this.#tickedMs - PAUSE_MS;
-    this.#aliveMs = Math.max(this.#aliveMs, Math.min(this.#aliveMs + pausedMs, nowMs));
-    this.#tickedMs = nowMs;
   }
 
   /** A value that no queue could hold is the game's mistake, and must not cost a player its seat. */
