@@ -6,6 +6,7 @@ import * as THREE from "three";
 
 import { bare, terrain, torus, uvSphere } from "../tests/support/mesh-shapes.js";
 import { seeded } from "../tests/support/random.js";
+import { median, timeMs } from "../tests/support/timing.js";
 import {
   atMost,
   duration,
@@ -17,7 +18,7 @@ import {
   targets,
   whole,
 } from "./lib/report.js";
-import { median, timeMs } from "../tests/support/timing.js";
+import { mean } from "./lib/stats.js";
 
 const FRAMES = isQuick ? 5 : 200;
 const FIELD = 200;
@@ -80,7 +81,6 @@ region(
 );
 
 const MESHES = isQuick ? 400 : 4000;
-const mean = (values) => values.reduce((a, b) => a + b) / values.length;
 
 /** Small meshes on a grid, each with its own geometry, and room for 50 triangles of each. */
 async function updates() {

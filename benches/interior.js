@@ -22,7 +22,7 @@ import {
   target,
   targets,
 } from "./lib/report.js";
-import { sum } from "./lib/stats.js";
+import { mean } from "./lib/stats.js";
 
 skipWithout(needsData);
 await init();
@@ -31,8 +31,6 @@ const INDOORS = ["oa_dm1", "czest3ctf"];
 const VIEWS = isQuick ? 3 : 40;
 const WALK_TICKS = isQuick ? 10 : 200;
 const folder = join(root, "out", "interior");
-
-const mean = (values) => sum(values) / values.length;
 
 function jobsFor(name, path, eyes) {
   hexnap("world", path, "-o", join(folder, `${name}.world`));

@@ -4,7 +4,7 @@ import { execFileSync } from "node:child_process";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 
-import { root } from "../../scripts/lib/shell.js";
+import { CLI } from "../../tests/support/cli.js";
 import { usualModel } from "./usual-model.js";
 
 /** @type {(path: string) => string} */
@@ -15,7 +15,7 @@ export const stemOf = (path) => basename(path, ".glb");
  * @param {string[]} args
  */
 export function hexnap(...args) {
-  const command = [join(root, "pkg/dist/cli/main.js"), ...args, "--json"];
+  const command = [CLI, ...args, "--json"];
   return JSON.parse(execFileSync(process.execPath, command, { maxBuffer: Infinity }));
 }
 

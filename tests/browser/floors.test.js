@@ -10,9 +10,17 @@ import { Document, NodeIO } from "@gltf-transform/core";
 import { World, init } from "hexnap";
 import { Match, generateBuilding, init as initSim } from "hexnap/sim";
 
-import { root } from "../../scripts/lib/shell.js";
-import { RENDERER_WASM, dataOf, dropFile, playerRow, settled } from "../support/demo.js";
-import { startDemo, touchPath, until } from "../support/demo.js";
+import { CLI } from "../support/cli.js";
+import {
+  dataOf,
+  dropFile,
+  playerRow,
+  RENDERER_WASM,
+  settled,
+  startDemo,
+  touchPath,
+  until,
+} from "../support/demo.js";
 import { scratchFolder } from "../support/scratch.js";
 
 await Promise.all([init(), initSim()]);
@@ -130,13 +138,7 @@ test("a glTF opens as a level, and a recording with z up scores as in the comman
   const folder = scratchFolder();
   writeFileSync(join(folder, "house.glb"), await io.writeBinary(documentOf(building)));
   writeFileSync(join(folder, "match.csv"), rows.join("\n"));
-  const command = [
-    join(root, "pkg/dist/cli/main.js"),
-    "simulate",
-    "house.glb",
-    "--trace",
-    "match.csv",
-  ];
+  const command = [CLI, "simulate", "house.glb", "--trace", "match.csv"];
   const printed = execFileSync(process.execPath, command, { cwd: folder, encoding: "utf8" });
   const [, quiet] = /^guaranteed +([\d.]+%)/m.exec(printed);
   assert.ok(parseFloat(quiet) > 1);

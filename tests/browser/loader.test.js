@@ -4,16 +4,15 @@ import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 
-import { root } from "../../scripts/lib/shell.js";
 import { bakery, everything } from "../support/bake.js";
+import { CLI } from "../support/cli.js";
 import { openThreePage } from "../support/three-page.js";
 
 test("a model refines over three visits, and each byte of it is sent once", async (t) => {
   const { folder, bake, save, load } = bakery();
   const [{ file, levels }] = bake(save("model.glb", await everything().glb()));
   rmSync(join(folder, "model.glb"));
-  const cli = join(root, "pkg/dist/cli/main.js");
-  execFileSync(process.execPath, [cli, "manifest", ".", "-o", "level.json"], { cwd: folder });
+  execFileSync(process.execPath, [CLI, "manifest", ".", "-o", "level.json"], { cwd: folder });
   const prefixBytes = JSON.parse(Buffer.from(load("level.json"))).assets[0].levels[0].bytes;
 
   const ranges = [];

@@ -7,9 +7,9 @@ import { join } from "node:path";
 import { after, before, test } from "node:test";
 import { pathToFileURL } from "node:url";
 
-import { root } from "../../scripts/lib/shell.js";
 import { launchBrowser, pixelsOf } from "../support/browser.js";
 import { scratchFolder } from "../support/scratch.js";
+import { CLI } from "../support/cli.js";
 
 const MAP_NAME = "<b>hall&amp;.map";
 const PLAYER_NAME = "<i>Ann</i>";
@@ -34,8 +34,7 @@ after(async () => {
 
 /** Also checks what every report owes: no request, no markup from a name, and a fit on a phone. */
 async function openReport(t, flags) {
-  const bin = join(root, "pkg", "dist", "cli", "main.js");
-  const args = [bin, "simulate", MAP_NAME, ...flags.split(" "), "--html", "report.html"];
+  const args = [CLI, "simulate", MAP_NAME, ...flags.split(" "), "--html", "report.html"];
   execFileSync(process.execPath, args, { cwd: folder, stdio: "pipe" });
 
   const page = await browser.newPage({ viewport: { width: 360, height: 740 } });

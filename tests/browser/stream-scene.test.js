@@ -6,8 +6,8 @@ import { after, test } from "node:test";
 
 import { toGlb } from "hexnap/glb";
 
-import { root } from "../../scripts/lib/shell.js";
 import { bakery } from "../support/bake.js";
+import { CLI } from "../support/cli.js";
 import { tailRig } from "../support/rigs.js";
 import { photograph, texturedSquare } from "../support/textures.js";
 import { openThreePage } from "../support/three-page.js";
@@ -28,11 +28,7 @@ save("town/plain/square.gltf", JSON.stringify({ ...JSON.parse(texturedSquare([ph
 const broken = { asset: { version: "2.0" }, scenes: [{ nodes: [0] }], nodes: [{ mesh: 3 }] };
 save("town/plain/broken.gltf", JSON.stringify(broken));
 save("town/bell.ogg", "not a model");
-execFileSync(process.execPath, [
-  join(root, "pkg/dist/cli/main.js"),
-  "manifest",
-  join(folder, "town"),
-]);
+execFileSync(process.execPath, [CLI, "manifest", join(folder, "town")]);
 
 const page = await openThreePage({ folders: { town: join(folder, "town") } });
 after(page.close);

@@ -4,8 +4,8 @@ import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { after, test } from "node:test";
 
-import { root } from "../../scripts/lib/shell.js";
 import { bakery } from "../support/bake.js";
+import { CLI } from "../support/cli.js";
 import { seeded } from "../support/random.js";
 import {
   coloured,
@@ -108,7 +108,7 @@ test("bytes draw without their shared texture, which can be handed over", async 
   assert.ok(before <= 64 && covered > 3000 && after === 256);
 
   await bakePack("listed", 7);
-  spawnSync(process.execPath, [join(root, "pkg/dist/cli/main.js"), "manifest", "listed"], {
+  spawnSync(process.execPath, [CLI, "manifest", "listed"], {
     cwd: folder,
   });
   assert.equal(await call("throughLoader", "/baked/listed/manifest.json", "p2.hexnap"), 256);

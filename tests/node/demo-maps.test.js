@@ -10,7 +10,7 @@ import { World, init } from "hexnap";
 import * as files from "hexnap/import";
 import * as sim from "hexnap/sim";
 
-import { root } from "../../scripts/lib/shell.js";
+import { CLI } from "../support/cli.js";
 import { dataPath, needsData } from "../support/data.js";
 import { importFromDemo } from "../support/demo-modules.js";
 import { scratchFolder } from "../support/scratch.js";
@@ -160,7 +160,7 @@ test("a recording on a Tiled map has the figures of hexnap simulate, in tiles or
   for (const scale of [1, 16]) {
     const table = recording(map.grid, scale);
     writeFileSync(tracePath, table);
-    const command = [join(root, "pkg/dist/cli/main.js"), "simulate", mapPath, "--trace", tracePath];
+    const command = [CLI, "simulate", mapPath, "--trace", tracePath];
     const { outcomes } = JSON.parse(execFileSync(process.execPath, [...command, "--json"]));
     const notes = [];
     // Floor that is closed to bots must not change a recording's figures.

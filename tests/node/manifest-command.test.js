@@ -17,6 +17,7 @@ import { joinGlb } from "../../pkg/dist/cli/bake/gltf/glb.js";
 import { levelsOf } from "../../pkg/dist/cli/manifest/levels.js";
 import { root } from "../../scripts/lib/shell.js";
 import { sha256 } from "../support/asset-host.js";
+import { CLI } from "../support/cli.js";
 import { torus } from "../support/mesh-shapes.js";
 import { texturedSquare } from "../support/textures.js";
 
@@ -37,7 +38,7 @@ function folderOf(files) {
     fs.writeFileSync(join(folder, path), contents);
   }
   const run = (...args) =>
-    spawnSync(process.execPath, [join(root, "pkg/dist/cli/main.js"), "manifest", ".", ...args], {
+    spawnSync(process.execPath, [CLI, "manifest", ".", ...args], {
       cwd: folder,
       encoding: "utf8",
     });

@@ -14,6 +14,7 @@ import { SceneReader } from "../../pkg/dist/assets/container/reader.js";
 import { writeScene } from "../../pkg/dist/assets/container/write.js";
 import { root } from "../../scripts/lib/shell.js";
 import { bakery, gltfIo } from "../support/bake.js";
+import { CLI } from "../support/cli.js";
 import { seeded } from "../support/random.js";
 import {
   coloured,
@@ -28,7 +29,6 @@ import {
 } from "../support/textures.js";
 
 const { folder, bake, save, load } = bakery();
-const CLI = join(root, "pkg/dist/cli/main.js");
 const node = (...args) => spawnSync(process.execPath, args, { cwd: folder, encoding: "utf8" });
 const photo = await photograph(256).png().toBuffer();
 

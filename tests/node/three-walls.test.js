@@ -8,9 +8,9 @@ import { init as initSim } from "hexnap/sim";
 import { buildWorld, streamScene, wrapScene } from "hexnap/three";
 import * as THREE from "three";
 
-import { root } from "../../scripts/lib/shell.js";
 import { bakery } from "../support/bake.js";
 import { buildingScene } from "../support/building-scene.js";
+import { CLI } from "../support/cli.js";
 import { saveGltf } from "../support/levels.js";
 import { seeded } from "../support/random.js";
 import { serveThreePage } from "../support/three-page.js";
@@ -303,7 +303,7 @@ test("a streamed level is culled by the scene's world, wherever its group stands
   saveGltf(join(folder, "level.gltf"), [{ points: level.positions }], { scenes: [{ nodes: [0] }] });
   bake(join(folder, "level.gltf"), "-o", "site/");
   const site = join(folder, "site");
-  execFileSync(process.execPath, [join(root, "pkg/dist/cli/main.js"), "manifest", site]);
+  execFileSync(process.execPath, [CLI, "manifest", site]);
   const server = await serveThreePage({ folders: { site } });
   t.after(server.close);
   const world = World.fromTriangles(level, { smallestGap: 0.25 });

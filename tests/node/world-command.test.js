@@ -9,7 +9,7 @@ import { test } from "node:test";
 import { World, init } from "hexnap";
 import * as sim from "hexnap/sim";
 
-import { root } from "../../scripts/lib/shell.js";
+import { CLI } from "../support/cli.js";
 import { dataPath, needsData } from "../support/data.js";
 import { saveGltf, wallAt } from "../support/levels.js";
 import { scratchFolder } from "../support/scratch.js";
@@ -19,7 +19,7 @@ await Promise.all([init(), sim.init()]);
 const folder = scratchFolder();
 const at = (name) => join(folder, name);
 const hexnap = (...args) =>
-  spawnSync(process.execPath, [join(root, "pkg/dist/cli/main.js"), ...args], {
+  spawnSync(process.execPath, [CLI, ...args], {
     cwd: folder,
     encoding: "utf8",
   });

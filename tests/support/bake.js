@@ -9,7 +9,7 @@ import { Document, Logger, NodeIO } from "@gltf-transform/core";
 import * as extensions from "@gltf-transform/extensions";
 import { PNG } from "pngjs";
 
-import { root } from "../../scripts/lib/shell.js";
+import { CLI } from "./cli.js";
 import { arm, sheet, uvSphere } from "./mesh-shapes.js";
 import { seeded } from "./random.js";
 import { scratchFolder } from "./scratch.js";
@@ -18,7 +18,7 @@ import { scratchFolder } from "./scratch.js";
 export function bakery() {
   const folder = scratchFolder();
   const run = (...args) =>
-    spawnSync(process.execPath, [join(root, "pkg/dist/cli/main.js"), "bake", ...args], {
+    spawnSync(process.execPath, [CLI, "bake", ...args], {
       cwd: folder,
       encoding: "utf8",
     });

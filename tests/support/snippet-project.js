@@ -11,6 +11,7 @@ import { generateBuilding, init as initSim } from "hexnap/sim";
 
 import { root } from "../../scripts/lib/shell.js";
 import { ModelMaker } from "./bake.js";
+import { CLI } from "./cli.js";
 import { uvSphere } from "./mesh-shapes.js";
 
 const SIDE = 24;
@@ -75,6 +76,6 @@ export async function makeProject() {
   // The mesh is rough enough to bake to more than the 20 kB that one snippet asks for first.
   save("models/oak.glb", await modelOf(uvSphere(128, 64)));
 
-  const hexnap = (...args) => node(join(root, "pkg/dist/cli/main.js"), ...args);
+  const hexnap = (...args) => node(CLI, ...args);
   return { folder, save, node, hexnap };
 }
