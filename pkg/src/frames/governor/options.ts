@@ -15,7 +15,8 @@ export interface GovernorOptions {
   targetFps: number;
   /**
    * Whether the game draws only when something changes. `true`: only work times count. `false`: a
-   * slow frame counts even if its work time was short. By default the governor guesses.
+   * slow frame counts even if its work time was short. By default the governor assumes it of light
+   * frames over four budgets apart, and of waits over 250 ms among quick frames.
    */
   drawsOnDemand?: boolean;
   /** Weighs smoothness against detail. Default `"balanced"`. */

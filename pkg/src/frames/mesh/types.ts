@@ -24,7 +24,11 @@ export interface MeshData {
   positions: Float32Array;
   /** Absent: every three vertices are a triangle. */
   indices?: Uint32Array | Uint16Array;
-  /** Per-vertex data by name (`normal`, `uv`, `skinWeight`, ...), kept at every level. */
+  /**
+   * Per-vertex data, kept at every level. These names are known in any case, with or without a
+   * number: `normal`, `tangent`, `uv`, `texcoord`, `skinIndex`, `skinWeight`, `joints`, `weights`,
+   * `morph...` and `target...`. Other floats are interpolated.
+   */
   attributes?: Record<string, MeshAttribute>;
   /** If there are any, they must cover each triangle once. */
   groups?: MeshGroup[];

@@ -18,7 +18,10 @@ export interface SceneLodOptions extends MeshBuildOptions {
   filter?: (mesh: Mesh) => boolean;
   /** False builds on the calling thread. */
   worker?: boolean;
-  /** By default only borders that meet another stay in place. True keeps them all, and false none. */
+  /**
+   * By default only borders that meet another stay in place. True keeps them all, and false none.
+   * A `BatchedMesh` keeps all, as does a mesh baked without levels, so their foliage is not thinned.
+   */
   lockBorder?: boolean;
 }
 
@@ -40,6 +43,11 @@ export interface WrapOptions extends SceneLodOptions, SceneLodAddOptions {}
 /** A three.js renderer, or the height of the picture in pixels. */
 export type Viewport = { domElement: { height: number } } | { height: number };
 
+/**
+ * "too-small" is under 64 triangles. "unsupported" covers points, lines, sprites, displacement maps,
+ * `InstancedBufferGeometry`, overlapping groups, data that is only on the GPU, and subclasses that
+ * draw in their own way.
+ */
 export type WrapSkipReason =
   "filtered" | "too-small" | "dynamic" | "unsupported" | "already-wrapped" | "build-failed";
 
