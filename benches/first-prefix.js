@@ -1,4 +1,5 @@
-// Whether a baked level's first prefix can be played: its floors, walls and doors beside the original's.
+// Whether a baked level's first prefix can be played: its floors, walls and doors beside the
+// original's.
 
 import { readFileSync } from "node:fs";
 import { join } from "node:path";

@@ -29,8 +29,9 @@ const simplify = (positions, indices, triangles) =>
 
 /** Quicker, since no vertex moves, and with more error. */
 function chainWithoutUpdate({ positions, indices }) {
-  for (let level = 0; level < 8; level++)
+  for (let level = 0; level < 8; level++) {
     indices = simplify(positions, indices, indices.length / 6);
+  }
 }
 
 function measure([name, load]) {

@@ -56,8 +56,9 @@ cpSync(join(root, "tests/fixtures/manifest-v1.json"), join(files, "manifest.json
 const browser = await launchBrowser({ webgpu: false });
 const sizes = [];
 try {
-  for (const page of PAGES)
+  for (const page of PAGES) {
     sizes.push({ ...page, ...(await fetchedSize(browser, page.code, files)) });
+  }
 } finally {
   await browser.close();
 }

@@ -22,8 +22,12 @@ import {
   targets,
   whole,
 } from "./lib/report.js";
-import { colyseusWithReplicator, colyseusWithSchema } from "./lib/stacks/colyseus.js";
-import { startColyseus, usualStack } from "./lib/stacks/colyseus.js";
+import {
+  colyseusWithReplicator,
+  colyseusWithSchema,
+  startColyseus,
+  usualStack,
+} from "./lib/stacks/colyseus.js";
 import { scriptOf, standingScript } from "./lib/stacks/game.js";
 import { play } from "./lib/stacks/play.js";
 import { wsWithReplicator } from "./lib/stacks/ws.js";

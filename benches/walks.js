@@ -19,8 +19,9 @@ const LINKS_KBIT = [600, 1500];
 async function waitRow(title, tours, kbitPerSecond) {
   const wait = async (optionsOf) => {
     const waits = [];
-    for (const tour of tours)
+    for (const tour of tours) {
       waits.push(await meanWait(tour, { kbitPerSecond, ...optionsOf(tour) }));
+    }
     return `${mean(waits).toFixed(2)} s`;
   };
   return {

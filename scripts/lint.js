@@ -14,8 +14,9 @@ function lintRust() {
 function lintWeb() {
   // Other projects take types from the package, whose build runs strict tsc on its own source.
   buildPackage();
-  for (const project of ["www", "scripts", "examples/arena"])
+  for (const project of ["www", "scripts", "examples/arena"]) {
     runTool("typescript/bin/tsc", ["-p", project]);
+  }
   runTool("eslint/bin/eslint.js", [".", "--max-warnings", "0"]);
   runTool("prettier/bin/prettier.cjs", ["--check", "--log-level", "warn", "."]);
 }

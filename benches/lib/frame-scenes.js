@@ -106,8 +106,9 @@ export const capChange = (fromHz, toHz) => (governor, rig) => {
   rig.play(10 + (rig.device.seed % 40));
   rig.device.hz = toHz;
   const startMs = rig.nowMs;
-  while ((governor.capFps !== undefined) !== (toHz === 30) && rig.nowMs < startMs + 60_000)
+  while ((governor.capFps !== undefined) !== (toHz === 30) && rig.nowMs < startMs + 60_000) {
     rig.frame();
+  }
   return { seconds: (rig.nowMs - startMs) / 1000 };
 };
 

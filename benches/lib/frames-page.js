@@ -1,4 +1,5 @@
-// The part of benches/frames.js that runs in Chromium: scenes whose load can be stepped, and their loop.
+// The part of benches/frames.js that runs in Chromium: scenes whose load can be stepped, and their
+// loop.
 
 import { Governor, init, ProgressiveMesh } from "hexnap";
 import { Renderer } from "hexnap/render";

@@ -1,4 +1,5 @@
-// The page's half of benches/overhead.js. A Worker has no import map, so it names the entry points' files.
+// The page's half of benches/overhead.js. A Worker has no import map, so it names the entry points'
+// files.
 
 import { Governor, init, Manager } from "../../pkg/dist/index.js";
 import { serveManager, WorkerGovernor, WorkerManager } from "../../pkg/dist/frames/worker/index.js";

@@ -29,6 +29,7 @@ function write(path, model, variant) {
 await init();
 write("shared/plinth", plinth, 0);
 for (const [kind, model] of Object.entries(MODELS)) {
-  for (let variant = 0; variant < VARIANTS; variant++)
+  for (let variant = 0; variant < VARIANTS; variant++) {
     write(`${kind}/${variant + 1}`, model, variant);
+  }
 }

@@ -11,10 +11,12 @@ export function prepareToolchain() {
     fail(`Node 20.19 or later is needed, found ${process.versions.node}: see https://nodejs.org`);
   }
   const rust = output("rustc", ["--version"])?.split(" ")[1];
-  if (!rust || !output("cargo", ["--version"]))
+  if (!rust || !output("cargo", ["--version"])) {
     fail("Rust is needed: install it from https://rustup.rs");
-  if (!isAtLeast(rust, 1, 95))
+  }
+  if (!isAtLeast(rust, 1, 95)) {
     fail(`Rust 1.95 or later is needed, found ${rust}: run "rustup update"`);
+  }
 
   if (!hasWasmTarget()) output("rustup", ["target", "add", WASM_TARGET]);
   if (!hasWasmTarget()) {
@@ -22,8 +24,9 @@ export function prepareToolchain() {
       `Rust's wasm target is needed: run "rustup target add ${WASM_TARGET}", or install conda-forge's rust-std-${WASM_TARGET}`,
     );
   }
-  if (!packagesAreInstalled())
+  if (!packagesAreInstalled()) {
     run("npm", ["ci", "--ignore-scripts", "--include=dev"], { toStderr: true });
+  }
 }
 
 /** @returns {string | undefined} `$HEXNAP_CHROMIUM`, or the first browser found. */

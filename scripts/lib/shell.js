@@ -27,8 +27,9 @@ export function run(command, args, { toStderr = false } = {}) {
     stdio: ["ignore", toStderr ? 2 : 1, 2],
     shell: command === "npm" && process.platform === "win32",
   });
-  if (status !== 0)
+  if (status !== 0) {
     fail(`${[command, ...args].join(" ")} failed${error ? `: ${error.message}` : ""}`);
+  }
 }
 
 /**

@@ -5,10 +5,24 @@ import { test } from "node:test";
 
 import { Replicator, Scheduler, World, init } from "hexnap";
 
-import { RENDERER_WASM, dropFile, enterRoom, exportedRows } from "../support/demo.js";
-import { nextFrame, startDemo } from "../support/demo.js";
-import { caption, drag, press, readouts, revealAnswer } from "../support/lessons.js";
-import { slide, startLessons, stepsLeft } from "../support/lessons.js";
+import {
+  dropFile,
+  enterRoom,
+  exportedRows,
+  nextFrame,
+  RENDERER_WASM,
+  startDemo,
+} from "../support/demo.js";
+import {
+  caption,
+  drag,
+  press,
+  readouts,
+  revealAnswer,
+  slide,
+  startLessons,
+  stepsLeft,
+} from "../support/lessons.js";
 
 await init();
 

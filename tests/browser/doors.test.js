@@ -5,8 +5,16 @@ import { after, before, test } from "node:test";
 
 import { pixelsOf } from "../support/browser.js";
 import { importFromDemo } from "../support/demo-modules.js";
-import { RENDERER_WASM, countColor, dragOnMap, onPage, placeOf } from "../support/demo.js";
-import { settled, startDemo, until } from "../support/demo.js";
+import {
+  countColor,
+  dragOnMap,
+  onPage,
+  placeOf,
+  RENDERER_WASM,
+  settled,
+  startDemo,
+  until,
+} from "../support/demo.js";
 import { gridScenario } from "../support/scenarios.js";
 
 const { fragmentOf } = await importFromDemo("playground/scenario/link.ts");

@@ -75,8 +75,9 @@ test("the radio experiment gives the library's figures, and a plot saves", async
   assert.equal(name, "arivu-energy-saved-modelled-by-policy.png");
   const picture = PNG.sync.read(bytes);
   // Far more than the legend's swatch.
-  for (const colour of ["--accent", "--warn"])
+  for (const colour of ["--accent", "--warn"]) {
     assert.ok((await countColor(page, picture, colour)) > 2000);
+  }
 
   assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth));
   await page.evaluate(axe.source);

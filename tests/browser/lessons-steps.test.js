@@ -3,8 +3,18 @@
 import assert from "node:assert/strict";
 import { after, before, test } from "node:test";
 
-import { caption, drag, drawn, opened, placeOf, press, readouts } from "../support/lessons.js";
-import { slide, startLessons, stepsLeft } from "../support/lessons.js";
+import {
+  caption,
+  drag,
+  drawn,
+  opened,
+  placeOf,
+  press,
+  readouts,
+  slide,
+  startLessons,
+  stepsLeft,
+} from "../support/lessons.js";
 
 let lessons;
 before(async () => (lessons = await startLessons()));
@@ -107,8 +117,9 @@ test("ticks outlast Back and a reload, and the summary counts and clears them", 
 
   await page.evaluate(() => {
     const [key] = Object.keys(localStorage).filter((key) => key.endsWith("/rings"));
-    for (const { hash } of document.querySelectorAll(".summary li a"))
+    for (const { hash } of document.querySelectorAll(".summary li a")) {
       localStorage.setItem(key.replace(/rings$/, hash.slice(1)), "111");
+    }
   });
   await page.reload();
   await page.getByRole("heading", { name: "You have finished the course" }).waitFor();

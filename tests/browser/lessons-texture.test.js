@@ -3,8 +3,17 @@
 import assert from "node:assert/strict";
 import { after, before, test } from "node:test";
 
-import { caption, drag, handle, drawn, press, readouts } from "../support/lessons.js";
-import { revealAnswer, startLessons, stepsLeft } from "../support/lessons.js";
+import {
+  caption,
+  drag,
+  drawn,
+  handle,
+  press,
+  readouts,
+  revealAnswer,
+  startLessons,
+  stepsLeft,
+} from "../support/lessons.js";
 
 let lessons;
 before(async () => (lessons = await startLessons()));

@@ -6,9 +6,22 @@ import { after, before, test } from "node:test";
 import { World, init } from "hexnap";
 
 import { importFromDemo } from "../support/demo-modules.js";
-import { caption, drag, drawn, handle, opened, placeOf, press } from "../support/lessons.js";
-import { fitted, openCoursePage } from "../support/lessons.js";
-import { readouts, revealAnswer, slide, startLessons, stepsLeft } from "../support/lessons.js";
+import {
+  caption,
+  drag,
+  drawn,
+  fitted,
+  handle,
+  openCoursePage,
+  opened,
+  placeOf,
+  press,
+  readouts,
+  revealAnswer,
+  slide,
+  startLessons,
+  stepsLeft,
+} from "../support/lessons.js";
 
 const PHONE = { viewport: { width: 360, height: 740 }, hasTouch: true };
 

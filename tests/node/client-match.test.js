@@ -155,9 +155,9 @@ class Match {
       const index = result.ids.indexOf(id);
       const grant = index < 0 ? undefined : grantAt(result, index, lastUpdate);
       // A dozing radio hears a wake call just in time for the tick in which it must be back.
-      if (result.wake.includes(id))
+      if (result.wake.includes(id)) {
         down.put(tick + this.leg + WAKE_TICKS - 1, { isCall: true, tick });
-      else if (!scheduler.isQuiet(id)) down.put(tick + this.leg, { grant, tick });
+      } else if (!scheduler.isQuiet(id)) down.put(tick + this.leg, { grant, tick });
     }
   }
 

@@ -77,8 +77,9 @@ test("all of a recording is played with the doors as they are set", () => {
   assert.equal(linkOf(state), "contact");
   state.edit(toggleDoor(state, 0));
   assert.equal(state.playback.tick, 30);
-  for (let tick = 0; tick <= 30; tick++)
+  for (let tick = 0; tick <= 30; tick++) {
     assert.match(state.playback.game.linkAt(tick, 0, 0), /awake|quiet/);
+  }
 });
 
 test("the download passes over what is behind a shut door", async () => {

@@ -100,8 +100,9 @@ test("bots start, walk and respawn inside the level, and its objects lie there",
   const world = World.fromGrid(scenario.map.grid, { visionRadius: 5, tileRadius: 1 });
   const bots = { players: 20, movement: "erratic", seed: 1, scheduler: { maxSpeed: 6 } };
   const match = new sim.Match({ world: world.toBytes(), ...bots });
-  for (; match.nowMs < 20_000; match.step())
+  for (; match.nowMs < 20_000; match.step()) {
     assert.ok(match.snapshot().xy.every((at) => inside(at, at)));
+  }
   match.free();
   world.free();
   assert.equal((await open(text, { opensMargin: true })).grid.blocked[0], 0);

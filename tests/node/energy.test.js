@@ -1,8 +1,14 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { Scheduler, World, init } from "hexnap";
-import { modelledEnergyMj, radioFigures, shortestUsefulSleepMs } from "hexnap";
+import {
+  init,
+  modelledEnergyMj,
+  radioFigures,
+  Scheduler,
+  shortestUsefulSleepMs,
+  World,
+} from "hexnap";
 
 import { seeded } from "../support/random.js";
 import { refuses } from "../support/refuses.js";

@@ -157,8 +157,9 @@ for (const workLag of [0, 5]) {
     (rig, expect) => {
       for (let hitches = 2; hitches <= 8; hitches++) {
         rig.play(2);
-        for (let frame = 0; frame < hitches; frame++)
+        for (let frame = 0; frame < hitches; frame++) {
           rig.frame(40 + 45 * ((frame + rig.device.seed) % 3));
+        }
       }
       rig.play(1);
       expect(rig.governor.reason === "start", rig.governor.reason);
@@ -256,8 +257,9 @@ function meanFigures(scene) {
   for (let seed = 0; seed < 40; seed++) {
     const governor = new Governor({ targetFps: TARGET_FPS, drawsOnDemand: false });
     const figures = browserFaults[scene](new FrameRig(governor, slowDevice(seed)));
-    for (const [name, value] of Object.entries(figures))
+    for (const [name, value] of Object.entries(figures)) {
       means[name] = (means[name] ?? 0) + value / 40;
+    }
     governor.free();
   }
   return means;

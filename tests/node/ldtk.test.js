@@ -6,8 +6,7 @@ import { gzipSync } from "node:zlib";
 import { init, mapFormat, readMap } from "hexnap/import";
 
 import { dataPath, needsData } from "../support/data.js";
-import { entity, external, intGrid, layer, level, project } from "../support/ldtk.js";
-import { valuesCalled } from "../support/ldtk.js";
+import { entity, external, intGrid, layer, level, project, valuesCalled } from "../support/ldtk.js";
 import { refuses } from "../support/refuses.js";
 import { isWallAt, sightDrawing } from "../support/tiled.js";
 

@@ -268,7 +268,7 @@ test("bad arguments are refused", async () => {
   await assert.rejects(loadScene(file, { signal: AbortSignal.abort() }), { name: "AbortError" });
 });
 
-for (const version of [1, 2])
+for (const version of [1, 2]) {
   test(`a stored file of version ${version} loads`, async () => {
     // `everything()`, baked with --position-bits 8 --attribute-bits 6, and levels for every mesh.
     const saved = readFileSync(
@@ -284,6 +284,7 @@ for (const version of [1, 2])
       "2.0,1.0,-1.0,4.0,5.5,1.0",
     );
   });
+}
 
 test("the dictionary that stored files depend on is unchanged", () => {
   assert.equal(crc32(Buffer.from(DICTIONARY)), 2001989282);

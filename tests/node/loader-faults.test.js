@@ -138,7 +138,8 @@ for (const [title, names] of [
     assert.ok(levels.length > 40 && loader.receivedBytes > 0.8 * totalBytes);
     assert.ok(host.requests.filter(({ fault }) => Object.keys(fault).length > 0).length > 15);
     assert.ok(loader.receivedBytes <= Math.min(totalBytes, host.sentBytes));
-    // What is in flight when the loader hangs up, as a new plan may make it, is all that goes uncounted.
+    // What is in flight when the loader hangs up, as a new plan may make it, is all that goes
+    // uncounted.
     const cuts = host.requests.filter(
       ({ wasCut, fault }) => wasCut || fault.extraBytes || fault.ignoreRange,
     );

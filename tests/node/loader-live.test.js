@@ -27,8 +27,9 @@ async function play(t, host, options, costOf = (bytes) => bytes) {
   loader.on("unload", ({ asset }) => {
     unloads.push(asset);
     if (!held.delete(asset)) faults.push(`${asset} was not held`);
-    if ([...held.keys()].some((it) => needsOf(it).includes(asset)))
+    if ([...held.keys()].some((it) => needsOf(it).includes(asset))) {
       faults.push(`${asset} is needed`);
+    }
   });
   game.go = (x, activity = "play") => {
     loader.update({ ...HERE, x, activity });

@@ -35,8 +35,9 @@ async function firstFetched(
 
 test("what is behind a wall waits for what is round the corner", async (t) => {
   assert.equal(await firstFetched(t, {}), BEHIND_WALL);
-  for (const up of ["y", "z"])
+  for (const up of ["y", "z"]) {
     assert.equal(await firstFetched(t, { world: walled(up) }), ROUND_CORNER);
+  }
   assert.equal(await firstFetched(t, { world: walled(), visionRadius: Infinity }), ROUND_CORNER);
 });
 

@@ -7,8 +7,18 @@ import { World, init as initCore } from "hexnap";
 import { init, readMap } from "hexnap/import";
 
 import { refuses } from "../support/refuses.js";
-import { group, isWallAt, objects, property, readBoth, shapedTile } from "../support/tiled.js";
-import { sightDrawing, tiledMap, tiles, tileset } from "../support/tiled.js";
+import {
+  group,
+  isWallAt,
+  objects,
+  property,
+  readBoth,
+  shapedTile,
+  sightDrawing,
+  tiledMap,
+  tiles,
+  tileset,
+} from "../support/tiled.js";
 
 before(() => Promise.all([init(), initCore()]));
 

@@ -216,8 +216,9 @@ test("a painted stripe on a flat sheet survives, in bytes", () => {
     color: [Math.abs(u - 0.5) < 0.11 ? 255 : 0],
     part: [u < 0.3 ? 10 : 200],
   }));
-  for (const attribute of Object.values(input.attributes))
+  for (const attribute of Object.values(input.attributes)) {
     attribute.array = new Uint8Array(attribute.array);
+  }
   const level = at(input, 0.05);
   assert.deepEqual(new Set(level.attributes.part.array), new Set([10, 200]));
   const paint = trianglesOf(level).map((triangle, face) => {

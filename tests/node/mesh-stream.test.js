@@ -22,8 +22,9 @@ test("positions come back within half a step, and no level cracks", () => {
     const { max } = measure(copy.toMesh());
     assert.ok(max < 0.51 / (2 ** positionBits - 1) && max > 0.1 / 2 ** positionBits);
   }
-  for (const level of levelsOf(ProgressiveMesh.fromBytes(bytes)))
+  for (const level of levelsOf(ProgressiveMesh.fromBytes(bytes))) {
     assert.deepEqual(openEdges(level), []);
+  }
 });
 
 test("any prefix past the base is the level that the table promises", () => {

@@ -51,8 +51,9 @@ function assertPose(state, truth, precision) {
 
 function assertFields(state, { values, team, id, owner }, viewer) {
   const isOwner = id === viewer.id || owner === viewer;
-  for (const name of ["health", "crouched", "name", "pose"])
+  for (const name of ["health", "crouched", "name", "pose"]) {
     assert.equal(state[name], values[name]);
+  }
   assert.ok(turnBetween(state.aim, values.aim) <= Math.PI / 256 + 1e-9);
   const dot = ["x", "y", "z", "w"].reduce(
     (sum, part) => sum + state.tilt[part] * values.tilt[part],
@@ -60,9 +61,9 @@ function assertFields(state, { values, team, id, owner }, viewer) {
   );
   assert.ok(2 * Math.acos(Math.min(1, Math.abs(dot))) <= Math.PI / 720);
   assert.equal(state.ammo, isOwner ? values.ammo : undefined);
-  if (isOwner || (team !== undefined && team === viewer.team))
+  if (isOwner || (team !== undefined && team === viewer.team)) {
     assert.ok(Math.abs(state.mana - values.mana) <= 0.0501);
-  else assert.equal(state.mana, undefined);
+  } else assert.equal(state.mana, undefined);
 }
 
 function randomValue(random) {
@@ -158,8 +159,9 @@ function churn(seed, options, afterTick) {
       for (const id of [...left, ...removed]) client.stills.delete(id);
       for (const id of entered) {
         const other = entities.get(id);
-        if (other.kind === "still")
+        if (other.kind === "still") {
           client.stills.set(id, { other, edits: other.edits, at: { ...other.at } });
+        }
       }
       if (isBusy && random() < 0.01) replicator.reset(client.id);
       if (isBusy && random() < 0.02) client.stalledUntil = tick + random() * 12;

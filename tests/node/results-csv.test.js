@@ -20,8 +20,9 @@ test("a number stays a number, and an unknown one is blank", () => {
 });
 
 test("text that a spreadsheet would compute stays text", () => {
-  for (const text of ["=1+1", "+1", "-1", "@SUM(A1)", "  =1+1", "＝1+1"])
+  for (const text of ["=1+1", "+1", "-1", "@SUM(A1)", "  =1+1", "＝1+1"]) {
     assert.equal(written(text), `'${text}`);
+  }
   assert.equal(written("a;=1+1"), `"a;'=1+1"`);
   assert.equal(written("\t=1+1"), `"'\t'=1+1"`);
   assert.equal(written("paper-fps"), "paper-fps");

@@ -7,9 +7,12 @@ import { init } from "hexnap/sim";
 
 import { importFromDemo } from "../support/demo-modules.js";
 import { seeded } from "../support/random.js";
-import { HEADER_BYTES, areasScenario, fieldsOf, fileOf } from "../support/scenarios.js";
 import {
+  areasScenario,
+  fieldsOf,
+  fileOf,
   gridScenario,
+  HEADER_BYTES,
   levelScenario,
   lowWallScenario,
   randomScenario,
@@ -92,10 +95,12 @@ test("a changed bit never gives another scenario", async () => {
 });
 
 test("a file or a link that is cut anywhere says so", async () => {
-  for (let length = 1; length < file.length; length++)
+  for (let length = 1; length < file.length; length++) {
     await assert.rejects(readScenario(file.subarray(0, length)), /cut short/);
-  for (let length = "#scenario=AB".length; length < link.length; length++)
+  }
+  for (let length = "#scenario=AB".length; length < link.length; length++) {
     await assert.rejects(scenarioIn(link.slice(0, length)), /cut short/);
+  }
 });
 
 test("a refusal names its cause", async () => {

@@ -109,8 +109,9 @@ test("a damaged file is refused with its place and cause", () => {
     [TEXT.replace(/endfacet\n.*\n/, ""), /line 8: expected vertex.* "outer loop"/],
     [TEXT.replace(/endsolid.*/, ""), /line 15 with no endsolid/],
   ];
-  for (const [file, message] of cases)
+  for (const [file, message] of cases) {
     refuses(() => readStl(Buffer.from(file)), "bad-data", message);
+  }
 });
 
 test("every cut is refused, and changed bytes give a refusal or a sound mesh", () => {

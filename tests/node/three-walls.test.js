@@ -249,8 +249,9 @@ test("each clone and instance is hidden by itself", async () => {
 
   const before = lod.drawnTriangles;
   const crowd = new THREE.InstancedMesh(knot.clone(), undefined, 10);
-  for (let id = 0; id < 10; id++)
+  for (let id = 0; id < 10; id++) {
     crowd.setMatrixAt(id, new THREE.Matrix4().setPosition(0, 0, -2 - 2 * id));
+  }
   await lod.add(scene.add(crowd));
   settle(lod, camera);
   assert.equal(lod.drawnTriangles - before, (2 * knot.index.count) / 3);

@@ -6,9 +6,23 @@ import { before, test } from "node:test";
 import { init } from "hexnap/import";
 
 import { seeded } from "../support/random.js";
-import { DIAGONAL, FLIP_X, FLIP_Y, TURN_120, cellsOf, drawing, group } from "../support/tiled.js";
-import { isWallAt, objects, points, readBoth, shapedTile } from "../support/tiled.js";
-import { tiledMap, tiles, tileset } from "../support/tiled.js";
+import {
+  cellsOf,
+  DIAGONAL,
+  drawing,
+  FLIP_X,
+  FLIP_Y,
+  group,
+  isWallAt,
+  objects,
+  points,
+  readBoth,
+  shapedTile,
+  tiledMap,
+  tiles,
+  tileset,
+  TURN_120,
+} from "../support/tiled.js";
 
 before(() => init());
 
@@ -114,8 +128,9 @@ test("chunks at negative places, and offsets of nested groups, are loaded in pla
     tiles("Walls", only(0, 6), { offsetx: -16 }),
     objects("Walls", [{ x: -16, width: 16, height: 16 }]),
   ];
-  for (const inner of inners)
+  for (const inner of inners) {
     assert.equal(drawing(readBoth(tiledMap(3, 2, nested(inner)))), "... ..#");
+  }
 });
 
 test("a tile's own shapes follow its flips", () => {

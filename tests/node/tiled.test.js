@@ -10,8 +10,20 @@ import { init, mapFormat, readMap } from "hexnap/import";
 import { painted, png } from "../support/png.js";
 import { seeded } from "../support/random.js";
 import { refuses } from "../support/refuses.js";
-import { asXml, drawing, group, objects, packed, points, property } from "../support/tiled.js";
-import { readBoth, shapedTile, tiledMap, tiles, tileset } from "../support/tiled.js";
+import {
+  asXml,
+  drawing,
+  group,
+  objects,
+  packed,
+  points,
+  property,
+  readBoth,
+  shapedTile,
+  tiledMap,
+  tiles,
+  tileset,
+} from "../support/tiled.js";
 
 before(() => init());
 

@@ -43,8 +43,9 @@ function carrying(player, items, changes, writer) {
   const outbox = new Outbox();
   for (const item of items) outbox.add(writeItem(item));
   const reports = [];
-  while (outbox.unsentBytes)
+  while (outbox.unsentBytes) {
     reports.push(forged(player, { stream: outbox.take(3800), ...changes }, writer));
+  }
   return reports;
 }
 

@@ -354,8 +354,9 @@ for (let seed = 1; seed <= (+process.env.HEXNAP_SEEDS || 12); seed++) {
       player.act = ({ link, position }) => {
         const [centre, travel] = [centreOf(link.id), (MAX_SPEED * (match.nowMs - lastMs)) / 1000];
         lastMs = match.nowMs;
-        if (withInput)
+        if (withInput) {
           link.input({ centre, travel, count: player.inputs++ }, { urgent: random() < 0.001 });
+        }
         player.position = onCircle(position, centre, travel);
       };
     }

@@ -19,7 +19,8 @@ export class Walker {
     this.link = new QuietClient(room, { step, now: () => 7e6 + (clock?.() ?? this.nowMs) });
     this.link.on("move", (at, reason) => {
       if (reason !== "moved") this.corrections.push(reason);
-      [this.x, this.y] = [at.x, at.y];
+      this.x = at.x;
+      this.y = at.y;
     });
   }
 

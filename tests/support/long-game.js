@@ -1,7 +1,14 @@
 // A game that uses every part of the core, on virtual time, and keeps no record of its own.
 
-import { Governor, Manager, ProgressiveMesh, Scheduler, StreamPlanner } from "hexnap";
-import { TriangleBudget, World } from "hexnap";
+import {
+  Governor,
+  Manager,
+  ProgressiveMesh,
+  Scheduler,
+  StreamPlanner,
+  TriangleBudget,
+  World,
+} from "hexnap";
 import { QuietServer, QuietSocket } from "hexnap/ws";
 
 import { uvSphere } from "./mesh-shapes.js";

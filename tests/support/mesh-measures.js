@@ -192,14 +192,17 @@ export function appearanceAgainst(original, sampleCount = 2000) {
         valueAt(level, name, face, triangles[face], point),
         valueAt(original, name, faceOf.get(triangle), triangle, point),
       ];
-      if (degreesBetween(normalOf(triangles[face]), normalOf(triangle)) > 120)
+      if (degreesBetween(normalOf(triangles[face]), normalOf(triangle)) > 120) {
         mean.flipped += 1 / samples.length;
-      if (original.attributes?.normal)
+      }
+      if (original.attributes?.normal) {
         mean.degrees += degreesBetween(...both("normal")) / samples.length;
+      }
       if (original.attributes?.uv) {
         const [own, theirs] = both("uv");
-        if (Math.hypot(own[0] - theirs[0], own[1] - theirs[1]) > slip)
+        if (Math.hypot(own[0] - theirs[0], own[1] - theirs[1]) > slip) {
           mean.slipped += 1 / samples.length;
+        }
       }
     }
     return mean;

@@ -1,4 +1,5 @@
-// Scores a Scheduler through its public API. It shares no code with hexnap/sim, so each checks the other.
+// Scores a Scheduler through its public API. It shares no code with hexnap/sim, so each checks the
+// other.
 
 const TICK_MS = 50;
 const MIN_TICKS = 2;

@@ -60,8 +60,9 @@ export class RigMaker {
       const normalized = values instanceof Int16Array || undefined;
       const output = this.accessor(values, SIZES[path] ?? 1, { normalized });
       const sampler = animation.samplers.push({ input, output, interpolation }) - 1;
-      for (const node of nodes)
+      for (const node of nodes) {
         animation.channels.push({ sampler, target: target ?? { node, path } });
+      }
     }
     this.json.animations.push(animation);
     return animation;

@@ -1,4 +1,5 @@
-// The clients of `runLoad`. Each wanders, sends a numbered input each tick, and is cut off now and then.
+// The clients of `runLoad`. Each wanders, sends a numbered input each tick, and is cut off now and
+// then.
 
 import { setTimeout as sleep } from "node:timers/promises";
 

@@ -113,8 +113,9 @@ answer({
       mode === "off" ? withPlainWs(listener, side) : withHexnap(listener, side, mode === "on");
     const playTick = () => {
       players.forEach((player) => {
-        if (isPlaying && random() < EVENT_SHARE)
+        if (isPlaying && random() < EVENT_SHARE) {
           player.send(player.sent++, random() < URGENT_SHARE);
+        }
       });
       tick();
     };

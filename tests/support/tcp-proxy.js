@@ -1,4 +1,5 @@
-// A loopback TCP proxy that logs, delays, throttles, stalls and cuts. It knows nothing of what it carries.
+// A loopback TCP proxy that logs, delays, throttles, stalls and cuts. It knows nothing of what it
+// carries.
 
 import { subscribe, unsubscribe } from "node:diagnostics_channel";
 import { once } from "node:events";
@@ -150,7 +151,10 @@ export class TcpProxy {
     }
   }
 
-  /** Waits until every byte written to the proxy or by it has been read. Both ends must be in this process. */
+  /**
+   * Waits until every byte written to the proxy or by it has been read. Both ends must be in this
+   * process.
+   */
   async settle() {
     const limitMs = performance.now() + SETTLE_LIMIT_MS;
     // This waits for two turns with no traffic, because a reader may answer in the next one.

@@ -46,8 +46,9 @@ export async function serveThreePage({ folders = {}, imports, handle } = {}) {
     if (await handle?.(request, response)) return;
     // The URL parser has resolved any "..".
     const [, mount, ...parts] = new URL(request.url, "http://localhost").pathname.split("/");
-    if (mount === "")
+    if (mount === "") {
       return response.setHeader("content-type", TYPES[".html"]).end(pageWith(imports));
+    }
     const path = mounts.has(mount) ? join(mounts.get(mount), ...parts) : "";
     const body = await readFile(path).catch(() => undefined);
     response.statusCode = body ? 200 : 404;

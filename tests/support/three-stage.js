@@ -99,8 +99,9 @@ export function compare(expected, actual) {
     const [wanted, got] = [isDrawn(expected, pixel), isDrawn(actual, pixel)];
     if (wanted) covered++;
     if (wanted !== got) outline++;
-    if (wanted && !got && isSolid(pixel) && (isBetween(pixel, 1) || isBetween(pixel, size)))
+    if (wanted && !got && isSolid(pixel) && (isBetween(pixel, 1) || isBetween(pixel, size))) {
       cracks++;
+    }
     if (!wanted || !got) continue;
     let step = 0;
     for (let at = pixel * 4; at < pixel * 4 + 3; at++) {

@@ -98,8 +98,9 @@ function hindsight(level, views, capacity) {
   const { objects, importance } = level;
   const values = objects.map(() => 0);
   for (const { activity, inView } of views) {
-    for (const { id, kind } of inView)
+    for (const { id, kind } of inView) {
       values[id] = Math.max(values[id], importance[activity][kind]);
+    }
   }
   if (level.shared || objects[0].levels) return dualBound(level, values, capacity);
   return knapsack({ values, sizes: objects.map((object) => object.bytes), capacity }).bound;

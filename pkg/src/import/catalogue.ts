@@ -29,8 +29,9 @@ export function readCatalogue(
 ): CatalogueObject[] {
   checkOptions("readCatalogue", options, { up: "string?" });
   const { up = "z" } = options;
-  if (up !== "y" && up !== "z")
+  if (up !== "y" && up !== "z") {
     throw invalid(`readCatalogue: up must be "y" or "z", got ${describe(up)}`);
+  }
   const objects = read_catalogue(fileBytes(file)) as CatalogueObject[];
   const varies = (axis: "y" | "z"): boolean => objects.some((it) => it[axis] !== objects[0][axis]);
   // An export from an engine whose y is up would put the level on one line.

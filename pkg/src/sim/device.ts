@@ -1,5 +1,10 @@
-import { checkFinite, checkIndex, checkNumber, checkOptions } from "../runtime/check.js";
-import type { Shape } from "../runtime/check.js";
+import {
+  checkFinite,
+  checkIndex,
+  checkNumber,
+  checkOptions,
+  type Shape,
+} from "../runtime/check.js";
 import { Owned } from "../runtime/owned.js";
 import { simWasm } from "../runtime/sim-wasm.js";
 import { RawDevice } from "../wasm/sim.js";

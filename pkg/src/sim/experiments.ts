@@ -52,8 +52,9 @@ export function simulateArivu(options: ArivuOptions): ArivuTrials {
   const { world, players: counts, bots, scheduler, onProgress } = options;
   checkOptions("bots", bots, { durationMs: "number", movement: "string?", seed: "number?" });
   checkData("scheduler", scheduler, { maxSpeed: "number" });
-  if ((scheduler as SchedulerOptions).paper !== undefined)
+  if ((scheduler as SchedulerOptions).paper !== undefined) {
     throw invalid("simulateArivu sets scheduler.paper itself; leave it out");
+  }
   if (counts.length === 0) throw invalid("players must hold at least one player count");
   for (const count of counts) checkIndex("each of players", count);
 

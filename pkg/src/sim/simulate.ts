@@ -140,8 +140,9 @@ function checkPlayers({ trace, bots, scheduler = {} }: SimulationOptions): MakeP
     throw invalid("simulate plays several policies; list them in policies, not scheduler.policy");
   }
   if (bots && !trace) return checkBots(bots, scheduler);
-  if (!trace || bots)
+  if (!trace || bots) {
     throw invalid(`simulate needs either trace or bots, got ${trace ? "both" : "neither"}`);
+  }
   checkTrace(trace);
   return () => {
     const entered = enterTrace(trace, scheduler);

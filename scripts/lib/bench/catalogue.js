@@ -56,8 +56,9 @@ export function select(words) {
   const names = Object.keys(BENCHMARKS);
   const choices = [...names, "timed", "untimed"];
   const unknown = words.find((word) => !choices.includes(word));
-  if (unknown !== undefined)
+  if (unknown !== undefined) {
     throw new Error(`no benchmark is called "${unknown}"; choose from ${choices.join(", ")}`);
+  }
   if (words.length === 0) return names;
   return names.filter(
     (name) =>

@@ -20,10 +20,11 @@ export function regionsIn(text) {
     regions.set(name, body.trim());
   }
   // A lost mark would otherwise make a rewrite swallow the prose between two regions.
-  if ((text.match(MARK) ?? []).length !== 2 * regions.size)
+  if ((text.match(MARK) ?? []).length !== 2 * regions.size) {
     throw new Error(
       'each "<!-- bench NAME -->" needs its own "<!-- end -->", on lines of their own',
     );
+  }
   return regions;
 }
 

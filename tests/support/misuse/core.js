@@ -2,8 +2,20 @@
 
 import * as hexnap from "hexnap";
 
-import { anyOf, AREAS, BALL, FREE_IN_PLANNING, GRID, NO_LIMIT_IN_SCHEDULING } from "./samples.js";
-import { PLANNING, RADIO, SCHEDULING, times, world, worldBytes } from "./samples.js";
+import {
+  anyOf,
+  AREAS,
+  BALL,
+  FREE_IN_PLANNING,
+  GRID,
+  NO_LIMIT_IN_SCHEDULING,
+  PLANNING,
+  RADIO,
+  SCHEDULING,
+  times,
+  world,
+  worldBytes,
+} from "./samples.js";
 import { row } from "./sweep.js";
 
 const { ProgressiveMesh } = hexnap;

@@ -23,8 +23,9 @@ function game() {
 
 function tick(kit, replicator) {
   kit.nowMs += 50;
-  for (const id of [1, 2])
+  for (const id of [1, 2]) {
     kit.scheduler.update(id, { x: 2 + (kit.nowMs % 1000) / 250, y: id }, kit.nowMs);
+  }
   kit.scheduler.tick(kit.nowMs);
   return replicator.write(1);
 }

@@ -5,8 +5,16 @@ import { init as initImport } from "hexnap/import";
 import { Match, init as initSim } from "hexnap/sim";
 
 import { called, init } from "./core.js";
-import { anyOf, AREAS, GRID, NO_LIMIT_IN_SCHEDULING, RADIO } from "./samples.js";
-import { SCHEDULING, times, worldBytes as world } from "./samples.js";
+import {
+  anyOf,
+  AREAS,
+  GRID,
+  NO_LIMIT_IN_SCHEDULING,
+  RADIO,
+  SCHEDULING,
+  times,
+  worldBytes as world,
+} from "./samples.js";
 import { row } from "./sweep.js";
 
 await Promise.all([initImport(), initSim()]);

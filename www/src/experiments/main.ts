@@ -6,8 +6,9 @@ mountSite();
 reportHeight();
 if (isEmbedded) {
   // The playground would replace the experiment in its frame, with no way back.
-  for (const link of document.querySelectorAll<HTMLAnchorElement>("section a"))
+  for (const link of document.querySelectorAll<HTMLAnchorElement>("section a")) {
     link.target = "_blank";
+  }
 }
 mountExperiment("arivu", "Playing ARIVU's matches");
 mountExperiment("streaming", "Playing the streaming missions");

@@ -46,9 +46,9 @@ export function mountExperiment(id: string, label: string): void {
     const choices = (accepted = choicesIn(form));
     choicesToAddress(choices, defaults);
     // The old words and plots stay, dimmed, so that the page does not jump.
-    if (figures.length > 0 && section.dataset.state !== "stopped")
+    if (figures.length > 0 && section.dataset.state !== "stopped") {
       setData(section, { state: "running" });
-    else setState("running", "Running…");
+    } else setState("running", "Running…");
     const isDone = await runJob(label, async (job) => {
       job.signal.addEventListener("abort", () => own.abort());
       const worker = new Worker(new URL("./experiment.worker.ts", import.meta.url), {

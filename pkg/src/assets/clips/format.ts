@@ -63,7 +63,10 @@ export function stepsPerUnit(precision: number): number {
   return (4 + (precision & 3)) * 2 ** (precision >> 2);
 }
 
-/** A unit quaternion is stored as `(x, y, z) / (1 + w)`. A spline's has tangents, and so keeps all four. */
+/**
+ * A unit quaternion is stored as `(x, y, z) / (1 + w)`. A spline's has tangents, and so keeps all
+ * four.
+ */
 export function isProjected({ path }: Target, interpolation: Interpolation): boolean {
   return path === "rotation" && interpolation !== "CUBICSPLINE";
 }

@@ -1,4 +1,5 @@
-// What the writer and the reader of a baked scene agree on. `docs/formats.md#baked-scene` has the format.
+// What the writer and the reader of a baked scene agree on. `docs/formats.md#baked-scene` has the
+// format.
 
 import { HexnapError } from "../../runtime/errors.js";
 import { crc32 } from "./checksum.js";

@@ -98,7 +98,9 @@ export class SceneReader {
       this.table = readSceneTable(block);
     } else {
       const { version, headerBytes, baseBytes } = readPreamble(block)!;
-      [this.#version, this.#wantedBytes, this.baseBytes] = [version, headerBytes, baseBytes];
+      this.#version = version;
+      this.#wantedBytes = headerBytes;
+      this.baseBytes = baseBytes;
       this.#pieces = [block];
       return undefined;
     }

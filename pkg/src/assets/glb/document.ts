@@ -65,8 +65,9 @@ export class GlbDocument {
       binary.subarray(byteOffset, byteOffset + byteLength),
     );
     // In version 1, a view that shrank to one byte kept its stride, which glTF forbids.
-    for (const view of this.json.bufferViews ?? [])
+    for (const view of this.json.bufferViews ?? []) {
       if (view.byteLength === 1) delete view.byteStride;
+    }
   }
 
   /** `target` is the kind of GPU buffer that the bytes are for. */

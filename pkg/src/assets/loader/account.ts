@@ -22,8 +22,11 @@ export class Account implements TransferAccount {
     delivery: Delivery,
     meter: LinkMeter,
   ) {
-    [this.#context, this.#queue, this.#transfers] = [context, queue, transfers];
-    [this.#delivery, this.meter] = [delivery, meter];
+    this.#context = context;
+    this.#queue = queue;
+    this.#transfers = transfers;
+    this.#delivery = delivery;
+    this.meter = meter;
   }
 
   /** The limit, less what is spent or reserved. It is negative after the limit was lowered. */

@@ -156,8 +156,9 @@ export class AssetLoader {
   setMemoryCost(asset: string, bytes: number): void {
     const downloads = this.#downloads.get();
     const file = this.#context.assetIndex.byPath.get(asset);
-    if (!file)
+    if (!file) {
       throw new HexnapError("unknown-id", `asset ${describe(asset)} is not in the manifest`);
+    }
     downloads.memory.setCost(file, checkRange("bytes", bytes, { min: 0, below: Infinity }));
     downloads.wake();
   }
@@ -229,8 +230,9 @@ export class AssetLoader {
     if (asset.delivered) return "partial";
     if (files.some((file) => file.lacksRoom)) return "skipped";
     const { planner } = this.#context;
-    if (asset.wasEvicted && (planner.whySkipped(id) ?? "cancelled") === "cancelled")
+    if (asset.wasEvicted && (planner.whySkipped(id) ?? "cancelled") === "cancelled") {
       return "unloaded";
+    }
     const status = planner.status(id);
     return status === "unseen" || (asset.isUnloaded && status !== "skipped") ? "unseen" : "skipped";
   }

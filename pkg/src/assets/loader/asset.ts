@@ -181,7 +181,9 @@ export class Asset {
   }
 
   load(bytes: Uint8Array<ArrayBuffer>, validator: string): void {
-    [this.#buffer, this.validator, this.isUnloaded] = [bytes, validator, false];
+    this.#buffer = bytes;
+    this.validator = validator;
+    this.isUnloaded = false;
   }
 
   /**

@@ -15,7 +15,9 @@ export class Delivery {
   readonly #verify: boolean;
 
   constructor(events: Events, cache: AssetCache, verify: boolean) {
-    [this.#events, this.#cache, this.#verify] = [events, cache, verify];
+    this.#events = events;
+    this.#cache = cache;
+    this.#verify = verify;
   }
 
   /** Verifies the best level that the held bytes reach and gives it to the game, if it is new. */

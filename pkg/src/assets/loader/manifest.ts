@@ -154,8 +154,9 @@ function copyManifest(source: unknown): Manifest {
   checkNeeds(assets);
   const manifest: Manifest = { format, version, assets };
   if (given.up === "y" || given.up === "z") manifest.up = given.up;
-  else if (given.up !== undefined)
+  else if (given.up !== undefined) {
     throw invalid(`up must be "y" or "z", got ${describe(given.up)}`);
+  }
   if (given.objects) manifest.objects = readPlacements(given.objects, assets);
   return manifest;
 }
@@ -182,8 +183,9 @@ function copyAsset(what: string, asset: ManifestAsset): ManifestAsset {
     ];
     copy.spans = Object.fromEntries(Object.entries(spans).map(check));
   }
-  if (decodedBytes !== undefined)
+  if (decodedBytes !== undefined) {
     copy.decodedBytes = checkLength(`${what}.decodedBytes`, decodedBytes);
+  }
   if (radius !== undefined) copy.radius = checkLength(`${what}.radius`, radius);
   return copy;
 }
@@ -206,8 +208,9 @@ function copyLevels(what: string, levels: ManifestLevel[], fileBytes: number): M
     below = level;
     const copy: ManifestLevel = { bytes, quality };
     if (error !== undefined) copy.error = checkLength(`${what}[${at}].error`, error);
-    if (decodedBytes !== undefined)
+    if (decodedBytes !== undefined) {
       copy.decodedBytes = checkLength(`${what}[${at}].decodedBytes`, decodedBytes);
+    }
     if (hash === undefined) return copy;
     if (/^[0-9a-f]{16,64}$/.test(hash)) return { ...copy, hash };
     throw invalid(`${what}[${at}].hash must be 16 to 64 hex digits, got ${describe(hash)}`);
@@ -264,8 +267,9 @@ export function readPlacement(what: string, object: Placement): Placement {
   checkPosition(what, object);
   const copy: Placement = { id, asset, x, y };
   if (z !== undefined) copy.z = z;
-  if (scale !== undefined)
+  if (scale !== undefined) {
     copy.scale = checkRange(`${what}.scale`, scale, { above: 0, below: Infinity });
+  }
   if (rotation !== undefined) copy.rotation = checkFinite(`${what}.rotation`, rotation);
   if (kind !== undefined) copy.kind = kind;
   if (required !== undefined) copy.required = required;

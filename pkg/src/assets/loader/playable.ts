@@ -11,7 +11,8 @@ export class Playable {
   #waiters: { resolve: () => void; reject: (error: HexnapError) => void }[] = [];
 
   constructor(context: LoaderContext, isComing: (asset: Asset) => boolean) {
-    [this.#context, this.#isComing] = [context, isComing];
+    this.#context = context;
+    this.#isComing = isComing;
   }
 
   wait(): Promise<void> {

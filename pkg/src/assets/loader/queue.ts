@@ -32,7 +32,9 @@ export class Queue {
   wantsRound = false;
 
   constructor(planner: StreamPlanner, cache: AssetCache, budget: Budget) {
-    [this.#planner, this.#cache, this.#budget] = [planner, cache, budget];
+    this.#planner = planner;
+    this.#cache = cache;
+    this.#budget = budget;
   }
 
   get assets(): ReadonlySet<Asset> {

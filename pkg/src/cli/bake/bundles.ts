@@ -134,8 +134,9 @@ function joinColumn(bundle: Surface[], key: string): AccessorData {
 export function joinBundle(bundle: Surface[]): MeshData {
   const attributes: Record<string, MeshAttribute> = {};
   for (const key of new Set(bundle.flatMap(({ columns }) => [...columns.keys()]))) {
-    if (key !== "POSITION")
+    if (key !== "POSITION") {
       attributes[attributeName(...morphSemantic(key))] = joinColumn(bundle, key);
+    }
   }
   const indices = new Uint32Array(sum(bundle, (each) => each.indices.length));
   let [start, firstVertex] = [0, 0];

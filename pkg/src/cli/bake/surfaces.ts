@@ -67,8 +67,9 @@ function gather(values: AccessorData, vertices: Uint32Array): AccessorData {
   const { array: source, itemSize } = values;
   const array = new (source.constructor as NumbersType)(vertices.length * itemSize);
   for (let at = 0, to = 0; at < vertices.length; at++) {
-    for (let item = 0; item < itemSize; item++)
+    for (let item = 0; item < itemSize; item++) {
       array[to++] = source[vertices[at] * itemSize + item] ?? 0;
+    }
   }
   return { ...values, array };
 }
@@ -129,8 +130,9 @@ function readSurface(
   valuesAt: (accessor: number) => AccessorData,
 ): Surface | undefined {
   const { attributes, targets = [], mode = TRIANGLES } = primitive;
-  if (![TRIANGLES, STRIP, FAN].includes(mode) || attributes.POSITION === undefined)
+  if (![TRIANGLES, STRIP, FAN].includes(mode) || attributes.POSITION === undefined) {
     return undefined;
+  }
   const { array, itemSize } = valuesAt(attributes.POSITION);
   if (itemSize !== 3) {
     warn(`is kept as it is, with no levels: it has positions of ${itemSize} numbers, not 3`);

@@ -146,8 +146,9 @@ export async function run(args: string[]): Promise<void> {
   };
   try {
     if (paths.length === 0) throw invalid(`the folder ${folder} has no assets`);
-    if (values.objects !== undefined)
+    if (values.objects !== undefined) {
       manifest.objects = readObjects(values.objects, known, values.up);
+    }
     manifest.assets = await readAssets(folder, paths, new Needs(folder, known, warnings));
     warnings.push(...kindClashes(manifest));
   } finally {

@@ -43,9 +43,9 @@ export function listFiles(folder: string, warnings: string[]): string[] {
       if (target === undefined) leaveOut("is a link that leads nowhere");
       else if (!isInside(root, target)) leaveOut("is a link that leaves the folder");
       else if (above.includes(target)) leaveOut("is a link that loops");
-      else if (entry.name.includes("\\"))
+      else if (entry.name.includes("\\")) {
         leaveOut("has a backslash, which a URL takes for a slash");
-      else if (type.isDirectory()) visit(`${path}/`, target, [...above, target]);
+      } else if (type.isDirectory()) visit(`${path}/`, target, [...above, target]);
       else if (type.isFile()) paths.push(path);
       else leaveOut("is not a plain file");
     }

@@ -58,8 +58,9 @@ export function readMap(path: string, options: Options, trace?: Trace): BuiltMap
       ["vision", "tile-radius", "eye-height", ...FILE_FLAGS],
       "to a world that is already baked",
     );
-    if (source.tileRadius !== undefined)
+    if (source.tileRadius !== undefined) {
       refuseFlags(options, ["solid-walls"], "to a world of tiles");
+    }
     return finish(source, { name, description: `baked, ${counted(source.areaCount, "area")}` });
   }
   if ("areas" in source) return areaMap(name, source.areas, options);

@@ -11,8 +11,14 @@ import { refuseFlags } from "../flags.js";
 import { withProgress } from "../progress.js";
 import { type BuiltLevel, type Placement, placeBots, placeTrace } from "./level.js";
 import { type MapSettings, dungeonMap, readMap } from "./maps.js";
-import { BOT_SPEED, type BotSettings, type Limits } from "./settings.js";
-import { botSettings, checkBotsCanWalk, limitsFrom } from "./settings.js";
+import {
+  BOT_SPEED,
+  type BotSettings,
+  botSettings,
+  checkBotsCanWalk,
+  type Limits,
+  limitsFrom,
+} from "./settings.js";
 import { type Options, POLICIES, RADIOS } from "./usage.js";
 
 export interface PlayedMatch {

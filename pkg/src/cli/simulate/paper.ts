@@ -4,8 +4,14 @@ import { type ArivuTrials, simulateArivu } from "../../sim/index.js";
 import { refuseFlags } from "../flags.js";
 import { withProgress } from "../progress.js";
 import { type MapSettings, dungeonMap, openMap, readMap } from "./maps.js";
-import { BOT_SPEED, type BotSettings, type Limits } from "./settings.js";
-import { botSettings, checkBotsCanWalk, limitsFrom } from "./settings.js";
+import {
+  BOT_SPEED,
+  type BotSettings,
+  botSettings,
+  checkBotsCanWalk,
+  type Limits,
+  limitsFrom,
+} from "./settings.js";
 import type { Options } from "./usage.js";
 
 const RADIO = "paper-card";

@@ -1,7 +1,19 @@
 import { invalid } from "../../runtime/check.js";
 import type { Policy } from "../../index.js";
-import { type Parser, type Values, anyText, commaList, notNegative } from "../flags.js";
-import { numberWhere, oneOf, option, positive, repeatable, toggle, whole } from "../flags.js";
+import {
+  anyText,
+  commaList,
+  notNegative,
+  numberWhere,
+  oneOf,
+  option,
+  type Parser,
+  positive,
+  repeatable,
+  toggle,
+  type Values,
+  whole,
+} from "../flags.js";
 import { OUTPUT_FLAGS } from "../report/publish.js";
 import { AXIS, LEVEL_FLAGS } from "../world/usage.js";
 

@@ -65,8 +65,9 @@ function meshReader(model: Model): (mesh: number) => Omit<Part, "matrices">[] {
         indices === undefined
           ? new Uint32Array(vertices).map((_, at) => at)
           : readAccessor(model, indices).array;
-      if (order.length !== corners)
+      if (order.length !== corners) {
         throw badData(`the indices in accessor ${indices} are not scalars`);
+      }
       return { positions, indices: triangleList(order, mode) };
     };
     const name = json.materials?.[material ?? -1]?.name;

@@ -5,14 +5,18 @@ import { bindingsFor } from "../../runtime/wasm.js";
 import { Owned } from "../../runtime/owned.js";
 import type { RawGovernor } from "../../wasm/core.js";
 import { checkName, checkPair, writeInitial } from "./touchpoints.js";
-import { checkKnob, checkProfile, checkSample, GOVERNOR_SHAPE, knobState } from "./options.js";
-import type {
-  FrameSample,
-  GovernorOptions,
-  GovernorProfile,
-  GovernorReason,
-  Knob,
-  KnobState,
+import {
+  checkKnob,
+  checkProfile,
+  checkSample,
+  type FrameSample,
+  GOVERNOR_SHAPE,
+  type GovernorOptions,
+  type GovernorProfile,
+  type GovernorReason,
+  type Knob,
+  knobState,
+  type KnobState,
 } from "./options.js";
 
 interface AddedKnob extends Omit<KnobState, "level"> {

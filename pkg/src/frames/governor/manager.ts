@@ -4,19 +4,18 @@ import type { HexnapError } from "../../runtime/errors.js";
 import { bindingsFor } from "../../runtime/wasm.js";
 import { Owned } from "../../runtime/owned.js";
 import type { RawManager } from "../../wasm/core.js";
-import { unpackKnowledge } from "./knowledge.js";
-import type { Knowledge } from "./knowledge.js";
-import { addStrategyTo, packValues } from "./strategy.js";
-import type { CustomStrategy, Strategy } from "./strategy.js";
+import { type Knowledge, unpackKnowledge } from "./knowledge.js";
+import { addStrategyTo, type CustomStrategy, packValues, type Strategy } from "./strategy.js";
 import {
   checkEffector,
   checkName,
-  checkSensor,
   checkPair,
+  checkSensor,
+  type Effector,
   readSensor,
+  type Sensor,
   writeInitial,
 } from "./touchpoints.js";
-import type { Effector, Sensor } from "./touchpoints.js";
 
 export interface ManagerOptions {
   /** The least time between iterations. Default 0: every tick is one. */

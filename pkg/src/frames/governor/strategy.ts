@@ -1,5 +1,4 @@
-import { checkData, checkOptions, describe, invalid } from "../../runtime/check.js";
-import type { Shape } from "../../runtime/check.js";
+import { checkData, checkOptions, describe, invalid, type Shape } from "../../runtime/check.js";
 import type { RawManager } from "../../wasm/core.js";
 import type { Knowledge, Symptom } from "./knowledge.js";
 

@@ -102,7 +102,8 @@ class GovernorOverlay implements Overlay {
     if (this.#request === undefined) return;
     cancelAnimationFrame(this.#request);
     this.#request = undefined;
-    [this.#lastMs, this.#shownMs] = [NaN, -Infinity];
+    this.#lastMs = NaN;
+    this.#shownMs = -Infinity;
   }
 
   #record(nowMs: number): void {
@@ -144,8 +145,9 @@ class GovernorOverlay implements Overlay {
 
   #knobRows(): KnobRow[] {
     const { knobs, quality } = this.#governor;
-    if (knobs.length === 0)
+    if (knobs.length === 0) {
       return [{ name: "quality", value: valueInWords(quality, 1), level: quality }];
+    }
     return knobs.map(({ name, value, range, level }) => ({
       name,
       value: valueInWords(value, range[1]),

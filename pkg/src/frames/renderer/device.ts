@@ -1,6 +1,5 @@
 import { HexnapError } from "../../runtime/errors.js";
-import { loadWebGl, loadWebGpu } from "../../runtime/renderer-wasm.js";
-import type { RawRenderer } from "../../runtime/renderer-wasm.js";
+import { loadWebGl, loadWebGpu, type RawRenderer } from "../../runtime/renderer-wasm.js";
 import { WebGlTimer } from "../gpu-timer.js";
 
 export type Backend = "webgpu" | "webgl2";

@@ -9,13 +9,10 @@ import {
 import { HexnapError } from "../../runtime/errors.js";
 import type { MeshChanges } from "../mesh/types.js";
 import { checkFactory, FROM_FACTORY, Owned } from "../../runtime/owned.js";
-import { openDevice } from "./device.js";
-import type { Backend, Device, DeviceSettings } from "./device.js";
-import { arraysOf } from "./mesh.js";
-import type { MeshArrays, RenderMesh } from "./mesh.js";
+import { type Backend, type Device, type DeviceSettings, openDevice } from "./device.js";
+import { arraysOf, type MeshArrays, type RenderMesh } from "./mesh.js";
 import { FrameMeter } from "./meter.js";
-import { packView } from "./view.js";
-import type { View } from "./view.js";
+import { packView, type View } from "./view.js";
 
 export interface RendererOptions {
   /** The only backend to try. By default WebGPU, and WebGL2 where that is missing. */

@@ -1,5 +1,4 @@
-import { checkIndex, checkOptions, checkRange, invalid } from "../../runtime/check.js";
-import type { Shape } from "../../runtime/check.js";
+import { checkIndex, checkOptions, checkRange, invalid, type Shape } from "../../runtime/check.js";
 
 /** The camera and the look of one frame. */
 export interface View {

@@ -1,11 +1,9 @@
 // The game's end of a port: it opens a session, bounds the queue, and notices a Worker's death.
 
 import { callbackFailed } from "../../runtime/callbacks.js";
-import { checkRange, MAX_TIMER_MS } from "../../runtime/check.js";
-import type { Shape } from "../../runtime/check.js";
+import { checkRange, MAX_TIMER_MS, type Shape } from "../../runtime/check.js";
 import { HexnapError } from "../../runtime/errors.js";
-import { listen, messageOf, subscribe } from "./port.js";
-import type { Message, Port, Topic } from "./port.js";
+import { listen, type Message, messageOf, type Port, subscribe, type Topic } from "./port.js";
 import type { OwnWorker } from "./spawn.js";
 
 type Receiver = (message: Message) => void;

@@ -5,10 +5,8 @@ import type {
   GovernorReason,
   Knob,
 } from "../governor/options.js";
-import { isFiniteNumber } from "./port.js";
-import type { Message, Port } from "./port.js";
-import { serve } from "./serve.js";
-import type { Reply, Session } from "./serve.js";
+import { isFiniteNumber, type Message, type Port } from "./port.js";
+import { type Reply, serve, type Session } from "./serve.js";
 
 /** The core reads no longer interval, and the bound keeps the clock exact. */
 const LONGEST_INTERVAL_MS = 1e6;
@@ -82,7 +80,8 @@ class GovernorSession implements Session {
     const { quality, reason, capFps } = this.#governor;
     if (this.#knobMoved || quality !== this.#sent.quality) this.#version++;
     else if (reason === this.#sent.reason && capFps === this.#sent.capFps) return;
-    [this.#sent, this.#knobMoved] = [{ quality, reason, capFps }, false];
+    this.#sent = { quality, reason, capFps };
+    this.#knobMoved = false;
     const knobs = [...this.#knobs.values()];
     this.#reply({ kind: "settings", version: this.#version, ...this.#sent, knobs });
   }

@@ -1,12 +1,9 @@
 import { describe, invalid } from "../../runtime/check.js";
 import { HexnapError } from "../../runtime/errors.js";
-import { Manager } from "../governor/manager.js";
-import type { EffectorChange, ManagerOptions } from "../governor/manager.js";
+import { type EffectorChange, Manager, type ManagerOptions } from "../governor/manager.js";
 import type { Effector, Sensor } from "../governor/touchpoints.js";
-import { isFiniteNumber } from "./port.js";
-import type { Message, Port } from "./port.js";
-import { serve } from "./serve.js";
-import type { Reply, Session } from "./serve.js";
+import { isFiniteNumber, type Message, type Port } from "./port.js";
+import { type Reply, serve, type Session } from "./serve.js";
 
 /** What the game sends to open a session. */
 export interface ManagerSettings {
@@ -54,7 +51,8 @@ class ManagerSession implements Session {
   }
 
   #tick(nowMs: number, readings: unknown[]): void {
-    [this.#readings, this.#written] = [readings, []];
+    this.#readings = readings;
+    this.#written = [];
     let changes = this.#written;
     try {
       changes = this.manager.tick(nowMs);

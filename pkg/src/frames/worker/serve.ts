@@ -2,8 +2,15 @@
 
 import { HexnapError } from "../../runtime/errors.js";
 import { governorWasm } from "../../runtime/governor-wasm.js";
-import { checkPort, isFiniteNumber, listen, messageOf } from "./port.js";
-import type { Message, Port, Topic } from "./port.js";
+import {
+  checkPort,
+  isFiniteNumber,
+  listen,
+  type Message,
+  messageOf,
+  type Port,
+  type Topic,
+} from "./port.js";
 
 export interface Session {
   receive(message: Message): void;
@@ -23,8 +30,9 @@ export function serve(port: Port, topic: Topic, open: Open): () => void {
 
   function end(id: number, failure?: string): void {
     const session = sessions.get(id);
-    if (sessions.delete(id) && failure !== undefined)
+    if (sessions.delete(id) && failure !== undefined) {
       post(id, { kind: "failed", message: failure });
+    }
     session?.free();
   }
 

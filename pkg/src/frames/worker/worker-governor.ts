@@ -1,30 +1,26 @@
 import { callbackFailed } from "../../runtime/callbacks.js";
 import { checkFinite, checkOptions, checkRange, checkTime } from "../../runtime/check.js";
 import { HexnapError } from "../../runtime/errors.js";
-import type {
-  FrameSample,
-  GovernorOptions,
-  GovernorProfile,
-  GovernorReason,
-  Knob,
-  KnobState,
-} from "../governor/options.js";
 import {
   checkKnob,
   checkProfile,
   checkSample,
+  type FrameSample,
   GOVERNOR_SHAPE,
+  type GovernorOptions,
+  type GovernorProfile,
+  type GovernorReason,
+  type Knob,
+  type KnobState,
   knobState,
 } from "../governor/options.js";
 import type { Governor } from "../governor/governor.js";
 import { checkName, writeInitial } from "../governor/touchpoints.js";
 import { checkFactory, FROM_FACTORY, Owned } from "../../runtime/owned.js";
 import * as limits from "./limits.js";
-import { Connection, workerShape } from "./connection.js";
-import type { WorkerLinkOptions } from "./connection.js";
+import { Connection, type WorkerLinkOptions, workerShape } from "./connection.js";
 import { Pacer } from "./pacer.js";
-import { checkPort, isFiniteNumber, recordsOf } from "./port.js";
-import type { Message, Port } from "./port.js";
+import { checkPort, isFiniteNumber, type Message, type Port, recordsOf } from "./port.js";
 import { spawnGovernor } from "./spawn.js";
 
 export interface WorkerGovernorOptions extends GovernorOptions, WorkerLinkOptions {
@@ -233,8 +229,9 @@ export class WorkerGovernor implements Pick<Governor, keyof Governor> {
 
   #sendFrames(): void {
     const frames = this.#unsent.splice(0);
-    if (frames.length > 0 && this.#connection.hasRoom)
+    if (frames.length > 0 && this.#connection.hasRoom) {
       this.#connection.send({ kind: "frames", frames });
+    }
   }
 
   /** Sends a message after the frames that came before it, to keep their order. */

@@ -13,16 +13,15 @@ import {
   checkEffector,
   checkName,
   checkSensor,
+  type Effector,
   readSensor,
+  type Sensor,
   writeInitial,
 } from "../governor/touchpoints.js";
-import type { Effector, Sensor } from "../governor/touchpoints.js";
 import { checkFactory, FROM_FACTORY, Owned } from "../../runtime/owned.js";
 import * as limits from "./limits.js";
-import { Connection, workerShape } from "./connection.js";
-import type { WorkerLinkOptions } from "./connection.js";
-import { checkPort, isFiniteNumber, recordsOf } from "./port.js";
-import type { Message, Port } from "./port.js";
+import { Connection, type WorkerLinkOptions, workerShape } from "./connection.js";
+import { checkPort, isFiniteNumber, type Message, type Port, recordsOf } from "./port.js";
 import type { ManagerSettings } from "./serve-manager.js";
 
 export interface WorkerManagerOptions extends ManagerOptions, WorkerLinkOptions {
@@ -109,7 +108,8 @@ export class WorkerManager {
     // A reading taken now would not show the changes yet, and they would be made twice.
     if (changes.length === 0 && this.#isDue(nowMs)) this.#read(nowMs);
     const failure = this.#failure;
-    [this.#ticking, this.#failure] = [false, undefined];
+    this.#ticking = false;
+    this.#failure = undefined;
     if (failure) throw failure;
     return changes;
   }
@@ -173,7 +173,8 @@ export class WorkerManager {
       this.#attempt("sensor", name, () => readSensor(sensor)),
     );
     for (const entry of this.#effectors.values()) entry.overruled = false;
-    [this.#lastReadMs, this.#awaitsAnswer] = [nowMs, true];
+    this.#lastReadMs = nowMs;
+    this.#awaitsAnswer = true;
     this.#connection.send({ kind: "tick", nowMs, readings });
   }
 

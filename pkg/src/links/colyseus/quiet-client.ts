@@ -104,7 +104,10 @@ export class QuietClient<
     this.#greet();
   }
 
-  /** The player's id in the room's scheduler, and so in other clients' replicas, from the first `open`. */
+  /**
+   * The player's id in the room's scheduler, and so in other clients' replicas, from the first
+   * `open`.
+   */
   get id(): number | undefined {
     return this.#session.welcome?.id;
   }

@@ -212,7 +212,10 @@ export class QuietRoom<
     this.peerOf(client)?.wake(holdMs);
   }
 
-  /** Sends an event to every `QuietClient` within earshot of a place, ending its window. Returns those. */
+  /**
+   * Sends an event to every `QuietClient` within earshot of a place, ending its window. Returns
+   * those.
+   */
   sendNear(place: Place, event: Payload, earshot: Earshot): Client[] {
     const peerOf = (id: number): Peer | undefined => this.#byId.get(id)?.session?.peer;
     const peers = sendNear(this.#context.scheduler, peerOf, [place, event, earshot]);
@@ -275,8 +278,9 @@ export class QuietRoom<
     const nowMs = settings.now();
     for (const seat of this.#byId.values()) seat.checkConnection(nowMs - this.#tickedMs);
     for (const tracked of this.#others) tracked.report(scheduler, nowMs);
-    for (const seat of this.#byId.values())
+    for (const seat of this.#byId.values()) {
       seat.beforeTick(nowMs, this.#tickedMs, this.#allowQuiet);
+    }
     const outcome = new TickOutcome(scheduler.tick(nowMs));
     this.#tickedMs = nowMs;
     for (const id of scheduler.changedClients()) {

@@ -1,15 +1,25 @@
 // Colyseus's classes appear as shapes: hexnap imports nothing from it, not even types.
 
 import type { HexnapError } from "../../runtime/errors.js";
-import type { LinkEvents, MoveReason, PeerInput, Place, Position } from "../session/types.js";
-import type { ClientStep, SessionOptions } from "../session/types.js";
+import type {
+  ClientStep,
+  LinkEvents,
+  MoveReason,
+  PeerInput,
+  Place,
+  Position,
+  SessionOptions,
+} from "../session/types.js";
 
 /** An instance of a schema that is in the room's state, or with `replicate` any object. */
 export interface Entity {
   x: number;
   y: number;
   z?: number;
-  /** In radians. It is read and written only with `replicate`, since a schema may have its own units. */
+  /**
+   * In radians. It is read and written only with `replicate`, since a schema may have its own
+   * units.
+   */
   heading?: number;
 }
 

@@ -28,8 +28,9 @@ function installedVersion(): string | undefined {
 export function checkRoom(room: unknown, packageName: string, methods: string[]): void {
   const has = (name: string): boolean =>
     typeof (room as Record<string, unknown> | undefined)?.[name] === "function";
-  if (!has("onMessage"))
+  if (!has("onMessage")) {
     throw invalid(`room must be a Room of ${packageName}, got ${describe(room)}`);
+  }
   const missing = methods.find((name) => !has(name));
   if (missing) throw unsupported(`a Room with no ${missing}(); use that of ${packageName}`);
 }

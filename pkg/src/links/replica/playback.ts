@@ -3,7 +3,10 @@
 /** How many recent packets the delay is chosen from, and the share of them that it waits for. */
 const SAMPLES = 100;
 const COVERED = 0.97;
-/** A packet that is later than the promptest by this much met a stall, which no buffer should wait for. */
+/**
+ * A packet that is later than the promptest by this much met a stall, which no buffer should wait
+ * for.
+ */
 const MOST_JITTER_MS = 250;
 /** Playback makes up an error of its timing in about this long. */
 const CATCH_UP_MS = 400;
@@ -39,7 +42,10 @@ export class Playback {
     this.newestMs = startMs + moveMs;
   }
 
-  /** Gives the server's time to draw. It waits at the newest packet, since a guess might have to be taken back. */
+  /**
+   * Gives the server's time to draw. It waits at the newest packet, since a guess might have to be
+   * taken back.
+   */
   advance(nowMs: number): number {
     const elapsedMs = Math.max(0, nowMs - this.#askedMs);
     this.#askedMs = Math.max(this.#askedMs, nowMs);

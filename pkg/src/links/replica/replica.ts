@@ -114,8 +114,9 @@ export class Replica<F extends Fields = Record<never, Field>> {
       const moves = oldMoves.get(entity) ?? [];
       // An entity that is in a new stream too has not left.
       if (moves.length === 0 && !(isFirst && before.has(id))) newcomers.add(id);
-      if (state !== moves.at(-1)?.state)
+      if (state !== moves.at(-1)?.state) {
         moves.push({ startMs: jumped ? endMs : endMs - moveMs, endMs, state });
+      }
       while (moves[1]?.endMs < endMs - HISTORY_MS) moves.shift();
       this.#moves.set(entity, moves);
       latest.set(id, state as ReplicaState<F>);

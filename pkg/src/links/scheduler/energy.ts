@@ -2,8 +2,12 @@ import { checkNumber, checkOptions, describe, invalid } from "../../runtime/chec
 import { coreWasm } from "../../runtime/core-wasm.js";
 import { HexnapError } from "../../runtime/errors.js";
 import { namedRadio, radioEnergy, usefulSleep } from "../../wasm/core.js";
-import { checkRadioModel } from "./radio-model.js";
-import type { RadioFigures, RadioModel, RadioName } from "./radio-model.js";
+import {
+  checkRadioModel,
+  type RadioFigures,
+  type RadioModel,
+  type RadioName,
+} from "./radio-model.js";
 
 /** Every packet that one radio handled. Each list rises from 0 to at most `durationMs`. */
 export interface PacketTimes {

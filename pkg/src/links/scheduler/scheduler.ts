@@ -4,8 +4,9 @@ import {
   checkIndex,
   checkNumber,
   checkOptions,
+  describe,
+  invalid,
 } from "../../runtime/check.js";
-import { describe, invalid } from "../../runtime/check.js";
 import { Owned } from "../../runtime/owned.js";
 import { RawScheduler } from "../../wasm/core.js";
 import type { Fields } from "../replica/types.js";

@@ -1,5 +1,12 @@
-import { checkIndex, checkOptions, checkRange, describe, invalid } from "../../runtime/check.js";
-import type { Range, Shape } from "../../runtime/check.js";
+import {
+  checkIndex,
+  checkOptions,
+  checkRange,
+  describe,
+  invalid,
+  type Range,
+  type Shape,
+} from "../../runtime/check.js";
 import type { HexnapError } from "../../runtime/errors.js";
 import type { Fields } from "../replica/types.js";
 import type { Replicator } from "../replicator/replicator.js";
@@ -9,7 +16,10 @@ import type { Scheduler } from "../scheduler/scheduler.js";
 import { steadyClock } from "./clock.js";
 import type { SendOptions, SessionOptions } from "./types.js";
 
-/** An awake link with nothing to carry still has a packet each way this often, to show that it is alive. */
+/**
+ * An awake link with nothing to carry still has a packet each way this often, to show that it is
+ * alive.
+ */
 const HEARTBEAT_MS = 1000;
 /** By default, a tick at top speed is at least this many steps of a reported position. */
 const STEPS_IN_A_STRIDE = 32;

@@ -42,7 +42,10 @@ export interface PeerInput<Input = unknown> {
   timeMs: number;
 }
 
-/** The game's movement, as a client runs it. There, an input's `timeMs` counts from the link's start. */
+/**
+ * The game's movement, as a client runs it. There, an input's `timeMs` counts from the link's
+ * start.
+ */
 export type ClientStep<Input = unknown> = (
   position: Readonly<Position>,
   input: PeerInput<Input>,

@@ -62,7 +62,8 @@ export function wallParts(walls: Walls): Part[] {
 export function copyParts(parts: Part[]): RawParts {
   const raw = new (bindingsFor().RawParts)();
   // The glue copies with `set`, which widens 16-bit indices.
-  for (const part of parts)
+  for (const part of parts) {
     raw.add(part.name, part.coordinates, part.indices as Uint32Array | undefined);
+  }
   return raw;
 }

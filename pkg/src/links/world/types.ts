@@ -65,7 +65,10 @@ export type Zone =
   | { min: [number, number]; max: [number, number]; visionRadius: number };
 
 export interface TriangleOptions extends Axes {
-  /** Sight through an opening at least this wide is never hidden. Narrower cracks may count as closed. */
+  /**
+   * Sight through an opening at least this wide is never hidden. Narrower cracks may count as
+   * closed.
+   */
   smallestGap: number;
   /** How far anyone sees; unlimited by default. */
   visionRadius?: number;

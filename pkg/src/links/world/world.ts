@@ -2,11 +2,13 @@ import { callbackFailed } from "../../runtime/callbacks.js";
 import {
   checkArray,
   checkData,
+  checkFinite,
   checkIndex,
   checkNumber,
   checkOptions,
+  describe,
+  invalid,
 } from "../../runtime/check.js";
-import { checkFinite, describe, invalid } from "../../runtime/check.js";
 import { HexnapError } from "../../runtime/errors.js";
 import { checkFactory, FROM_FACTORY, Owned } from "../../runtime/owned.js";
 import { bindingsFor, coreBindings } from "../../runtime/wasm.js";

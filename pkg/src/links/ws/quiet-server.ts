@@ -145,7 +145,10 @@ export class QuietServer<
     }
   }
 
-  /** Removes every player and takes no more. The scheduler and the replicator stay the game's to free. */
+  /**
+   * Removes every player and takes no more. The scheduler and the replicator stay the game's to
+   * free.
+   */
   close(): void {
     this.#seats.close();
   }

@@ -57,7 +57,10 @@ export class QuietSocket<
   #retryAtMs = 0;
   #timer: ReturnType<typeof setTimeout> | undefined;
   #isClosed = false;
-  /** A browser closes a page's sockets with the code that a proxy uses, so the page must say goodbye. */
+  /**
+   * A browser closes a page's sockets with the code that a proxy uses, so the page must say
+   * goodbye.
+   */
   readonly #onPageHide = ({ persisted }: PageTransitionEvent): void => {
     // A listener added now runs after the game's own, which may have a last message to send.
     if (!persisted) globalThis.addEventListener("pagehide", () => this.close());
@@ -200,9 +203,9 @@ export class QuietSocket<
       const why = reasonOf({ code, reason });
       // A server of the first release has no reason "version", and calls a later hello malformed.
       const isOlder = why === "malformed" && !this.#session.welcome;
-      if (why === "version" || isOlder)
+      if (why === "version" || isOlder) {
         this.#mismatch(versionMismatch(isOlder ? "older" : "not"), { code, reason });
-      else if (why) this.#end(why, { code, reason });
+      } else if (why) this.#end(why, { code, reason });
       else this.#drop();
     });
   }

@@ -1,7 +1,14 @@
 import type { HexnapError } from "../../runtime/errors.js";
 import type { EntityOptions, InterestChanges } from "../scheduler/types.js";
-import type { ClientStep, CloseFrame, CloseReason, MoveReason } from "../session/types.js";
-import type { Peer, PeerInput, SessionOptions } from "../session/types.js";
+import type {
+  ClientStep,
+  CloseFrame,
+  CloseReason,
+  MoveReason,
+  Peer,
+  PeerInput,
+  SessionOptions,
+} from "../session/types.js";
 
 /** What is used of a socket. A browser's `WebSocket` and that of `ws` both fit. */
 export interface SocketLike {
@@ -53,7 +60,10 @@ export interface QuietServerEvents<Input = unknown, Message = unknown, Request =
   drop: [peer: Peer];
   resume: [peer: Peer];
   leave: [peer: Peer, reason: CloseReason];
-  /** A connection was turned away before it had a seat. Without a listener, `full` and `version` are logged once. */
+  /**
+   * A connection was turned away before it had a seat. Without a listener, `full` and `version` are
+   * logged once.
+   */
   refuse: [request: Request, reason: CloseReason];
   /** One of the game's callbacks failed. Without a listener for this, the error is logged. */
   error: [error: HexnapError];

@@ -30,8 +30,9 @@ export function geometryOf(level: MeshLevel, model: BufferGeometry): BufferGeome
   };
   const geometry = new BufferGeometry();
   for (const [name, like] of vertexAttributes(model)) {
-    if (name === "position" || name in attributes)
+    if (name === "position" || name in attributes) {
       geometry.setAttribute(name, bufferOf(name, like));
+    }
   }
   for (const [kind, stem] of MORPH_KINDS) {
     const targets = model.morphAttributes[kind]?.map((like, at) => bufferOf(stem + at, like));

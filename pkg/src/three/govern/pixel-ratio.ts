@@ -109,8 +109,9 @@ export class PixelRatioKnob implements RendererKnob {
     renderer.setPixelRatio(ratio);
     renderer.setViewport(viewport);
     // A canvas that CSS does not size follows its buffer. Rounding alone may move it by a pixel.
-    if (Math.abs(canvas.clientWidth - clientWidth) > 1)
+    if (Math.abs(canvas.clientWidth - clientWidth) > 1) {
       this.#pin(canvas, clientWidth, clientHeight);
+    }
     callGame("pixelRatio.onChange", () => this.#options.onChange?.(ratio));
     this.#watch.forget();
     return true;

@@ -117,7 +117,9 @@ export class TriangleKnob implements RendererKnob {
       reached < this.#floor - FLOOR_CHANGE && nowMs > this.#floorMovedMs + FLOOR_LIFE_MS;
     this.#wrongFloorFrames = isCut && (isTooLow || isTooHigh) ? this.#wrongFloorFrames + 1 : 0;
     if (this.#wrongFloorFrames < FLOOR_FRAMES) return;
-    [this.#floor, this.#floorMovedMs, this.#wrongFloorFrames] = [reached, nowMs, 0];
+    this.#floor = reached;
+    this.#floorMovedMs = nowMs;
+    this.#wrongFloorFrames = 0;
     this.#governor.removeKnob(NAME);
     this.#addKnob();
   }

@@ -87,7 +87,8 @@ export class Allowance {
     }
     this.#grant(models, budget, { ...limits, triangles });
     const { total, errorPx } = this.claims;
-    [this.total, this.errorPx] = [total, errorPx];
+    this.total = total;
+    this.errorPx = errorPx;
     this.#kept = undefined;
     if (models.length <= FEW_MODELS) return;
     const isSpent = total > SPENT * triangles;

@@ -85,8 +85,9 @@ export class Model {
     }
     let triangles = 0;
     for (const { object, isInView, copies } of this.placements.values()) {
-      if (isInView && this.isDrawnBy(object))
+      if (isInView && this.isDrawnBy(object)) {
         triangles += (copies * object.geometry.drawRange.count) / 3;
+      }
     }
     return triangles;
   }

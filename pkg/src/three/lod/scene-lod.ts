@@ -115,8 +115,9 @@ export class SceneLod {
   }
 
   set minErrorPx(errorPx: number) {
-    if (checkRange("minErrorPx", errorPx, { min: 0, max: 1e6 }) !== this.#minErrorPx)
+    if (checkRange("minErrorPx", errorPx, { min: 0, max: 1e6 }) !== this.#minErrorPx) {
       this.#followExactly();
+    }
     this.#minErrorPx = errorPx;
   }
 

@@ -73,8 +73,9 @@ export class Updater {
       room -= driver.drawnTriangles;
     }
     hasChanged = this.#transitions.step(this.#awake, room, nowMs) || hasChanged;
-    for (const model of this.#awake)
+    for (const model of this.#awake) {
       model.restingTriangles = model.copiesInView * model.live.triangles;
+    }
 
     const isNews = hasChanged || this.view.hasChanged || inView.hasChanged || outOfView.hasChanged;
     this.#turnsOwed = isNews ? turns - 1 : Math.max(Math.min(this.#turnsOwed, turns) - 1, 0);

@@ -75,9 +75,9 @@ export class PendingClip {
     this.#standIns?.forEach(({ keys, copies }, at) => {
       for (const copy of copies) {
         Reflect.deleteProperty(copy, "clone");
-        if (copy.createInterpolant !== waitingInterpolant || keysOf(copy) !== keys)
+        if (copy.createInterpolant !== waitingInterpolant || keysOf(copy) !== keys) {
           isIntact = false;
-        else {
+        } else {
           const real = copy === copies[0] ? tracks[at] : tracks[at].clone();
           Object.assign(copy, { ...real, name: copy.name });
         }

@@ -71,7 +71,8 @@ export class SharedTexture {
     // Some hosts answer with a page of HTML in place of a missing file.
     if (!size) throw new HexnapError(code, `could not load ${this.name}: it is not an image`);
     if (prefix.length <= (this.#size?.prefixBytes ?? 0)) return;
-    [this.#size, this.#decoded] = [{ ...size, prefixBytes: prefix.length }, undefined];
+    this.#size = { ...size, prefixBytes: prefix.length };
+    this.#decoded = undefined;
     for (const listener of this.waiting) listener();
     if (size.isWhole) this.waiting.clear();
   }

@@ -43,8 +43,9 @@ async function* read(
         throw failure(what, cause, signal);
       });
       if (done) return signal?.throwIfAborted();
-      if (!ArrayBuffer.isView(value))
+      if (!ArrayBuffer.isView(value)) {
         throw invalid(`${what} must give bytes, got ${describe(value)}`);
+      }
       yield* piecesOf(value);
     }
   } finally {

@@ -23,8 +23,9 @@ async function loaderFor(
   // The loader is imported on demand, so that a page that only loads scenes does not fetch it.
   if (!isLoader(source)) return (await import("./open-loader.js")).openLoader(source, options);
   checkOptions("streamScene with a loader", options, {});
-  if (source.receivedBytes > 0)
+  if (source.receivedBytes > 0) {
     throw invalid("streamScene needs a loader that has fetched nothing yet");
+  }
   return source;
 }
 

@@ -45,7 +45,8 @@ export class StreamedModel {
   #template: Template | undefined;
 
   constructor({ asset, bytes }: AssetLevelEvent, objects: Placement[], context: ModelContext) {
-    [this.#path, this.#context] = [asset, context];
+    this.#path = asset;
+    this.#context = context;
     for (const placement of objects) this.#waiting.set(placement.id, placement);
     this.placed = this.#open(bytes).catch((error: unknown) => {
       if (!this.#isDisposed) throw error;

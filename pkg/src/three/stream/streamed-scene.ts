@@ -61,7 +61,9 @@ export class StreamedScene {
   /** @internal */
   constructor(parts: Parts) {
     const { loader, lod = new SceneLod(), tools } = parts;
-    [this.#parts, this.loader, this.lod] = [parts, loader, lod];
+    this.#parts = parts;
+    this.loader = loader;
+    this.lod = lod;
     [this.#activity] = loader.activities;
     this.#context = {
       loader,
@@ -96,8 +98,9 @@ export class StreamedScene {
       jumped: "boolean?",
     });
     const { activity = this.#activity, position, jumped } = options;
-    if (position)
+    if (position) {
       checkData("update: position", position, { x: "number", y: "number", z: "number" });
+    }
     const eye = this.#pointOf(camera.getWorldPosition(new Vector3()));
     const player = position ? this.#pointOf(new Vector3().copy(position)) : eye;
     const { elements } = camera.projectionMatrix;
@@ -194,8 +197,9 @@ export class StreamedScene {
   }
 
   #assertLive(): void {
-    if (this.#isDisposed)
+    if (this.#isDisposed) {
       throw new HexnapError("freed", "this scene was disposed of; stream it again");
+    }
   }
 
   #pointOf(inWorld: Vector3): Point {

@@ -26,7 +26,9 @@ export class Template {
   readonly #parts = new WeakMap<Object3D, Object3D[]>();
 
   constructor(model: OpenModel, lod: SceneLod, clone: Tools["clone"]) {
-    [this.model, this.#lod, this.#clone] = [model, lod, clone];
+    this.model = model;
+    this.#lod = lod;
+    this.#clone = clone;
     // The original is never drawn, so it must take none of the triangle budget.
     model.scene.visible = false;
     // A track finds a node that has no name by its uuid, which a copy does not keep.

@@ -46,8 +46,9 @@ function boxesOf(geometry: BufferGeometry): Map<number, Box3> {
  */
 export function posedBox(mesh: SkinnedMesh, box: Box3): Box3 | undefined {
   const { geometry, skeleton, bindMatrixInverse } = mesh;
-  if (!skeleton || !geometry.attributes.skinIndex || !geometry.attributes.skinWeight)
+  if (!skeleton || !geometry.attributes.skinIndex || !geometry.attributes.skinWeight) {
     return undefined;
+  }
   const corners = geometry.drawRange.count;
   if (corners > REMEASURE * (measured.get(geometry)?.corners ?? -1)) {
     measured.set(geometry, { corners, boxes: boxesOf(geometry) });

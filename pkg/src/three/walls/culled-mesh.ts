@@ -29,8 +29,9 @@ export function isReached(mesh: Mesh, camera: Camera): boolean {
 
 /** The draws of a `BundleGroup` are recorded once, and then repeated for every view. */
 function isBundled(mesh: Mesh): boolean {
-  for (let node = mesh.parent; node; node = node.parent)
+  for (let node = mesh.parent; node; node = node.parent) {
     if (hasFlag(node, "isBundleGroup")) return true;
+  }
   return false;
 }
 
@@ -143,14 +144,16 @@ export class CulledMesh {
   }
 
   #narrow(camera: Camera, material: Material, group: Range | null): Draw | undefined {
-    if (!this.#isTested || !this.#map.holdsFor(camera) || showsThroughWalls(material))
+    if (!this.#isTested || !this.#map.holdsFor(camera) || showsThroughWalls(material)) {
       return undefined;
+    }
     // The game may have changed the mesh since the update.
     if (
       !isSameShape(this.mesh.geometry, this.#geometry) ||
       !this.mesh.matrixWorld.equals(this.#matrix)
-    )
+    ) {
       return undefined;
+    }
     // three makes no draw call for a count below 0.
     const nothing = { index: this.mesh.geometry.index, start: 0, count: -1 };
     if (this.#isHidden) return nothing;

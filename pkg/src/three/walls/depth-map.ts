@@ -87,8 +87,9 @@ export class DepthMap {
     // three turns a mirrored mesh's faces round, so the world's fronts would be the wrong ones.
     this.#depths.fill(Infinity);
     const view = Float64Array.from(matrix.elements);
-    if (!isMirrored)
+    if (!isMirrored) {
       unlessFreed(() => (this.#depths = wallDepthsOf(this.#world, view) ?? this.#depths));
+    }
     for (const mesh of openings) this.#open(mesh);
     this.revision++;
     return true;

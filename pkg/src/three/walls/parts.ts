@@ -77,8 +77,9 @@ export class Parts {
       shown.count = to - shown.start;
     }
     this.triangles = to / 3;
-    if (lastChange >= 0)
+    if (lastChange >= 0) {
       markForUpload(this.index, Uint32Array.of(firstChange, lastChange + 1 - firstChange));
+    }
   }
 }
 

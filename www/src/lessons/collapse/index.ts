@@ -59,8 +59,9 @@ function followDrags({ element }: Figure, onDrag: (rightPx: number, downPx: numb
   });
   element.addEventListener("pointermove", (event) => {
     if (!last || !element.hasPointerCapture(event.pointerId)) return;
-    if (last.pointerId === event.pointerId)
+    if (last.pointerId === event.pointerId) {
       onDrag(event.clientX - last.clientX, event.clientY - last.clientY);
+    }
     last = event;
   });
 }
@@ -181,8 +182,9 @@ function mount(board: Board<Step>): Mounted {
     const pen = figure.begin();
     const { land, closeUp, chart } = layOut(pen);
     camera = drawLand(pen, land, angles, moment);
-    for (const area of [closeUp, chart])
+    for (const area of [closeUp, chart]) {
       pen.rect(area, area.width, area.height, { fill: "bg", stroke: "line", width: 1 });
+    }
     drawCloseUp(pen, closeUp, angles.yaw, moment);
     drawErrors(pen, chart, collapses, index);
 

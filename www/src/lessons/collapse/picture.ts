@@ -97,8 +97,9 @@ export function drawCloseUp(pen: Pen, area: Area, yaw: number, moment: Moment): 
   for (const end of collapse.ends) {
     const from = camera.project(shape.vertices[end]);
     const length = distance(from, meeting);
-    if (length > 1.6 * em)
+    if (length > 1.6 * em) {
       pen.arrow(from, between(meeting, from, (0.7 * em) / length), { stroke: "ink", width: 2.5 });
+    }
   }
   drawKey(pen, { x: area.x + 1.2 * em, y: area.y + area.height - 3.1 * em }, collapse);
 }

@@ -1,5 +1,12 @@
-import { BUDGET_MB, type Level, type Thing } from "./level.js";
-import { importanceOf, packBest, pick, totalImportance } from "./level.js";
+import {
+  BUDGET_MB,
+  importanceOf,
+  type Level,
+  packBest,
+  pick,
+  type Thing,
+  totalImportance,
+} from "./level.js";
 
 /** Weighs the knapsack's choice about `star` against the best bag that makes the other choice. */
 function judge(star: Thing, level: Level, inView: Thing[], best: Thing[]): string {

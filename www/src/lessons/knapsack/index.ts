@@ -80,11 +80,13 @@ function compare(level: Level, picks: Picks, packed: Thing[]): string {
   if (yours === best && yours > 0) {
     return `**You matched the knapsack** with ${yours}. It cannot be beaten: no bag that fits holds more.`;
   }
-  if (yours > 0)
+  if (yours > 0) {
     return `Your bag holds **${yours}**, and the knapsack's **${best}**. Tap an object again to take it out.`;
+  }
   if (best === 0) return "Nothing in view fits the budget.";
-  if (best === nearest)
+  if (best === nearest) {
     return `Both hold **${best}**: here the nearest objects happen to be a best bag.`;
+  }
   return `From the same ${level.budgetMb} MB, the knapsack gets an importance of **${best}**, and nearest first only **${nearest}**.`;
 }
 

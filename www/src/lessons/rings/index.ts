@@ -42,8 +42,9 @@ function decideBoth(world: World, b: Point, tip: Point): Situation {
 }
 
 function describe({ dual, gap, closing }: Situation): string {
-  if (dual.critical)
+  if (dual.critical) {
     return "B is inside A's vision, where neither ring applies. **A stays awake.**";
+  }
   const empty = dual.sleepMs / RING_MS;
   const single =
     closing < 0.05
@@ -54,8 +55,9 @@ function describe({ dual, gap, closing }: Situation): string {
 
 function answer({ single, dual, gap, closing }: Situation): string {
   const rule = "**The single ring,** which bets that B will not turn round.";
-  if (dual.critical)
+  if (dual.critical) {
     return `${rule} Just now B is in sight, so neither sleeps: drag it out to see.`;
+  }
   if (closing >= 0) return `${rule} Just now B is not moving away: turn its arrow to see.`;
   if (single.sleepMs <= dual.sleepMs) {
     return `${rule} Just now B is so far off that the dual ring sleeps as long: drag it nearer to see.`;

@@ -38,8 +38,9 @@ const squareOf = ({ side }: TextureSize): string => `${side} × ${side}`;
 
 function describe({ side }: TextureSize, widthPx: number): string {
   const counts = `${side} texels across ${Math.round(widthPx)} pixels`;
-  if (side === WHOLE_SIDE)
+  if (side === WHOLE_SIDE) {
     return `${counts}: the next size down is too small here, or a step nearer.`;
+  }
   if (side >= widthPx) return `${counts} are enough: **both pictures are the same**.`;
   return `${counts}: each texel is stretched, so the picture is **${widthPx / side < BLURRED_PX ? "a little soft" : "blurred"}**.`;
 }

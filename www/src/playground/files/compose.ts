@@ -148,7 +148,8 @@ function weigh(
     }
     return [activity, Object.fromEntries(weights)] as const;
   });
-  if (own.size)
+  if (own.size) {
     notes.push(`Every activity gives ${listed([...own])} a weight of ${OWN_KIND_WEIGHT}.`);
+  }
   return Object.fromEntries(rows);
 }

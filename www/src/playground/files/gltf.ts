@@ -80,8 +80,9 @@ function useLocalFiles(parser: GLTFParser, source: GltfSource, missingImages?: S
     return given !== undefined;
   };
   const missing = buffers.find((buffer) => !isFound(buffer));
-  if (missing)
+  if (missing) {
     throw new Error(`it needs ${decodeURI(missing.uri!)}. Choose both files, or their folder`);
+  }
 
   const names = images.map(({ uri, name }, at) =>
     uri && !uri.startsWith("data:") ? uri : (name ?? `image ${at}`),

@@ -1,5 +1,4 @@
-import { Governor, Manager } from "hexnap";
-import type { Strategy } from "hexnap";
+import { Governor, Manager, type Strategy } from "hexnap";
 
 /** The paper's controllers aim for this share of a frame's time; the rest is the browser's. */
 const BAND = [0.6, 0.85] as const;

@@ -40,7 +40,8 @@ export class Address {
 
   /** `onChange` is called when `fragment` or the state of `works` may have changed. */
   constructor(playground: Playground, onChange: () => void) {
-    [this.#playground, this.#onChange] = [playground, onChange];
+    this.#playground = playground;
+    this.#onChange = onChange;
     this.works = new Works(playground, worksAtStart, () => this.#show());
     if (this.fragment || worksAtStart.length > 0) this.works.keepShown();
     markEntry(this.works.shown.id);

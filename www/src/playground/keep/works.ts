@@ -33,7 +33,8 @@ export class Works {
 
   /** The viewer's own works among `earlier` become steps to undo. */
   constructor(playground: Playground, earlier: Work[], onChange: () => void) {
-    [this.#playground, this.#onChange] = [playground, onChange];
+    this.#playground = playground;
+    this.#onChange = onChange;
     for (const work of earlier) this.#known.set(work.scenario, work);
     const { scenario } = playground;
     this.shown = this.#known.get(scenario) ?? this.begin(scenario, false);

@@ -124,7 +124,8 @@ export class Game {
       throw cause;
     }
     const [{ tickMs, maxSpeed, durationMs }] = this.#matches;
-    [this.tickMs, this.maxSpeed] = [tickMs, maxSpeed];
+    this.tickMs = tickMs;
+    this.maxSpeed = maxSpeed;
     this.precision = precisionFor(maxSpeed);
     for (const match of this.#matches) match.replicate({ precision: this.precision });
     this.#meters = this.#matches.map(() => new TrafficMeter(this.players, tickMs));
@@ -247,8 +248,9 @@ export class Game {
   /** The latest decision about a player at that tick, if it was kept. */
   explain(tick: number, side: number, id: number): Explanation | undefined {
     const { reasons } = this.at(tick).sides[side];
-    if (tick === this.lastTick && !reasons.has(id))
+    if (tick === this.lastTick && !reasons.has(id)) {
       reasons.set(id, this.#matches[side].explain(id));
+    }
     return reasons.get(id);
   }
 

@@ -43,8 +43,10 @@ export class Playback {
 
   /** `onChange` is called when the download has news. */
   constructor(level: Level, scenario: Scenario, manifest: Manifest, onChange: () => void) {
-    [this.level, this.scenario] = [level, scenario];
-    [this.#manifest, this.#onChange] = [manifest, onChange];
+    this.level = level;
+    this.scenario = scenario;
+    this.#manifest = manifest;
+    this.#onChange = onChange;
     this.#keeper = new DoorKeeper(level.world, gridOf(level));
     this.game = warmedGame(level, scenario);
     this.#wanted = this.game?.lastTick ?? 0;
@@ -187,7 +189,8 @@ export class Playback {
       throw cause;
     }
     if (level !== this.level) this.#keeper = new DoorKeeper(level.world, gridOf(level));
-    [this.level, this.scenario] = [level, scenario];
+    this.level = level;
+    this.scenario = scenario;
     this.#keeper.set(this.doors);
     if (streamer) this.#setStreamer(streamer);
   }

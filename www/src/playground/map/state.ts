@@ -41,7 +41,8 @@ export class State {
   #build: { terrain: Terrain; controller: AbortController } | undefined;
 
   constructor(level: Level, scenario: Scenario, manifest: Manifest, redraw: () => void) {
-    [this.redraw, this.#manifest] = [redraw, manifest];
+    this.redraw = redraw;
+    this.#manifest = manifest;
     this.history = this.#settled = { past: [], present: scenario, future: [] };
     this.playback = new Playback(level, scenario, manifest, redraw);
     this.camera = cameraFor(level);

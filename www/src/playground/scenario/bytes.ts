@@ -20,8 +20,9 @@ class Tally {
 
   addEntries(count: number): void {
     this.#entries += count;
-    if (this.#entries > MAX_ENTRIES)
+    if (this.#entries > MAX_ENTRIES) {
       throw refusal(`is too large: its lists and names have over ${MAX_ENTRIES} entries`);
+    }
   }
 }
 

@@ -48,8 +48,9 @@ export async function readScenario(bytes: Uint8Array): Promise<Scenario> {
 
 function checkHeader(bytes: Uint8Array, view: DataView): void {
   if (bytes.length === 0) throw refusal("is empty");
-  if (bytes.subarray(0, MAGIC.length).some((byte, at) => byte !== MAGIC[at]))
+  if (bytes.subarray(0, MAGIC.length).some((byte, at) => byte !== MAGIC[at])) {
     throw new Error("it is not a hexnap scenario");
+  }
   if (bytes.length < HEADER_BYTES) throw refusal("is cut short, inside its header");
   const version = bytes[VERSION_AT];
   if (version > VERSION) {
@@ -58,12 +59,15 @@ function checkHeader(bytes: Uint8Array, view: DataView): void {
     );
   }
   const length = HEADER_BYTES + view.getUint32(PACKED_LENGTH_AT, true);
-  if (version === 0 || length < HEADER_BYTES + EMPTY_GZIP_BYTES)
+  if (version === 0 || length < HEADER_BYTES + EMPTY_GZIP_BYTES) {
     throw refusal("has a damaged header");
-  if (bytes.length < length)
+  }
+  if (bytes.length < length) {
     throw refusal(`is cut short: it has ${bytes.length} of its ${length} bytes`);
-  if (bytes.length > length)
+  }
+  if (bytes.length > length) {
     throw refusal(`is damaged: it has ${bytes.length} bytes, and should have ${length}`);
+  }
 }
 
 function checkSize(size: number): number {

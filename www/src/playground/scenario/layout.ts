@@ -192,8 +192,9 @@ const trace = checked(
   ({ names, positions, heading, area, jumped }) => {
     const samples = positions.length / 3;
     const ticks = samples / names.length;
-    if (!(Number.isInteger(ticks) && ticks > 0))
+    if (!(Number.isInteger(ticks) && ticks > 0)) {
       return "needs x, y and z for every player in one tick or more";
+    }
     return (
       lengthFault("heading", heading?.length ?? samples, samples) ||
       lengthFault("area", area?.length ?? samples, samples) ||

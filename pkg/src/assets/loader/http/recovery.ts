@@ -35,7 +35,10 @@ export class Recovery {
   readonly #suspended = new Set<Asset>();
 
   constructor(queue: Queue, timers: Timers, events: Events, settings: Settings) {
-    [this.#queue, this.#timers, this.#events, this.#settings] = [queue, timers, events, settings];
+    this.#queue = queue;
+    this.#timers = timers;
+    this.#events = events;
+    this.#settings = settings;
   }
 
   /** Notes a try that brought bytes. When one file is back, the others may be too. */

@@ -74,7 +74,10 @@ export class Transfer {
     account: TransferAccount,
     host: HostHealth,
   ) {
-    [this.#asset, this.#settings, this.#account, this.#host] = [asset, settings, account, host];
+    this.#asset = asset;
+    this.#settings = settings;
+    this.#account = account;
+    this.#host = host;
     const { plannedBytes, heldBytes, refusedRanges, entry } = asset;
     const asksWhole = refusedRanges >= REFUSALS_BEFORE_WHOLE && plannedBytes === entry.bytes;
     this.#isSliced = !asksWhole;

@@ -54,7 +54,9 @@ export class Memory {
   #reviewed: { view: PlayerView; timeMs: number } | undefined;
 
   constructor(context: LoaderContext, queue: Queue, user: MemoryUser) {
-    [this.#context, this.#queue, this.#user] = [context, queue, user];
+    this.#context = context;
+    this.#queue = queue;
+    this.#user = user;
     this.#costs = new MemoryCosts(context.settings.memoryCost);
   }
 

@@ -53,7 +53,8 @@ export class Standings {
 
   /** Drops the survey. The next one is made only if it is asked for. */
   reset(view = this.#view): void {
-    [this.#view, this.#near] = [view, undefined];
+    this.#view = view;
+    this.#near = undefined;
   }
 
   /** The files that the placements around the player use. */

@@ -48,7 +48,9 @@ export class Motion {
     const last = this.#last;
     const elapsedMs = last ? timeMs - last.timeMs : 0;
     if (!last || jumped || elapsedMs < 0 || straightDistance(last.at, at) > this.#jumpDistance) {
-      [this.#recent, this.#lasting, this.#speed] = [[0, 0, 0], [0, 0, 0], 0];
+      this.#recent = [0, 0, 0];
+      this.#lasting = [0, 0, 0];
+      this.#speed = 0;
     } else if (elapsedMs === 0) {
       // The step counts with the next one, since browsers round their clocks.
       return;

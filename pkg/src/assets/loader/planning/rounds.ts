@@ -32,7 +32,9 @@ export class Rounds {
   readonly isInactive = (asset: Asset): boolean => !this.#underway.transfers.has(asset);
 
   constructor(context: LoaderContext, queue: Queue, meter: LinkMeter, underway: Underway) {
-    [this.#context, this.#queue, this.#underway] = [context, queue, underway];
+    this.#context = context;
+    this.#queue = queue;
+    this.#underway = underway;
     if (context.settings.isTimed) this.schedule = new Schedule(context, meter);
   }
 

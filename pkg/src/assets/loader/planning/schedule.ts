@@ -64,7 +64,9 @@ export class Schedule {
 
   constructor({ assetIndex, proximity, settings }: LoaderContext, meter: LinkMeter) {
     this.#savesData = settings.savesData;
-    [this.#assetIndex, this.#proximity, this.#meter] = [assetIndex, proximity, meter];
+    this.#assetIndex = assetIndex;
+    this.#proximity = proximity;
+    this.#meter = meter;
     this.#motion = new Motion(proximity.radius);
   }
 

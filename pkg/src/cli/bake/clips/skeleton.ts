@@ -144,8 +144,9 @@ export class Skeleton {
     const worldReach = outerScale * scale * reach;
     const rigSize = top!.points.diagonal || top!.origins.diagonal || worldReach || UNKNOWN_SIZE;
     const size = Math.min(rigSize, MOST_SIZE_OVER_REACH * worldReach || Infinity);
-    if (path === "translation")
+    if (path === "translation") {
       return outerScale / (hasSight ? Math.min(size, UNKNOWN_SIZE) : size);
+    }
     if (path === "scale") return Math.max(LEAST_LEVER, (outerScale * reach) / size);
     // A turn's angle is twice the distance between its quaternions.
     return 2 * Math.max(hasSight ? SIGHT_LEVER : LEAST_LEVER, worldReach / size);

@@ -99,8 +99,9 @@ export class Mender {
     meshes.forEach((mesh, index) => {
       const check = (): void => {
         for (const primitive of mesh.primitives) {
-          if (primitive.material !== undefined)
+          if (primitive.material !== undefined) {
             lookUp("material", json.materials, primitive.material);
+          }
           this.#checkView(dracoViewOf(primitive));
           draco?.decode(primitive);
           for (const accessor of accessorsOf(primitive)) this.#checkAccessor(accessor);
@@ -123,8 +124,9 @@ export class Mender {
         for (const child of node.children ?? []) lookUp("node", nodes, child);
         if (node.mesh !== undefined) lookUp("mesh", meshes, node.mesh);
         if (node.skin !== undefined && !soundSkins[node.skin]) lookUp("skin", [], node.skin);
-        for (const accessor of Object.values(instanceAttributes(node)))
+        for (const accessor of Object.values(instanceAttributes(node))) {
           this.#checkAccessor(accessor);
+        }
       };
       if (!this.#passes("node", used.has(index), check)) nodes[index] = { name: node.name };
     });

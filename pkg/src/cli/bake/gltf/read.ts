@@ -44,10 +44,11 @@ export async function readGltfGeometry(
     (_, index) => !viewFaults.has(index) && isShort(model, index),
   );
   sources.warnings.push(...(await new Mender(model, viewFaults).run()));
-  if (short >= 0)
+  if (short >= 0) {
     sources.warnings.push(
       `buffer view ${short} runs past the end of its data; is the file cut short?`,
     );
+  }
   forgetCodecs(json);
   // Draco's own counts have replaced those of the JSON.
   checkUnpackedSize(json);

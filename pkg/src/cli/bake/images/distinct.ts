@@ -25,8 +25,9 @@ function dropFallbacks({ json, images }: Model): void {
       choices.find((choice) => images[choice?.source ?? -1])?.source ?? texture.source;
   }
   const named = new Set(textures.flatMap(imagesOfTexture));
-  for (const image of namedBefore)
+  for (const image of namedBefore) {
     if (images[image] && !named.has(image)) images[image] = WHITE_PNG;
+  }
   for (const list of ["extensionsUsed", "extensionsRequired"] as const) {
     const names = json[list]?.filter((name) => !extensions.includes(name));
     json[list] = names?.length ? names : undefined;

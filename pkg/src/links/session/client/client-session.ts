@@ -258,9 +258,9 @@ export class ClientSession {
     const news: { kind: "message" | "state"; data: unknown }[] = [];
     for (const item of items) {
       if (item.kind === "replica") replicated.push(item.value.bytes);
-      else if (item.kind === "message" || item.kind === "state")
+      else if (item.kind === "message" || item.kind === "state") {
         news.push({ kind: item.kind, data: unpack(item.value) });
-      else throw malformed("an item is a client's");
+      } else throw malformed("an item is a client's");
     }
     if (replica) replicated.push(replica);
     this.#owesAnswer ||= wantsAnswer;
@@ -313,9 +313,9 @@ export class ClientSession {
   #takeUpdate(update: Update<undefined>): void {
     this.#update = update;
     const { afterWindow } = update;
-    if (this.#isDue || !this.#sender.isKnown({ position: this.#position, afterWindow }))
+    if (this.#isDue || !this.#sender.isKnown({ position: this.#position, afterWindow })) {
       this.#report();
-    else if (this.#ticks > 0) this.#toldMs = this.#tickedMs;
+    } else if (this.#ticks > 0) this.#toldMs = this.#tickedMs;
   }
 
   /** Sends reports until no item is left, or the server's rate limits would be passed. */

@@ -6,7 +6,10 @@ import type { Position } from "../types.js";
 const SPEED_MARGIN = 1.001;
 /** A player keeps this many ticks of unused time, for a game loop that jitters. */
 const SLACK_TICKS = 3;
-/** Rounding makes a path zigzag. Measured in stretches of this many steps, it gains under the margin. */
+/**
+ * Rounding makes a path zigzag. Measured in stretches of this many steps, it gains under the
+ * margin.
+ */
 const STRETCH_STEPS = 16;
 
 interface Leash {

@@ -7,8 +7,9 @@ export function malformed(message: string): HexnapError {
 
 /** A view of binary data in any of the forms that sockets and games use. */
 export function bytesOf(data: unknown): Uint8Array | undefined {
-  if (ArrayBuffer.isView(data))
+  if (ArrayBuffer.isView(data)) {
     return new Uint8Array(data.buffer, data.byteOffset, data.byteLength);
+  }
   return data instanceof ArrayBuffer ? new Uint8Array(data) : undefined;
 }
 

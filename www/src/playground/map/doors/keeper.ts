@@ -26,7 +26,8 @@ export class DoorKeeper {
   #doors = NO_DOORS;
 
   constructor(target: Doorways, grid: Grid | undefined) {
-    [this.#target, this.#grid] = [target, grid];
+    this.#target = target;
+    this.#grid = grid;
   }
 
   /** Changes only what differs, since each cell costs a sweep of the lines through it. */

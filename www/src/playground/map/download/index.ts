@@ -61,7 +61,9 @@ export class Download {
   #freed = false;
 
   constructor(objectList: ObjectList, scenario: Scenario, onChange: () => void) {
-    [this.#objectList, this.#scenario, this.#onChange] = [objectList, scenario, onChange];
+    this.#objectList = objectList;
+    this.#scenario = scenario;
+    this.#onChange = onChange;
     this.#open().catch((cause: unknown) => {
       this.#problem = causeInWords(cause);
       this.#changed();

@@ -63,9 +63,9 @@ export function drawPlayers(context: Context, state: State, palette: Palette, si
     }
     if (!isLabelled) continue;
     const tag = game.tagOf(id);
-    if (tag.length <= MAX_TAG_LETTERS)
+    if (tag.length <= MAX_TAG_LETTERS) {
       label(context, tag, { x, y: y + 0.5 }, palette.panel, { scale });
-    else label(context, tag, { x, y: y + radius + 9 * scale }, palette.ink, outside);
+    } else label(context, tag, { x, y: y + radius + 9 * scale }, palette.ink, outside);
     const badge = missTick !== undefined ? "missed!" : asleep && "z z";
     if (badge) label(context, badge, { x, y: y - radius - 8 * scale }, color, outside);
   }

@@ -31,7 +31,8 @@ export class FloorLayout {
     );
     this.#columns = scales.indexOf(Math.max(...scales)) + 1;
     this.sheet = sheets[this.#columns - 1];
-    [this.#floors, this.#stride] = [floors, stride];
+    this.#floors = floors;
+    this.#stride = stride;
   }
 
   toSheet({ x, y, z }: Place): Point {

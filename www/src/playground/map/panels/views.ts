@@ -92,8 +92,9 @@ function describeFloors(canvas: HTMLCanvasElement, state: State): void {
 
 function sizeOf({ map, world, floors }: Level): string {
   if ("areas" in map) return `${world.areaCount} of an engine's areas, seen from above`;
-  if ("grid" in map)
+  if ("grid" in map) {
     return `${map.grid.width} × ${map.grid.height} cells, ${world.areaCount} hex tiles`;
+  }
   const triangles = counted(map.level.positions.length / 9, "triangle");
   return `${triangles}, ${counted(floors!.list.length, "floor")}, ${counted(map.level.doors.length, "door")}`;
 }
