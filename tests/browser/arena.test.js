@@ -124,7 +124,7 @@ const told = (page, pattern) =>
   until(async () => (await page.evaluate(() => window.lines)).some((line) => pattern.test(line)));
 
 test("a player can walk from the start to every floor cell, and through no wall", () => {
-  const start = nearest(cells, { x: 31, y: 0, z: 30 });
+  const start = nearest(cells, { x: 31, y: 0, z: 33 });
   for (const goal of cells.filter(({ sign }) => sign === ".")) {
     let me = start;
     for (const next of routeBetween(start, goal)) {

@@ -29,16 +29,13 @@ const url = `${location.origin.replace("http", "ws")}/?secret=${secret}`;
 const link = new QuietSocket<Snapshot, News, typeof FIELDS>(url, { step });
 
 let heading = 0;
-/** Where the player was before the last tick. It is drawn between there and `link.position`. */
-let before: Place | undefined;
 let [tickedMs, turnedMs, stompedMs] = [0, 0, -Infinity];
 let snapshot: Snapshot | undefined;
 
-// The server places the player at the start, and again if it refuses a move.
-link.on("move", (position) => {
-  const isFirst = !before;
-  before = position;
-  if (isFirst) start(position.heading!);
+// The game starts when the server has placed the player.
+const stopWaiting = link.on("move", (position) => {
+  stopWaiting();
+  start(position.heading!);
 });
 link.on("message", (news) => (typeof news === "string" ? announce(news) : hear(news)));
 link.on("state", (state) => (snapshot = state));
@@ -86,19 +83,15 @@ function advance(): void {
   turnedMs = nowMs;
   tickedMs = Math.max(tickedMs, nowMs - CATCH_UP_MS);
   for (; tickedMs + TICK_MS <= nowMs; tickedMs += TICK_MS) {
-    before = link.position!;
     const data = inputFor(heading, pace);
-    if (pace !== 0) link.input(data, { urgent: needsServer(step(before, { data })) });
+    if (pace !== 0) link.input(data, { urgent: needsServer(step(link.position!, { data })) });
     link.tick({ heading });
   }
 }
 
 function view(): View {
   advance();
-  const share = (turnedMs - tickedMs) / TICK_MS;
-  const [x, y, z] = (["x", "y", "z"] as const).map(
-    (axis) => before![axis] + share * (link.position![axis] - before![axis]),
-  );
+  const me = { ...link.positionAt(performance.now())!, heading };
   const inSight = all("imp", link.replica.at(performance.now()));
   // With the switch off, those who are out of sight come too.
   const others = (toggle.checked ? [] : (snapshot?.rows ?? []))
@@ -106,7 +99,7 @@ function view(): View {
     .map(([id, x, y, z, heading]) => ({ id, x, y, z, heading }));
   const names = new Map(all("score").map(({ impId, name }) => [impId, name]));
   const rivals = [...inSight, ...others].map((imp) => ({ ...imp, name: names.get(imp.id) ?? "" }));
-  return { me: { x, y, z, heading }, rivals, crowns: all("crown"), openDoors: openDoors() };
+  return { me, rivals, crowns: all("crown"), openDoors: openDoors() };
 }
 
 function start(firstHeading: number): void {
