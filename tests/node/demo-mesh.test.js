@@ -14,15 +14,16 @@ const { flatten } = await importFromDemo("playground/frames/flatten.ts");
 /** The true costs of 200 frames at the top load, on a device that holds two unfinished frames. */
 function framesOn({ costMs, reading = (ms) => ms, trianglesAt = () => 400 }) {
   const limit = new LoadLimit();
-  const costsMs = [];
+  const frames = [];
   for (let frame = 0; frame < 200; frame++) {
     const triangles = trianglesAt(frame);
     const copies = limit.copies(4096, triangles);
-    costsMs.push(costMs(copies + 1, triangles));
-    const finishedMs = costsMs.at(-3);
-    limit.drew(copies, triangles, finishedMs && reading(finishedMs), Math.max(17, finishedMs ?? 0));
+    frames.push({ ms: costMs(copies + 1, triangles), triangles: (copies + 1) * triangles });
+    const finished = frames.at(-3);
+    const cost = finished && { workMs: reading(finished.ms), triangles: finished.triangles };
+    limit.drew(copies, triangles, Math.max(17, finished?.ms ?? 0), cost);
   }
-  return costsMs;
+  return frames.map(({ ms }) => ms);
 }
 
 const DEVICES = {
@@ -35,6 +36,12 @@ for (const [name, costMs] of Object.entries(DEVICES)) {
     const costsMs = framesOn({ costMs });
     assert.ok(Math.max(...costsMs) <= 250);
     assert.ok(costsMs.at(-1) > 200);
+  });
+
+  test(`no single false reading lifts the limit on a device that pays for ${name}`, () => {
+    let count = 0;
+    const costsMs = framesOn({ costMs, reading: (ms) => (++count % 3 === 0 ? 0.01 : ms) });
+    assert.ok(Math.max(...costsMs) <= 250);
   });
 
   test(`false readings and changes of detail cannot freeze a device that pays for ${name}`, () => {

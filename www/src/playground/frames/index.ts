@@ -195,7 +195,8 @@ class Frames implements MeshPanel {
     if (!drawn) return false;
 
     const workMs = renderer.lastFrame?.workMs;
-    this.#limit.drew(copies, triangles, workMs, elapsedMs ?? nowMs - (this.#askedAgainMs ?? nowMs));
+    const waitedMs = elapsedMs ?? nowMs - (this.#askedAgainMs ?? nowMs);
+    this.#limit.drew(copies, triangles, waitedMs, renderer.lastFrame);
     // Copies are added over several frames, which a paused panel must draw as well.
     const asksAgain = isPaused && copies < copiesWanted && this.#limit.isRising;
     this.#askedAgainMs = asksAgain ? nowMs : undefined;
