@@ -207,7 +207,7 @@ test("two people who join late see each other's scores, and the round ends", asy
   }
 });
 
-test("a stomp steals a crown, and a reload keeps it and the name, as text", async () => {
+test("a page hears, robs and loses sight of a rival, and a reload keeps its name and crown", async () => {
   const server = await serve();
   const page = await open(server);
   await page.waitForSelector("#link.quiet");
@@ -226,6 +226,12 @@ test("a stomp steals a crown, and a reload keeps it and the name, as text", asyn
 
   await page.keyboard.press("Space");
   await until(() => rival.news.includes(`${MARKUP_NAME} stole a crown from you`));
+
+  // The rival is drawn until it has run behind a wall.
+  await page.locator("#labels span", { hasText: "Player 2" }).waitFor({ state: "attached" });
+  await walkTo(rival, { x: 7, y: 0, z: 23 });
+  await page.locator("#labels span").waitFor({ state: "detached" });
+
   await page.reload();
   await told(page, /^Welcome back, <img/);
   await until(async () => (await boardOf(page))[MARKUP_NAME] === 1);

@@ -236,14 +236,23 @@ export const PLANS = {
     before: PAGE,
   },
 
-  "examples/arena/README.md#1-tell-each-player-only-what-it-could-see ts 1": {
+  "examples/arena/README.md#1-bake-the-level-and-the-models ts 1": {
+    excerptOf: "examples/arena/build.js",
+  },
+  "examples/arena/README.md#2-tell-each-player-only-what-it-could-see ts 1": {
     excerptOf: "examples/arena/src/server/hexnap.ts",
   },
-  "examples/arena/README.md#2-let-the-link-fall-silent ts 1": {
-    excerptOf: "examples/arena/src/server/hexnap.ts",
-  },
-  "examples/arena/README.md#2-let-the-link-fall-silent ts 2": {
+  "examples/arena/README.md#3-move-at-once-and-let-the-server-check ts 1": {
     excerptOf: "examples/arena/src/page/main.ts",
+  },
+  "examples/arena/README.md#4-make-scores-and-crowns-entities ts 1": {
+    excerptOf: "examples/arena/src/server/game.ts",
+  },
+  "examples/arena/README.md#5-open-doors-and-make-sounds ts 1": {
+    excerptOf: "examples/arena/src/server/doors.ts",
+  },
+  "examples/arena/README.md#6-stream-the-castle-and-draw-what-shows ts 1": {
+    excerptOf: "examples/arena/src/page/models.ts",
   },
 };
 

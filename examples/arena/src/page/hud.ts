@@ -7,7 +7,7 @@ import type { View } from "./stage.js";
 
 const BOARD_ROWS = 5;
 const METRE_PX = 5;
-const INKS: Record<string, string> = { "#": "#5d7386", " ": "#0000", D: "#c98a4b" };
+const INKS: Record<string, string> = { "#": "#5d7386", " ": "#0000", D: "#d5e2ec" };
 
 /** Every person has a row, and the best bots take those that are left. */
 export function showScores(scores: Entity[], myId: number): void {
