@@ -52,7 +52,7 @@ function addFloorAndCeiling(shapes: Shapes, cell: Cell): void {
   } else if (floor === 0 && isUnderSky) {
     const isPath = column === (COLUMNS - 1) / 2 || row === (ROWS - 1) / 2;
     if (isPath) shapes.paving.push(tiled(flat(cell, y, 1), SAND));
-    else shapes.grass.push(tiled(flat(cell, y, 1), (row + column) % 2 ? 0x79bd4c : 0x88ca55));
+    else shapes.grass.push(tiled(flat(cell, y, 1), (row + column) % 2 ? 0x6db345 : 0x7cc04e));
   } else if (sign !== " ") {
     const tint = mix(CREAM, colorOf(cell), (row + column) % 2 ? 0.55 : 0.1);
     shapes.paving.push(tiled(flat(cell, y, 1), tint.getHex()));
@@ -82,7 +82,7 @@ function addSide(shapes: Shapes, cell: Cell, angle: number): void {
 
   const top = floor === 0 ? STOREY : UPPER_WALL;
   if (next === "#") {
-    wall(0, top, ({ y }) => mix(0xd9ab7c, 0xffeccb, y / STOREY - floor));
+    wall(0, top, ({ y }) => mix(0xeec89a, 0xffeccb, y / STOREY - floor));
     if (/[.ST]/.test(sign)) trim(box([CELL, 0.3, 0.08], [0, 0.15, 0]), colorOf(cell));
     if (sign === "." && (row + column) % 3 === 0) {
       trim(box([0.8, 1.3, 0.06], [0, 1.95, 0]), colorOf(cell));

@@ -71,7 +71,7 @@ export function imp(): Model {
     const limb = new THREE.CapsuleGeometry(0.08, 0.26, 6, 16);
     const horn = turned([0.1, 0, 0.08, 0.16, 0, 0.34], 16).rotateZ(-0.4 * side);
     skin.push(
-      part(arm, limb.clone().translate(0.46 * side, 0.66, 0), 0xdddddd),
+      part(arm, limb.clone().translate(0.44 * side, 0.66, 0), 0xdddddd),
       part(leg, limb.translate(0.17 * side, 0.28, 0), 0xdddddd),
     );
     details.push(

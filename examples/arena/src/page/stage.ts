@@ -6,7 +6,7 @@ import { CELL, COLUMNS, ROWS } from "../shared/level.js";
 import { EYE_HEIGHT, type Place, type Pose, STOMP_RADIUS } from "../shared/rules.js";
 import { element, showNotice } from "./dom.js";
 
-const SKY = 0x8fd0ff;
+const SKY = 0x7cc6ff;
 const WAVE_MS = 450;
 const RING = new THREE.RingGeometry(0.85, 1, 48).rotateX(-Math.PI / 2);
 /** The tangent of half the angle between opposite corners of the picture. */
@@ -56,13 +56,13 @@ export class Stage {
 
   constructor() {
     const { renderer, scene, camera } = this;
-    const sun = new THREE.DirectionalLight(0xfff0d0, 1.7);
+    const sun = new THREE.DirectionalLight(0xfff0d0, 1.3);
     sun.target.position.set((COLUMNS * CELL) / 2, 0, (ROWS * CELL) / 2);
     sun.position.set(-22, 50, 26).add(sun.target.position);
     Object.assign(sun.shadow.camera, { left: -36, right: 36, top: 36, bottom: -36, far: 100 });
     sun.shadow.mapSize.setScalar(2048);
     sun.shadow.normalBias = 0.08;
-    scene.add(sun, sun.target, new THREE.HemisphereLight(0xeaf2ff, 0xd8bfa0, 2.1));
+    scene.add(sun, sun.target, new THREE.HemisphereLight(0xf6f8ff, 0xf0dcc4, 2.7));
     scene.background = new THREE.Color(SKY);
 
     renderer.shadowMap.enabled = sun.castShadow = true;
