@@ -5,10 +5,10 @@ use glam::{Vec3, Vec3Swizzles};
 use super::entity::{Entity, Kind, NO_AREA};
 use super::interest::Interest;
 use super::nearby::Nearby;
-use super::options::Timing;
+use super::timing::Timing;
 use super::update::Motion;
+use crate::world::Doors;
 use crate::world::Map;
-use crate::world::level::Doors;
 
 #[derive(Clone, Copy)]
 pub(super) struct TickContext<'a> {

@@ -4,8 +4,8 @@ use glam::Vec3;
 use serde::Deserialize;
 
 use super::body::{Body, Shape};
-use super::options::Timing;
 use super::range::{Camera, View};
+use super::timing::Timing;
 
 /// Stands for an area that is not known. Such an entity is taken to see and be seen by all in range.
 pub(super) const NO_AREA: u32 = u32::MAX;

@@ -1,4 +1,4 @@
-//! Notices positions that plainly do not fit the world, and names the likely cause.
+//! Announcements positions that plainly do not fit the world, and names the likely cause.
 
 use glam::{Vec3, Vec3Swizzles};
 use serde::{Serialize, Serializer};
@@ -6,7 +6,7 @@ use serde::{Serialize, Serializer};
 use super::entity::Entity;
 use super::nearby::Entry;
 use crate::error::Shown;
-use crate::world::level::Doors;
+use crate::world::Doors;
 use crate::world::{Axes, World};
 use crate::{Error, ErrorCode, Result};
 

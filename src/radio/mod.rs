@@ -2,6 +2,7 @@
 //!
 //! Start at [`Scheduler`]. `docs/radio.md` explains the terms and the policies.
 
+mod announcements;
 mod balanced;
 mod body;
 mod context;
@@ -14,7 +15,6 @@ mod guaranteed;
 mod interest;
 mod misplacement;
 mod nearby;
-mod notices;
 mod options;
 mod pace;
 mod paper;
@@ -25,6 +25,7 @@ mod replication;
 mod scheduler;
 mod sight;
 mod threats;
+mod timing;
 mod update;
 mod walls;
 
@@ -35,13 +36,13 @@ pub use entity::{AreaReport, EntityOptions, EntityState};
 pub use entity_table::MAX_ENTITIES;
 pub use interest::Changes;
 pub use misplacement::Misplacement;
-#[cfg(feature = "sim")]
-pub(crate) use options::Timing;
 pub use options::{MacroRule, MicroRule, PaperOptions, Policy, SchedulerOptions};
 #[cfg(feature = "sim")]
 pub(crate) use range::Camera;
 pub use range::View;
 pub use replication::{Audience, Field, FieldKind, Replicator, ReplicatorOptions, Value};
 pub use scheduler::{Grant, Scheduler, Stats, TickResult};
+#[cfg(feature = "sim")]
+pub(crate) use timing::Timing;
 #[cfg(feature = "sim")]
 pub(crate) use update::Motion;

@@ -5,10 +5,11 @@ use super::context::TickContext;
 use super::decision::Decision;
 use super::entity::{Entity, Kind, NO_AREA};
 use super::guaranteed;
-use super::options::{Policy, SchedulerOptions, Timing};
+use super::options::{Policy, SchedulerOptions};
 use super::paper::Paper;
 use super::sight::Sight;
 use super::threats::Threats;
+use super::timing::Timing;
 use super::update::{Motion, Move};
 use crate::world::Map;
 

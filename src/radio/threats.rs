@@ -2,10 +2,10 @@
 
 use super::context::TickContext;
 use super::entity::{Entity, Kind, Status};
-use super::options::Timing;
 use super::range::Outlook;
 use super::reach;
 use super::sight::{Ball, Sight};
+use super::timing::Timing;
 
 /// With this many entities in its PVS a client almost surely sees one, so no line is tested.
 const BUSY_COUNT: u32 = 3;

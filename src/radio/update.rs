@@ -3,7 +3,8 @@
 use glam::Vec3;
 
 use super::entity::{AreaReport, Entity, EntityState, Kind, NO_AREA, Status};
-use super::options::{SchedulerOptions, Timing};
+use super::options::SchedulerOptions;
+use super::timing::Timing;
 use crate::Result;
 use crate::error::{Shown, ensure};
 use crate::world::Map;

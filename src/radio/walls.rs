@@ -1,9 +1,10 @@
 //! What stops movement in a world of triangles: its walls, and the doors that have stayed shut.
 
 use super::entity::Entity;
-use super::options::Timing;
+use super::timing::Timing;
 use super::update::{Motion, Move};
-use crate::world::level::{Doors, Region, Search};
+use crate::world::Doors;
+use crate::world::level::{Region, Search};
 use crate::world::{Aabb, Map};
 
 /// For this long after an entity went through a wall, it is expected to again. Most often its eye

@@ -5,8 +5,9 @@ use crate::radio::context::areas_may_see;
 use crate::radio::entity::Entity;
 use crate::radio::nearby::Nearby;
 use crate::radio::sight::{Ball, LevelSight};
+use crate::world::Doors;
 use crate::world::Map;
-use crate::world::level::{Doors, Level};
+use crate::world::level::Level;
 
 /// From this many entities on, a level's pairs go through its [`Patches`] first.
 const CROWD: usize = 100;

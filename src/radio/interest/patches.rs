@@ -8,7 +8,8 @@ use std::collections::BTreeMap;
 use glam::Vec3;
 
 use crate::world::Aabb;
-use crate::world::level::{Doors, Level, Region, Search};
+use crate::world::Doors;
+use crate::world::level::{Level, Region, Search};
 
 /// The side of a cube at first, in smallest gaps. It doubles when a crowd fills the table.
 const FIRST_SIDE: f32 = 8.0;

@@ -11,7 +11,8 @@ pub(super) use orientation::FIELD_OF_VIEW;
 use super::context::{TickContext, areas_may_see};
 use super::decision::{Aggressiveness, Decision, Rule};
 use super::entity::Entity;
-use super::options::{MacroRule, MicroRule, Policy, SchedulerOptions, Timing};
+use super::options::{MacroRule, MicroRule, Policy, SchedulerOptions};
+use super::timing::Timing;
 use orientation::TurnRate;
 use recent::RecentTable;
 

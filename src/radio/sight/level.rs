@@ -13,7 +13,8 @@ use super::Ball;
 use crate::radio::body::Shape;
 use crate::radio::entity_table::IdHasher;
 use crate::world::Aabb;
-use crate::world::level::{Doors, Level, Region, Search};
+use crate::world::Doors;
+use crate::world::level::{Level, Region, Search};
 
 /// These bound the memory of a tick with thousands of entities.
 const MAX_REGIONS: usize = 1 << 14;

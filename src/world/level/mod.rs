@@ -21,7 +21,7 @@ mod view;
 
 use glam::{Vec3, Vec3A};
 
-pub(crate) use super::Doors;
+use super::Doors;
 pub(crate) use region::Region;
 pub(crate) use search::Search;
 

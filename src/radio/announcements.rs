@@ -18,46 +18,46 @@ impl Opening {
     }
 }
 
-struct Notice {
+struct Announcement {
     opening: Opening,
     /// How many more ticks take it as open.
     ticks_left: u32,
 }
 
-pub(super) struct Notices {
+pub(super) struct Announcements {
     /// The world as the game last gave it.
     pub actual: World,
-    notices: Vec<Notice>,
+    active: Vec<Announcement>,
 }
 
-impl Notices {
+impl Announcements {
     pub fn new(actual: World) -> Self {
-        Self { actual, notices: Vec::new() }
+        Self { actual, active: Vec::new() }
     }
 
     /// Opens something in `world` for some ticks, in addition to those announced before.
     pub fn announce(&mut self, world: &mut World, opening: Opening, ticks: u32) -> Result<()> {
         opening.open(world)?;
-        match self.notices.iter_mut().find(|notice| notice.opening == opening) {
-            Some(notice) => notice.ticks_left = notice.ticks_left.max(ticks),
-            None => self.notices.push(Notice { opening, ticks_left: ticks }),
+        match self.active.iter_mut().find(|known| known.opening == opening) {
+            Some(known) => known.ticks_left = known.ticks_left.max(ticks),
+            None => self.active.push(Announcement { opening, ticks_left: ticks }),
         }
         Ok(())
     }
 
-    /// Call after each tick. True if a notice has run out.
+    /// Call after each tick. True if an announcement has run out.
     pub fn count_down(&mut self) -> bool {
-        let before = self.notices.len();
-        self.notices.retain_mut(|notice| {
-            notice.ticks_left -= 1;
-            notice.ticks_left > 0
+        let before = self.active.len();
+        self.active.retain_mut(|known| {
+            known.ticks_left -= 1;
+            known.ticks_left > 0
         });
-        self.notices.len() < before
+        self.active.len() < before
     }
 
     pub fn expected_world(&self) -> Result<World> {
         let mut world = self.actual.clone();
-        self.notices.iter().try_for_each(|notice| notice.opening.open(&mut world))?;
+        self.active.iter().try_for_each(|known| known.opening.open(&mut world))?;
         Ok(world)
     }
 }
