@@ -11,6 +11,8 @@
 //! None of them has a clock, a socket or global state: time and seeds are arguments.
 
 mod error;
+#[cfg(feature = "core")]
+mod marks;
 #[cfg(any(feature = "sim", feature = "import"))]
 mod trace;
 

@@ -99,7 +99,7 @@ impl RawStreamPlanner {
         };
         let importance = Importance::new(activity_count, weights)?;
         let RawCatalogue { objects, details, shared } = catalogue;
-        StreamPlanner::with_shared(&objects, &details, &shared, importance, options).map(Self)
+        StreamPlanner::with_details(&objects, &details, &shared, importance, options).map(Self)
     }
 
     /// Returns an id, an offset and a size for each download.

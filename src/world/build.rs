@@ -48,26 +48,14 @@ impl World {
     /// # Errors
     /// If an option is out of range, or there would be over 2^24 tiles or 256 MiB of PVS.
     pub fn from_grid(grid: Grid, options: &TileOptions) -> Result<Self> {
-        Self::from_grid_with_progress(grid, options, &mut |_| Ok(()))
+        Self::from_grid_in(Axes::default(), grid, options, &mut |_| Ok(()))
     }
 
-    /// [`Self::from_grid`], reporting about once in each hundredth of the work.
-    ///
-    /// # Errors
-    /// Also whatever `progress` returns.
-    pub fn from_grid_with_progress(
-        grid: Grid,
-        options: &TileOptions,
-        progress: Progress,
-    ) -> Result<Self> {
-        Self::from_grid_in(Axes::default(), grid, options, progress)
-    }
-
-    /// [`Self::from_grid_with_progress`], on the ground of `axes`. Zones are in the game's
+    /// [`Self::from_grid`], on the ground of `axes`, reporting about once in each hundredth of the work. Zones are in the game's
     /// coordinates.
     ///
     /// # Errors
-    /// Also if the origin is not finite.
+    /// Also if the origin is not finite, and whatever `progress` returns.
     pub fn from_grid_in(
         axes: Axes,
         grid: Grid,
@@ -84,27 +72,15 @@ impl World {
     /// As [`Self::from_grid`], or if the walls cross each other over 2^20 times, or plainly belong
     /// to a rectangle that begins below zero, which needs [`Self::from_segments_in`].
     pub fn from_segments(walls: Walls, options: &TileOptions) -> Result<Self> {
-        Self::from_segments_with_progress(walls, options, &mut |_| Ok(()))
-    }
-
-    /// [`Self::from_segments`], reporting about once in each hundredth of the work.
-    ///
-    /// # Errors
-    /// Also whatever `progress` returns.
-    pub fn from_segments_with_progress(
-        walls: Walls,
-        options: &TileOptions,
-        progress: Progress,
-    ) -> Result<Self> {
         walls.check_needs_no_origin()?;
-        Self::from_terrain(Axes::default(), Terrain::Walls(walls), options, progress)
+        Self::from_segments_in(Axes::default(), walls, options, &mut |_| Ok(()))
     }
 
-    /// [`Self::from_segments_with_progress`], on the ground of `axes`. Segments and zones are in
+    /// [`Self::from_segments`], on the ground of `axes`, reporting about once in each hundredth of the work. Segments and zones are in
     /// the game's coordinates.
     ///
     /// # Errors
-    /// Also if the origin is not finite.
+    /// Also if the origin is not finite, and whatever `progress` returns.
     pub fn from_segments_in(
         axes: Axes,
         mut walls: Walls,

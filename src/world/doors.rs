@@ -3,10 +3,12 @@
 use std::sync::Arc;
 
 use crate::Result;
-use crate::error::ensure;
+use crate::error::{ensure, refusal};
 
 pub(super) const MAX_DOORS: usize = 4096;
 const MAX_NAME_BYTES: usize = 1024;
+/// A message names at most this many doors.
+const MAX_LISTED: usize = 8;
 
 /// Segments or triangles that block sight only while they are shut. A door starts open.
 #[derive(Clone, Debug, PartialEq)]
@@ -76,16 +78,13 @@ impl Doors {
 
     /// The number of a door.
     pub fn find(&self, name: &str) -> Result<u16> {
-        let door = self.names.iter().position(|other| other == name);
+        if let Some(door) = self.names.iter().position(|other| other == name) {
+            return Ok(door as u16);
+        }
         ensure!(!self.names.is_empty(), UnknownId, "no door \"{name}\"; this world has no doors");
-        ensure!(
-            door.is_some(),
-            UnknownId,
-            "no door \"{name}\"; the doors are {}{}",
-            self.names[..self.names.len().min(8)].join(", "),
-            if self.names.len() > 8 { " and more" } else { "" }
-        );
-        Ok(door.unwrap_or_default() as u16)
+        let listed = self.names[..self.names.len().min(MAX_LISTED)].join(", ");
+        let more = if self.names.len() > MAX_LISTED { " and more" } else { "" };
+        Err(refusal!(UnknownId, "no door \"{name}\"; the doors are {listed}{more}"))
     }
 
     #[inline]

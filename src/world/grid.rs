@@ -65,15 +65,6 @@ impl Grid {
         Ok(Self { opaque: Arc::new(opaque), see_through: Arc::new(see_through), ..self })
     }
 
-    /// The same grid in other units, such as the pixels of its map.
-    ///
-    /// # Errors
-    /// If the cell size is not a positive length.
-    pub fn with_cell_size(self, cell_size: f32) -> Result<Self> {
-        check_length("cellSize", cell_size)?;
-        Ok(Self { cell_size, ..self })
-    }
-
     /// The same grid with one cell changed.
     pub(super) fn with_cell(&self, cell: UVec2, is_blocked: bool, is_opaque: bool) -> Self {
         let (mut grid, cell) = (self.clone(), (cell.y * self.width + cell.x) as usize);

@@ -36,6 +36,7 @@ mod map;
 mod model;
 mod patch;
 mod polygon;
+mod progress;
 mod pvs;
 #[cfg(feature = "sim")]
 mod rays;
@@ -56,9 +57,10 @@ pub(crate) use doors::Doors;
 pub use grid::Grid;
 pub(crate) use map::Map;
 pub use model::World;
+pub use progress::Progress;
 #[cfg(all(feature = "wasm-core", target_arch = "wasm32"))]
 pub(crate) use records::segments_from;
-pub use tiles::{Progress, TileOptions};
+pub use tiles::TileOptions;
 pub use triangles::{TriangleOptions, Triangles};
 pub use walks::Walks;
 pub use walls::Walls;

@@ -7,14 +7,12 @@ use glam::{DVec2, Vec2};
 use super::cells::Axis;
 use super::hex::HexLayout;
 use super::hex_pvs::{Aim, sweep_axis};
+use super::progress::{Progress, with_progress};
 use super::pvs::Pvs;
 use super::zones::check_zones;
 use super::{Grid, Walls, Zone, check_vision_radius, trapezoids};
 use crate::Result;
 use crate::error::ensure;
-
-/// Told the share of a build that is done, rising from 0 to 1. An error stops the build.
-pub type Progress<'a> = &'a mut dyn FnMut(f32) -> Result<()>;
 
 /// Settings for a world of hex tiles.
 #[derive(Clone, Debug, PartialEq)]
@@ -79,28 +77,20 @@ impl Tiles {
 
     pub fn build_pvs(&self, progress: Progress) -> Result<Pvs> {
         let mut pvs = self.pvs(None)?;
-        progress(0.0)?;
-        let mut reported = 0.0;
-        // The second axis covers twice the angle.
-        for (axis, start, weight) in [(Axis::X, 0.0, 0.35), (Axis::Y, 0.35, 0.65)] {
-            let cells = match &self.terrain {
-                Terrain::Grid(grid) => grid.cells(axis, [DVec2::ZERO, self.layout.size])?,
-                Terrain::Walls(walls) => trapezoids::cells(walls, axis)?,
-            };
-            let mut report = |done: f64| {
-                let share = (start + weight * done) as f32;
-                if share < reported + 0.01 || share >= 1.0 {
-                    return Ok(());
-                }
-                reported = share;
-                progress(share)
-            };
-            let range = self.largest_vision_radius.into();
-            let aim = |_, _| Some(Aim::ALL);
-            sweep_axis(&mut pvs, &self.layout, range, axis, &cells, &aim, &mut report)?;
-        }
-        progress(1.0)?;
-        Ok(pvs)
+        let range = self.largest_vision_radius.into();
+        with_progress(progress, |progress| {
+            // The second axis covers twice the angle.
+            for (axis, start, weight) in [(Axis::X, 0.0, 0.35), (Axis::Y, 0.35, 0.65)] {
+                let cells = match &self.terrain {
+                    Terrain::Grid(grid) => grid.cells(axis, [DVec2::ZERO, self.layout.size])?,
+                    Terrain::Walls(walls) => trapezoids::cells(walls, axis)?,
+                };
+                let mut report = |done: f64| progress((start + weight * done) as f32);
+                let aim = |_, _| Some(Aim::ALL);
+                sweep_axis(&mut pvs, &self.layout, range, axis, &cells, &aim, &mut report)?;
+            }
+            Ok(pvs)
+        })
     }
 
     #[inline]

@@ -3,6 +3,7 @@
 use glam::Vec3;
 
 use super::level::Level;
+use super::progress::with_progress;
 use super::{Aabb, Axes, Door, Progress, Up, check_length, check_vision_radius};
 use crate::Result;
 use crate::error::ensure;
@@ -120,17 +121,9 @@ impl Soup {
         for (part, door) in parts().zip(std::iter::once(None).chain((0..).map(Some))) {
             triangles.extend(part.corners().map(|corners| (upright(corners, options.axes), door)));
         }
-        progress(0.0)?;
-        let mut reported = 0.0;
-        let mut report = |share: f32| {
-            if !(reported + 0.01..1.0).contains(&share) {
-                return Ok(());
-            }
-            reported = share;
-            progress(share)
-        };
-        let level = Level::new(&triangles, options.smallest_gap, &mut report)?;
-        progress(1.0)?;
+        let level = with_progress(progress, |progress| {
+            Level::new(&triangles, options.smallest_gap, progress)
+        })?;
         let doors = doors.into_iter().map(|door| door.shape).collect();
         Ok(Self { level, walls, doors, options })
     }

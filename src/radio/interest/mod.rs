@@ -5,7 +5,6 @@
 
 mod changes;
 mod far_reaching;
-mod marks;
 mod occlusion;
 mod patches;
 mod query;
@@ -18,10 +17,10 @@ use super::entity::{Entity, Kind, Status};
 use super::entity_table::EntityTable;
 use super::nearby::{Entry, Nearby};
 use super::options::SchedulerOptions;
+use crate::marks::Marks;
 use crate::world::Map;
 use changes::ChangeLog;
 use far_reaching::FarReaching;
-use marks::Marks;
 use query::SightQuery;
 use still::StillMemory;
 
@@ -121,8 +120,8 @@ impl Interest {
             self.records.resize(slot + 1, SetRecord::default());
             self.tags.resize(slot + 1, MemberInfo::default());
             self.holders.resize(slot + 1, 0);
-            self.old_marks.cover(slot);
-            self.new_marks.cover(slot);
+            self.old_marks.grow_to(slot + 1);
+            self.new_marks.grow_to(slot + 1);
         }
         self.records[slot] = SetRecord::default();
         let is_still = entity.kind == Kind::Still;

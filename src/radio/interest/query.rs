@@ -2,8 +2,8 @@
 
 use glam::{Vec3, Vec3Swizzles};
 
-use super::marks::Marks;
 use super::occlusion::{Cover, End, Occlusion};
+use crate::marks::Marks;
 use crate::radio::context::areas_may_see;
 use crate::radio::entity::{Entity, Kind};
 use crate::radio::nearby::{Entry, Largest, Nearby};

@@ -12,7 +12,7 @@ impl StreamPlanner {
     /// Adds an object. The id may be one that was removed.
     ///
     /// # Errors
-    /// As for [`with_shared`](Self::with_shared). The planner is then unchanged.
+    /// As for [`with_details`](Self::with_details). The planner is then unchanged.
     pub fn add(&mut self, object: SceneObject, details: &ObjectDetails) -> Result<()> {
         let sphere = object.sphere()?;
         let needs = self.catalogue.find_needs(object.id, &details.needs)?;

@@ -75,27 +75,16 @@ impl StreamPlanner {
         importance: Importance,
         options: PlannerOptions,
     ) -> Result<Self> {
-        Self::with_details(objects, &[], importance, options)
+        Self::with_details(objects, &[], &[], importance, options)
     }
 
-    /// As [`new`](Self::new), where some objects, named by id, are required, cached or have levels.
+    /// As [`new`](Self::new), where some objects, named by id, are required, cached, have levels
+    /// or need `shared` files.
     ///
     /// # Errors
-    /// As for `new`, and if details are out of range, repeated or for an unknown id.
+    /// As for `new`, and if details are out of range, repeated or not an object's, or an object
+    /// needs an id that is not a shared file's.
     pub fn with_details(
-        objects: &[SceneObject],
-        details: &[(u32, ObjectDetails)],
-        importance: Importance,
-        options: PlannerOptions,
-    ) -> Result<Self> {
-        Self::with_shared(objects, details, &[], importance, options)
-    }
-
-    /// As [`with_details`](Self::with_details), with files that objects may need.
-    ///
-    /// # Errors
-    /// As for `with_details`, and if an object needs an id that is not a shared file's.
-    pub fn with_shared(
         objects: &[SceneObject],
         details: &[(u32, ObjectDetails)],
         shared: &[SharedFile],

@@ -5,36 +5,8 @@ use super::portals::Portal;
 use super::region::Region;
 use super::shaft::Shaft;
 use super::{Doors, Level};
+use crate::marks::Marks;
 use crate::world::Aabb;
-
-/// A set of cells that is emptied in constant time.
-#[derive(Clone, Debug, Default)]
-struct Marks {
-    stamps: Vec<u32>,
-    stamp: u32,
-}
-
-impl Marks {
-    fn reset(&mut self, cell_count: usize, cells: &[u32]) {
-        if self.stamp == u32::MAX || self.stamps.len() != cell_count {
-            *self = Self { stamps: vec![0; cell_count], stamp: 0 };
-        }
-        self.stamp += 1;
-        for &cell in cells {
-            self.insert(cell);
-        }
-    }
-
-    #[inline]
-    fn has(&self, cell: u32) -> bool {
-        self.stamps[cell as usize] == self.stamp
-    }
-
-    #[inline]
-    fn insert(&mut self, cell: u32) {
-        self.stamps[cell as usize] = self.stamp;
-    }
-}
 
 /// The working memory of searches, which keeps them from allocating.
 #[derive(Clone, Debug, Default)]
@@ -74,7 +46,8 @@ impl Level {
         // The shaft is narrow at the smaller region, so a wall there ends the walk soonest.
         let (from, to) = if a.cells.len() <= b.cells.len() { (a, b) } else { (b, a) };
         let Search { seen, goals, stack, has_passed_door, .. } = search;
-        goals.reset(self.partition.cells.len(), &to.cells);
+        goals.grow_to(self.partition.cells.len());
+        goals.reset(&to.cells);
         if from.cells.iter().any(|&cell| goals.has(cell)) {
             return true;
         }
@@ -109,7 +82,8 @@ impl Level {
         may_pass: impl Fn(&Aabb) -> bool,
         mut enter: impl FnMut(&Portal) -> bool,
     ) -> bool {
-        seen.reset(self.partition.cells.len(), stack);
+        seen.grow_to(self.partition.cells.len());
+        seen.reset(stack);
         while let Some(cell) = stack.pop() {
             for portal in self.portals.out_of(cell) {
                 if seen.has(portal.to)

@@ -49,7 +49,7 @@ impl Level {
         let importance = Importance::new(1, self.weights.clone()).unwrap();
         let mut options = PlannerOptions::new(total_bytes, 10.0);
         options.policy = policy;
-        StreamPlanner::with_details(&self.objects, &self.details, importance, options).unwrap()
+        StreamPlanner::with_details(&self.objects, &self.details, &[], importance, options).unwrap()
     }
 
     fn levels(&self, id: usize) -> impl Iterator<Item = ObjectLevel> {

@@ -70,7 +70,7 @@ impl Scene {
         let mut options = PlannerOptions::new(total_bytes, 10.0);
         options.policy = policy;
         let importance = Importance::new(1, self.weights.clone()).unwrap();
-        StreamPlanner::with_shared(&objects, &details, shared, importance, options).unwrap()
+        StreamPlanner::with_details(&objects, &details, shared, importance, options).unwrap()
     }
 
     fn bytes(&self) -> f64 {

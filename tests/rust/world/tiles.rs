@@ -4,7 +4,7 @@ use std::f32::consts::TAU;
 
 use fastrand::Rng;
 use hexnap::sim::dungeon::generate_dungeon;
-use hexnap::world::{Grid, TileOptions, World, Zone, ZoneShape};
+use hexnap::world::{Axes, Grid, TileOptions, World, Zone, ZoneShape};
 use hexnap::{Error, ErrorCode, Vec2, Vec3};
 
 use super::{assert_refused, grid_where, options, random_point, sees, tile_at};
@@ -124,14 +124,14 @@ fn progress_rises_from_0_to_1_and_can_stop_the_build() {
         shares.push(share);
         Ok(())
     };
-    World::from_grid_with_progress(grid.clone(), &options, &mut record).unwrap();
+    World::from_grid_in(Axes::default(), grid.clone(), &options, &mut record).unwrap();
     assert!((20..=102).contains(&shares.len()) && shares.is_sorted_by(|a, b| a < b));
     assert_eq!((shares[0], shares[shares.len() - 1]), (0.0, 1.0));
 
     let mut stop =
         |share| if share < 0.5 { Ok(()) } else { Err(Error::new(ErrorCode::Unsupported, "stop")) };
     assert_refused(
-        World::from_grid_with_progress(grid, &options, &mut stop),
+        World::from_grid_in(Axes::default(), grid, &options, &mut stop),
         ErrorCode::Unsupported,
         "stop",
     );
