@@ -13,12 +13,11 @@ use super::pose::Poses;
 use super::quadric::Quadric;
 use super::rules::Neighbourhood;
 use super::surface::{Corner, Spoke, Surface};
-use super::weld::{Chains, mix};
+use super::weld::weld_wedges;
 use crate::Result;
-use crate::error::ensure;
-use crate::mesh::data::{MAX_ATTRIBUTE_VALUES, MeshData};
+use crate::mesh::data::MeshData;
 use crate::mesh::history::NONE;
-use crate::mesh::layout::{FIRST_CHANNEL, Layout, Role};
+use crate::mesh::layout::{Layout, Role};
 
 /// The most that a seam holds its line from each side, against how firmly a face holds its plane.
 const SEAM_WEIGHT: f32 = 4.0;
@@ -366,50 +365,4 @@ impl<'a> Wedges<'a> {
         }
         self.rows[span(member.wedge)].copy_from_slice(row);
     }
-}
-
-/// One row for each distinct point, material and set of attributes, and each face's three rows.
-fn weld_wedges(
-    mesh: &MeshData,
-    input_faces: &[u32],
-    stride: usize,
-    face_groups: &[u16],
-    surface: &Surface,
-) -> Result<(Vec<f32>, Vec<[u32; 3]>)> {
-    let vertices = mesh.positions.len() / 3;
-    let (mut rows, mut groups) = (Vec::<f32>::new(), Vec::new());
-    let mut faces = vec![[0; 3]; surface.faces.len()];
-    let mut table = Chains::new(vertices);
-    let mut last_wedge = vec![NONE; vertices];
-    for corner in 0..mesh.indices.len() {
-        let vertex = mesh.indices[input_faces[corner / 3] as usize * 3 + corner % 3];
-        let (vertex, group) = (vertex as usize, face_groups.get(corner / 3).copied().unwrap_or(0));
-        if groups.get(last_wedge[vertex] as usize) != Some(&group) {
-            let (point, start) = (surface.faces[corner / 3][corner % 3], rows.len());
-            rows.extend((surface.position(point) / surface.scale).extend(point as f32).to_array());
-            for attribute in &mesh.attributes {
-                let size = attribute.format.item_size;
-                rows.extend_from_slice(&attribute.values[vertex * size..][..size]);
-            }
-            // Adding zero makes -0 hash as 0 does.
-            let hash = rows[start..]
-                .iter()
-                .fold(group as u32, |hash, value| mix(hash, (value + 0.0).to_bits()));
-            let is_same = |wedge: usize| {
-                groups[wedge] == group && rows[wedge * stride..][..stride] == rows[start..]
-            };
-            last_wedge[vertex] = table.find(hash, is_same).unwrap_or_else(|| {
-                groups.push(group);
-                table.push(hash)
-            });
-            rows.truncate(groups.len() * stride);
-            ensure!(
-                groups.len() * (stride - FIRST_CHANNEL) <= MAX_ATTRIBUTE_VALUES,
-                LimitExceeded,
-                "a mesh's distinct vertices may have {MAX_ATTRIBUTE_VALUES} attribute values in all; build it in parts"
-            );
-        }
-        faces[corner / 3][corner % 3] = last_wedge[vertex];
-    }
-    Ok((rows, faces))
 }

@@ -1,9 +1,13 @@
-//! Finds which vertices are one point.
+//! Finds which vertices are one point, and which are one wedge.
 
 use glam::{IVec3, Vec3A};
 
-use crate::mesh::data::MeshData;
+use super::surface::Surface;
+use crate::Result;
+use crate::error::ensure;
+use crate::mesh::data::{MAX_ATTRIBUTE_VALUES, MeshData};
 use crate::mesh::history::NONE;
+use crate::mesh::layout::FIRST_CHANNEL;
 
 /// Positions this close, as a share of the diagonal, are one point.
 const TOLERANCE: f32 = 1e-6;
@@ -22,13 +26,13 @@ pub(super) struct Welded {
 }
 
 /// A hash table of consecutive numbers, whose keys the caller keeps.
-pub(super) struct Chains {
+struct Chains {
     heads: Vec<u32>,
     next: Vec<u32>,
 }
 
 impl Chains {
-    pub fn new(capacity: usize) -> Self {
+    fn new(capacity: usize) -> Self {
         Self {
             heads: vec![NONE; (capacity * 2).next_power_of_two()],
             next: Vec::with_capacity(capacity),
@@ -39,7 +43,7 @@ impl Chains {
         (hash ^ (hash >> 15)) as usize & (self.heads.len() - 1)
     }
 
-    pub fn find(&self, hash: u32, matches: impl Fn(usize) -> bool) -> Option<u32> {
+    fn find(&self, hash: u32, matches: impl Fn(usize) -> bool) -> Option<u32> {
         let mut entry = self.heads[self.bucket(hash)];
         while entry != NONE && !matches(entry as usize) {
             entry = self.next[entry as usize];
@@ -47,7 +51,7 @@ impl Chains {
         (entry != NONE).then_some(entry)
     }
 
-    pub fn push(&mut self, hash: u32) -> u32 {
+    fn push(&mut self, hash: u32) -> u32 {
         let (bucket, entry) = (self.bucket(hash), self.next.len() as u32);
         self.next.push(std::mem::replace(&mut self.heads[bucket], entry));
         entry
@@ -106,4 +110,50 @@ pub(super) fn weld_points(mesh: &MeshData) -> Welded {
         scale,
         diagonal,
     }
+}
+
+/// One row for each distinct point, material and set of attributes, and each face's three rows.
+pub(super) fn weld_wedges(
+    mesh: &MeshData,
+    input_faces: &[u32],
+    stride: usize,
+    face_groups: &[u16],
+    surface: &Surface,
+) -> Result<(Vec<f32>, Vec<[u32; 3]>)> {
+    let vertices = mesh.positions.len() / 3;
+    let (mut rows, mut groups) = (Vec::<f32>::new(), Vec::new());
+    let mut faces = vec![[0; 3]; surface.faces.len()];
+    let mut table = Chains::new(vertices);
+    let mut last_wedge = vec![NONE; vertices];
+    for corner in 0..mesh.indices.len() {
+        let vertex = mesh.indices[input_faces[corner / 3] as usize * 3 + corner % 3];
+        let (vertex, group) = (vertex as usize, face_groups.get(corner / 3).copied().unwrap_or(0));
+        if groups.get(last_wedge[vertex] as usize) != Some(&group) {
+            let (point, start) = (surface.faces[corner / 3][corner % 3], rows.len());
+            rows.extend((surface.position(point) / surface.scale).extend(point as f32).to_array());
+            for attribute in &mesh.attributes {
+                let size = attribute.format.item_size;
+                rows.extend_from_slice(&attribute.values[vertex * size..][..size]);
+            }
+            // Adding zero makes -0 hash as 0 does.
+            let hash = rows[start..]
+                .iter()
+                .fold(group as u32, |hash, value| mix(hash, (value + 0.0).to_bits()));
+            let is_same = |wedge: usize| {
+                groups[wedge] == group && rows[wedge * stride..][..stride] == rows[start..]
+            };
+            last_wedge[vertex] = table.find(hash, is_same).unwrap_or_else(|| {
+                groups.push(group);
+                table.push(hash)
+            });
+            rows.truncate(groups.len() * stride);
+            ensure!(
+                groups.len() * (stride - FIRST_CHANNEL) <= MAX_ATTRIBUTE_VALUES,
+                LimitExceeded,
+                "a mesh's distinct vertices may have {MAX_ATTRIBUTE_VALUES} attribute values in all; build it in parts"
+            );
+        }
+        faces[corner / 3][corner % 3] = last_wedge[vertex];
+    }
+    Ok((rows, faces))
 }

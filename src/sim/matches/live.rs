@@ -87,7 +87,7 @@ impl Match {
     pub fn duration_ms(&self) -> f64 {
         match &self.source {
             Source::Recorded { trace, .. } => self.playout.timing.ms(trace.frames().len() as u32),
-            Source::Bots(_) | Source::LevelBots(_) => f64::INFINITY,
+            Source::GridBots(_) | Source::LevelBots(_) => f64::INFINITY,
         }
     }
 
@@ -164,7 +164,7 @@ impl Match {
     pub fn set_blocked(&mut self, column: u32, row: u32, is_blocked: bool) -> Result<()> {
         let mut world = World::clone(&self.world);
         world.set_blocked(column, row, is_blocked)?;
-        if let (Source::Bots(bots), Some(grid)) = (&mut self.source, world.grid()) {
+        if let (Source::GridBots(bots), Some(grid)) = (&mut self.source, world.grid()) {
             bots.set_grid(grid)?;
         }
         self.contacts.follow_cells(&world);

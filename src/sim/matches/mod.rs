@@ -6,11 +6,9 @@
 mod bots;
 mod contacts;
 mod floors;
-mod level_bots;
 mod link;
 mod live;
 mod oracle;
-mod paths;
 mod playout;
 mod score;
 mod simulation;
@@ -18,7 +16,7 @@ mod source;
 mod traffic;
 mod wall_counts;
 
-pub use bots::{BotOptions, Bots, Movement, Start};
+pub use bots::{BotOptions, GridBots, Movement, Start};
 pub use floors::{StandingPlaces, heights_above_floor, standing_places};
 pub use live::Match;
 pub use playout::LinkState;

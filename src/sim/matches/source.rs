@@ -2,8 +2,8 @@
 
 use glam::Vec3;
 
-use super::level_bots::LevelBots;
-use super::{BotOptions, Bots, MAX_PLAYERS, Start};
+use super::bots::LevelBots;
+use super::{BotOptions, GridBots, MAX_PLAYERS, Start};
 use crate::error::ensure;
 use crate::radio::{AreaReport, SchedulerOptions};
 use crate::world::{Aabb, World};
@@ -14,7 +14,7 @@ const AREA_LEEWAY: f32 = 0.02;
 
 pub(super) enum Source {
     Recorded { trace: Trace, tick: usize },
-    Bots(Box<Bots>),
+    GridBots(Box<GridBots>),
     LevelBots(Box<LevelBots>),
 }
 
@@ -44,9 +44,9 @@ impl Source {
             let message = "bots walk on grids and 3D levels only; for this world, give a trace";
             Error::new(ErrorCode::Unsupported, message)
         })?;
-        let mut bots = Bots::new(grid, bots.movement, bots.count, speed, tick_ms, bots.seed)?;
+        let mut bots = GridBots::new(grid, bots.movement, bots.count, speed, tick_ms, bots.seed)?;
         bots.place(world.axes(), starts)?;
-        Ok(Self::Bots(bots.into()))
+        Ok(Self::GridBots(bots.into()))
     }
 
     /// Pins a bot to a place, or lets it go.
@@ -58,7 +58,7 @@ impl Source {
                     "a recorded player cannot be moved",
                 ));
             }
-            Self::Bots(bots) => bots.hold(player, place),
+            Self::GridBots(bots) => bots.hold(player, place),
             Self::LevelBots(bots) => bots.hold(player, place),
         }
         Ok(())
@@ -70,7 +70,7 @@ impl Source {
                 let players = trace.names.len();
                 &trace.samples[tick * players..][..players]
             }
-            Self::Bots(bots) => bots.samples(),
+            Self::GridBots(bots) => bots.samples(),
             Self::LevelBots(bots) => bots.samples(),
         }
     }
@@ -84,7 +84,7 @@ impl Source {
     pub fn advance(&mut self, world: &World) {
         match self {
             Self::Recorded { tick, .. } => *tick += 1,
-            Self::Bots(bots) => bots.advance(),
+            Self::GridBots(bots) => bots.advance(),
             Self::LevelBots(bots) => bots.advance(world),
         }
     }

@@ -5,6 +5,7 @@ mod fields;
 mod grids;
 mod header;
 mod layers;
+mod plans;
 mod precision;
 mod source;
 mod walk;

@@ -1,69 +1,18 @@
-//! Seeded players on a grid, and what they share with those on a level.
+//! Seeded players on the free cells of a grid.
 
-use std::f32::consts::{PI, TAU};
+use std::f32::consts::TAU;
 
 use fastrand::Rng;
 use glam::{IVec2, Vec2, Vec3};
-use serde::Deserialize;
 
 use super::paths::{PathFinder, can_step};
-use super::{MAX_PLAYERS, Sample};
-use crate::Result;
+use super::{
+    DASH_CHANCE, LONGEST_DASH_MS, LONGEST_PAUSE_MS, Movement, RESPAWN_CHANCE, Start, check_starts,
+    step_of, turned,
+};
 use crate::error::ensure;
 use crate::world::{Axes, Grid};
-
-const TURN_RADIANS_PER_SECOND: f32 = TAU;
-pub(super) const LONGEST_PAUSE_MS: f32 = 3000.0;
-pub(super) const LONGEST_DASH_MS: f32 = 2000.0;
-/// The chance that an erratic player dashes next, and does not stand.
-pub(super) const DASH_CHANCE: f32 = 0.6;
-/// The chance that an erratic player respawns at the end of a dash or a stand.
-pub(super) const RESPAWN_CHANCE: f32 = 0.04;
-
-/// How bots move.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
-pub enum Movement {
-    /// Follow shortest paths to random places, and pause.
-    #[default]
-    Walkers,
-    /// Stand, dash at full speed in random directions, and respawn.
-    Erratic,
-}
-
-/// The bots of a match. They move at the scheduler's top speed.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct BotOptions {
-    /// How they move.
-    pub movement: Movement,
-    /// How many.
-    pub count: u32,
-    /// The same seed gives the same match.
-    pub seed: u64,
-    /// Above the floor of a 3D level. It sets their whole size. A grid ignores it.
-    pub eye_height: f32,
-}
-
-/// Where one bot begins, instead of the place that the seed picks.
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
-pub struct Start {
-    /// Its number, from 0.
-    pub player: u32,
-    /// In world units.
-    pub x: f32,
-    /// In world units.
-    pub y: f32,
-    /// In world units.
-    #[serde(default)]
-    pub z: f32,
-}
-
-impl Start {
-    pub(super) fn position(self) -> Vec3 {
-        Vec3::new(self.x, self.y, self.z)
-    }
-}
+use crate::{Result, Sample};
 
 #[derive(Default)]
 struct Bot {
@@ -79,7 +28,7 @@ struct Bot {
 }
 
 /// Players that move at one speed and never enter a wall.
-pub struct Bots {
+pub struct GridBots {
     /// Its opaque cells are the blocked ones, so that a clear line is one that can be walked.
     grid: Grid,
     axes: Axes,
@@ -93,7 +42,7 @@ pub struct Bots {
     samples: Vec<Sample>,
 }
 
-impl Bots {
+impl GridBots {
     /// Places `count` bots on free cells. `speed` is in world units a second.
     ///
     /// # Errors
@@ -130,7 +79,7 @@ impl Bots {
 
     /// Lays the grid in a world's axes, and puts some bots at their starts. A start in a wall or off
     /// the map moves to the nearest free cell.
-    pub(super) fn place(&mut self, axes: Axes, starts: &[Start]) -> Result<()> {
+    pub(crate) fn place(&mut self, axes: Axes, starts: &[Start]) -> Result<()> {
         check_starts(starts, self.players.len())?;
         self.axes = axes;
         for start in starts {
@@ -145,7 +94,7 @@ impl Bots {
     }
 
     /// Follows a change to the grid's cells. A bot whose way is now barred thinks again at once.
-    pub(super) fn set_grid(&mut self, grid: &Grid) -> Result<()> {
+    pub(crate) fn set_grid(&mut self, grid: &Grid) -> Result<()> {
         self.free_cells = free_cells_of(grid)?;
         self.grid = grid.clone().with_opaque(grid.blocked().to_vec())?;
         self.paths = PathFinder::new(grid);
@@ -190,7 +139,7 @@ impl Bots {
     }
 
     /// Pins a bot to a place from the next tick, or lets it go. The place is kept inside the map.
-    pub(super) fn hold(&mut self, index: usize, place: Option<Vec3>) {
+    pub(crate) fn hold(&mut self, index: usize, place: Option<Vec3>) {
         let place = place.map(|place| self.kept_inside(self.axes.to_map(place).truncate()));
         let bot = &mut self.players[index];
         bot.held_at = place;
@@ -287,39 +236,4 @@ fn free_cells_of(grid: &Grid) -> Result<Vec<u32>> {
     let free: Vec<u32> = cells.filter(|(_, wall)| **wall == 0).map(|(cell, _)| cell).collect();
     ensure!(!free.is_empty(), InvalidArgument, "the map has no free cell to stand on");
     Ok(free)
-}
-
-/// Checks the bots' count and speed, and returns how far one moves in a tick.
-pub(super) fn step_of(count: u32, speed: f32, tick_ms: f64) -> Result<f32> {
-    ensure!(count > 0, InvalidArgument, "players must be 1 or more");
-    ensure!(count <= MAX_PLAYERS, LimitExceeded, "at most {MAX_PLAYERS} players, got {count}");
-    let step = speed * (tick_ms / 1000.0) as f32;
-    ensure!(
-        step > 0.0 && step.is_finite(),
-        InvalidArgument,
-        "the bots' speed and tick must be above 0, got {speed} and {tick_ms}"
-    );
-    Ok(step)
-}
-
-pub(super) fn check_starts(starts: &[Start], count: usize) -> Result<()> {
-    let mut placed = vec![false; count];
-    for start in starts {
-        let (player, index) = (start.player, start.player as usize);
-        ensure!(index < count, UnknownId, "starts: no player {player}; the match has {count}");
-        ensure!(!placed[index], DuplicateId, "starts: player {player} is listed twice");
-        ensure!(start.position().is_finite(), InvalidArgument, "starts: x, y and z must be finite");
-        placed[index] = true;
-    }
-    Ok(())
-}
-
-/// A heading after one tick of turning toward a move along the ground.
-pub(super) fn turned(heading: f32, moved: Vec2, tick_ms: f32) -> f32 {
-    if moved == Vec2::ZERO {
-        return heading;
-    }
-    let turn = (moved.to_angle() - heading + PI).rem_euclid(TAU) - PI;
-    let most = TURN_RADIANS_PER_SECOND * tick_ms / 1000.0;
-    (heading + turn.clamp(-most, most) + PI).rem_euclid(TAU) - PI
 }

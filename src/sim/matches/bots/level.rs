@@ -5,14 +5,13 @@ use std::f32::consts::TAU;
 use fastrand::Rng;
 use glam::{Vec2, Vec3};
 
-use super::bots::{
-    BotOptions, DASH_CHANCE, LONGEST_DASH_MS, LONGEST_PAUSE_MS, RESPAWN_CHANCE, check_starts,
-    step_of, turned,
+use super::{
+    BotOptions, DASH_CHANCE, LONGEST_DASH_MS, LONGEST_PAUSE_MS, Movement, RESPAWN_CHANCE, Start,
+    check_starts, step_of, turned,
 };
-use super::floors::Floors;
-use super::{Movement, Sample, Start};
-use crate::Result;
+use crate::sim::matches::floors::Floors;
 use crate::world::World;
+use crate::{Result, Sample};
 
 /// A bot starts at the loneliest of this many random places.
 const START_CHOICES: usize = 8;
@@ -36,7 +35,7 @@ struct Bot {
 }
 
 /// Players that move at one speed, keep to connected floors and never pass through a wall.
-pub(super) struct LevelBots {
+pub(crate) struct LevelBots {
     floors: Floors,
     movement: Movement,
     step: f32,
