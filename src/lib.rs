@@ -3,7 +3,7 @@
 //! | Module | Job |
 //! |---|---|
 //! | [`world`] | Who can possibly see whom |
-//! | [`radio`] | When a client's link may be quiet |
+//! | [`radio`] | What each client is sent, and when its link may be quiet |
 //! | [`stream`] | What to download within a budget |
 //! | [`mesh`] | Any triangle count from one build |
 //! | [`govern`] | Holding the frame rate |

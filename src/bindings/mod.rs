@@ -1,7 +1,6 @@
 //! The JavaScript boundary: conversions and nothing else. The documented API is in `pkg/src`.
 
-// wasm-bindgen hands over owned values, and the TypeScript layer documents every call.
-#![allow(clippy::needless_pass_by_value)]
+#![allow(clippy::needless_pass_by_value, reason = "wasm-bindgen hands over owned values")]
 
 #[cfg(feature = "wasm-governor")]
 mod govern;

@@ -22,8 +22,8 @@ extern "C" {
     fn normals(this: &MeshArrays) -> Option<Float32Array>;
     #[wasm_bindgen(method, getter)]
     fn colors(this: &MeshArrays) -> Option<Float32Array>;
+    /// The array may be a `Uint16Array` too, which copying into the wasm widens.
     #[wasm_bindgen(method, getter)]
-    /// Or a `Uint16Array`, which copying into the wasm widens.
     fn indices(this: &MeshArrays) -> Uint32Array;
 }
 

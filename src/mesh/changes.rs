@@ -26,12 +26,12 @@ pub(super) fn members(ranges: &[[u32; 2]]) -> impl Iterator<Item = u32> {
 /// A set of numbers that is read back in order, at a cost that follows its size: a bit for each
 /// number, and a summary bit for each word of those.
 #[derive(Default)]
-pub(super) struct Marks {
+pub(super) struct StaleSet {
     words: Vec<u64>,
     summary: Vec<u64>,
 }
 
-impl Marks {
+impl StaleSet {
     pub fn grow_to(&mut self, size: usize) {
         self.words.resize(size.div_ceil(64), 0);
         self.summary.resize(size.div_ceil(64 * 64), 0);

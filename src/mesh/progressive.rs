@@ -1,7 +1,7 @@
 //! `ProgressiveMesh`, which ties the builder, the stream and the current level together.
 
 use super::build::build;
-use super::changes::{Changes, Marks, members};
+use super::changes::{Changes, StaleSet, members};
 use super::codec::{Decoder, StreamOptions, encode};
 use super::data::{Attribute, AttributeFormat, BuildOptions, Group, MeshData};
 use super::history::History;
@@ -20,8 +20,8 @@ pub struct ProgressiveMesh {
     morph: Morph,
     /// The level that `take_changes` last reported.
     reported_level: Option<usize>,
-    stale_vertices: Marks,
-    stale_indices: Marks,
+    stale_vertices: StaleSet,
+    stale_indices: StaleSet,
     /// The counts at full detail, which a mesh that is still arriving has yet to reach.
     pub(super) full_vertices: usize,
     pub(super) full_triangles: usize,
@@ -107,8 +107,8 @@ impl ProgressiveMesh {
             materials,
             morph: Morph::default(),
             reported_level: None,
-            stale_vertices: Marks::default(),
-            stale_indices: Marks::default(),
+            stale_vertices: StaleSet::default(),
+            stale_indices: StaleSet::default(),
             decoder: None,
         };
         mesh.make_room();

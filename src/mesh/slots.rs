@@ -3,7 +3,7 @@
 //! To make room in one group, each later group moves its first face to its end. Faces leave in the
 //! reverse of the order they came in, so the arrangement depends on the level alone.
 
-use super::changes::Marks;
+use super::changes::StaleSet;
 
 #[derive(Default)]
 pub(super) struct Slots {
@@ -35,7 +35,7 @@ impl Slots {
     }
 
     /// Adds or removes faces until there are `faces`, and marks the indices that this moves.
-    pub fn resize(&mut self, faces: usize, face_groups: &[u16], moved: &mut Marks) {
+    pub fn resize(&mut self, faces: usize, face_groups: &[u16], moved: &mut StaleSet) {
         if self.ends.is_empty() {
             return;
         }
@@ -69,7 +69,7 @@ impl Slots {
         }
     }
 
-    fn place(&mut self, face: u32, slot: u32, moved: &mut Marks) {
+    fn place(&mut self, face: u32, slot: u32, moved: &mut StaleSet) {
         self.face_in[slot as usize] = face;
         self.slot_of[face as usize] = slot;
         moved.mark_run(slot * 3..slot * 3 + 3);

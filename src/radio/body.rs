@@ -27,7 +27,7 @@ pub(super) struct Shape {
     pub eye_height: f32,
     pub body: Option<Body>,
     /// Whether it has lately gone through a solid wall, so that no wall is taken to stop it.
-    pub is_ghost: bool,
+    pub ignores_walls: bool,
 }
 
 impl Shape {
@@ -45,7 +45,7 @@ impl Shape {
                 Shown(top.into())
             );
         }
-        Ok(Self { eye_height, body, is_ghost: false })
+        Ok(Self { eye_height, body, ignores_walls: false })
     }
 
     #[inline]

@@ -1,6 +1,6 @@
 //! When a client's link may be quiet, and what each client should be told about.
 //!
-//! Start at [`Scheduler`]. `docs/radio.md` explains the terms and the policies.
+//! Start at [`Scheduler`], whose interest sets a [`Replicator`] turns into bytes. `docs/radio.md` explains the terms and the policies.
 
 mod announcements;
 mod balanced;

@@ -9,7 +9,7 @@ use crate::world::{Aabb, Map};
 
 /// For this long after an entity went through a wall, it is expected to again. Most often its eye
 /// has only poked through a low ceiling, and will come back.
-const GHOST_MS: f64 = 5000.0;
+const IGNORES_WALLS_MS: f64 = 5000.0;
 /// A step is lengthened by this share of the smallest gap, to catch an eye that stops on a surface.
 const TOUCH: f32 = 1.0 / 64.0;
 
@@ -77,7 +77,7 @@ impl WallWatch {
         if is_one_step && world.line_is_clear_3d(from - beyond, to + beyond) == Some(false) {
             entity.crossed_ms = entity.reported_ms;
         }
-        entity.shape.is_ghost = entity.reported_ms - entity.crossed_ms < GHOST_MS;
+        entity.shape.ignores_walls = entity.reported_ms - entity.crossed_ms < IGNORES_WALLS_MS;
         has_crossed
     }
 

@@ -7,7 +7,7 @@ use glam::{IVec2, Vec2, Vec3};
 const ROOMS: IVec2 = IVec2::new(4, 3);
 const ROOM_SIDE: f32 = 6.0;
 const STOREY_HEIGHT: f32 = 3.2;
-/// Of walls and of slabs.
+/// The thickness of walls and of slabs.
 const THICKNESS: f32 = 0.2;
 const DOOR_THICKNESS: f32 = 0.08;
 const EYE_HEIGHT: f32 = 1.6;
@@ -31,7 +31,7 @@ const STAIR_WIDTH: f32 = 1.6;
 /// The floor between each end of a flight and the wall.
 const LANDING: f32 = 1.2;
 
-/// Triangles are three corners each, and face outward.
+/// A generated building. Its triangles are three corners each, and face outward.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Building {

@@ -53,7 +53,7 @@ impl Round<'_> {
         self.ledger.start_round();
         let (mut objects, mut shared) = self.gather(in_view);
         let in_view_count = objects.len();
-        let in_view: f64 =
+        let in_view_bytes: f64 =
             objects.iter().chain(&shared).map(|candidate| self.cost(*candidate).0).sum();
         self.gather_ahead(&mut objects, &mut shared);
         for candidate in &mut objects {
@@ -64,7 +64,7 @@ impl Round<'_> {
                 candidate.level = 0;
             }
         }
-        self.choose(&mut objects, &mut shared, in_view);
+        self.choose(&mut objects, &mut shared, in_view_bytes);
         for &candidate in objects.iter().filter(|candidate| candidate.level > 0) {
             if self.admit(candidate.file) {
                 for &need in catalogue.needs(candidate.file) {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::areas::Areas;
 use super::map::Space;
 use super::tiles::{Terrain, Tiles};
-use super::triangles::Soup;
+use super::triangles::BuiltLevel;
 use super::{
     AreaMap, AreaOptions, Axes, Door, Doors, Grid, Progress, TileOptions, TriangleOptions,
     Triangles, Walls, World,
@@ -39,8 +39,8 @@ impl World {
     ) -> Result<Self> {
         options.axes.check()?;
         let states = Doors::new(&doors)?;
-        let soup = Soup::new(level, doors, *options, progress)?;
-        Ok(Self::new(Space::Level(Arc::new(soup), states), options.axes))
+        let built = BuiltLevel::new(level, doors, *options, progress)?;
+        Ok(Self::new(Space::Level(Arc::new(built), states), options.axes))
     }
 
     /// Hex tiles over a grid.

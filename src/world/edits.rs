@@ -11,8 +11,8 @@ use crate::{Error, ErrorCode, Result};
 impl Map {
     /// The box round a door.
     pub fn door_bounds(&self, door: u16) -> Aabb {
-        if let Space::Level(soup, _) = &self.space {
-            return soup.door_bounds(door);
+        if let Space::Level(built, _) = &self.space {
+            return built.door_bounds(door);
         }
         let segments = self.walls().map_or(&[][..], |walls| walls.door(door));
         Aabb::around(segments.as_flattened().iter().map(|end| end.extend(0.0)))

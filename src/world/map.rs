@@ -9,7 +9,7 @@ use super::history::History;
 use super::level::{Level, Search};
 use super::pvs::Pvs;
 use super::tiles::{Terrain, Tiles};
-use super::triangles::Soup;
+use super::triangles::BuiltLevel;
 use super::{Aabb, Doors, Grid, Teleport, Walls, Zone};
 
 /// A [`World`](super::World) in the frame that the crate works in: z is up, and a 2D map begins at
@@ -24,7 +24,7 @@ pub(crate) struct Map {
 pub(super) enum Space {
     Tiles(Tiles, Pvs),
     Areas(Arc<Areas>, Pvs),
-    Level(Arc<Soup>, Doors),
+    Level(Arc<BuiltLevel>, Doors),
 }
 
 impl Map {
@@ -44,7 +44,7 @@ impl Map {
     #[inline]
     pub fn level(&self) -> Option<&Level> {
         match &self.space {
-            Space::Level(soup, _) => Some(&soup.level),
+            Space::Level(built, _) => Some(&built.level),
             _ => None,
         }
     }
@@ -60,7 +60,7 @@ impl Map {
 
     pub fn smallest_gap(&self) -> Option<f32> {
         match &self.space {
-            Space::Level(soup, _) => Some(soup.options.smallest_gap),
+            Space::Level(built, _) => Some(built.options.smallest_gap),
             _ => None,
         }
     }
@@ -69,7 +69,7 @@ impl Map {
     pub fn area_count(&self) -> u32 {
         match &self.space {
             Space::Tiles(_, pvs) | Space::Areas(_, pvs) => pvs.area_count(),
-            Space::Level(soup, _) => soup.level.cell_count(),
+            Space::Level(built, _) => built.level.cell_count(),
         }
     }
 
@@ -78,7 +78,7 @@ impl Map {
         match &self.space {
             Space::Tiles(tiles, _) => tiles.layout.tile_at(position.truncate()),
             Space::Areas(areas, _) => areas.area_at(position),
-            Space::Level(soup, doors) => soup.level.cell_at(position, doors),
+            Space::Level(built, doors) => built.level.cell_at(position, doors),
         }
     }
 
@@ -87,9 +87,9 @@ impl Map {
     pub fn can_see(&self, a: u32, b: u32) -> bool {
         match &self.space {
             Space::Tiles(_, pvs) | Space::Areas(_, pvs) => pvs.contains(a, b),
-            Space::Level(soup, doors) => soup.level.cells_may_see(
+            Space::Level(built, doors) => built.level.cells_may_see(
                 [a, b],
-                soup.vision_radius(),
+                built.vision_radius(),
                 doors,
                 &mut Search::default(),
             ),
@@ -99,10 +99,10 @@ impl Map {
     pub fn visible_from(&self, area: u32) -> impl Iterator<Item = u32> {
         let (stored, searched) = match &self.space {
             Space::Tiles(_, pvs) | Space::Areas(_, pvs) => (Some(pvs.visible_from(area)), None),
-            Space::Level(soup, doors) => {
-                let (level, mut search) = (&soup.level, Search::default());
+            Space::Level(built, doors) => {
+                let (level, mut search) = (&built.level, Search::default());
                 let is_seen = move |&other: &u32| {
-                    level.cells_may_see([area, other], soup.vision_radius(), doors, &mut search)
+                    level.cells_may_see([area, other], built.vision_radius(), doors, &mut search)
                 };
                 (None, Some((0..level.cell_count()).filter(is_seen)))
             }
@@ -116,7 +116,7 @@ impl Map {
             _ if area >= self.area_count() => Vec3::NAN,
             Space::Tiles(tiles, _) => tiles.layout.center(area).as_vec2().extend(0.0),
             Space::Areas(areas, _) => areas.boxes[area as usize].center(),
-            Space::Level(soup, _) => soup.level.cell_bounds(area).center(),
+            Space::Level(built, _) => built.level.cell_bounds(area).center(),
         }
     }
 
@@ -130,8 +130,8 @@ impl Map {
             Space::Areas(areas, _) if position.is_finite() => {
                 areas.for_areas_within(position, radius, visit);
             }
-            Space::Level(soup, _) if position.is_finite() => {
-                soup.level.for_cells_within(position, radius, &mut visit);
+            Space::Level(built, _) if position.is_finite() => {
+                built.level.for_cells_within(position, radius, &mut visit);
             }
             _ => {}
         }
@@ -143,7 +143,7 @@ impl Map {
                 Aabb { min: Vec3::ZERO, max: tiles.layout.size.as_vec2().extend(0.0) }
             }
             Space::Areas(areas, _) => areas.bounds,
-            Space::Level(soup, _) => soup.level.bounds,
+            Space::Level(built, _) => built.level.bounds,
         }
     }
 
@@ -152,7 +152,7 @@ impl Map {
         match &self.space {
             Space::Tiles(tiles, _) => tiles.largest_vision_radius,
             Space::Areas(areas, _) => areas.vision_radius,
-            Space::Level(soup, _) => soup.vision_radius(),
+            Space::Level(built, _) => built.vision_radius(),
         }
     }
 
@@ -175,7 +175,7 @@ impl Map {
     /// `None` on an engine's areas. A 2D map ignores z.
     pub fn line_is_clear_3d(&self, a: Vec3, b: Vec3) -> Option<bool> {
         match &self.space {
-            Space::Level(soup, doors) => Some(soup.level.line_is_clear(a, b, doors)),
+            Space::Level(built, doors) => Some(built.level.line_is_clear(a, b, doors)),
             _ => self.line_is_clear(a.truncate(), b.truncate()),
         }
     }

@@ -19,7 +19,7 @@ impl World {
     pub(crate) fn level_triangles(&self) -> impl Iterator<Item = [Vec3; 3]> {
         let origin = self.axes().origin;
         let corners = match &self.map().space {
-            Space::Level(soup, _) => Some(soup.walls.corners()),
+            Space::Level(built, _) => Some(built.walls.corners()),
             _ => None,
         };
         corners.into_iter().flatten().map(move |triangle| triangle.map(|corner| corner + origin))

@@ -91,14 +91,14 @@ impl Triangles {
 
 /// A built level, with what it was built from, which is all that a baked world stores.
 #[derive(Debug)]
-pub(super) struct Soup {
+pub(super) struct BuiltLevel {
     pub level: Level,
     pub walls: Triangles,
     pub doors: Vec<Triangles>,
     pub options: TriangleOptions,
 }
 
-impl Soup {
+impl BuiltLevel {
     pub fn new(
         walls: Triangles,
         doors: Vec<Door<Triangles>>,

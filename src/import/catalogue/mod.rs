@@ -88,15 +88,15 @@ trait Record {
 pub fn read_catalogue(file: &[u8]) -> Result<Vec<CatalogueObject>> {
     let bytes = unpack(file)?;
     let text = decode_table(&bytes)?;
-    let mut catalogue = Catalogue::default();
+    let mut collector = Collector::default();
     if json::is_json(&text) {
-        json::for_each_object(&text, |object| catalogue.add(object))?;
+        json::for_each_object(&text, |object| collector.add(object))?;
     } else {
         let table = Table::open(&text, COLUMNS)?;
         check_count(table.row_count())?;
-        table.for_each_row(|row| catalogue.add(row))?;
+        table.for_each_row(|row| collector.add(row))?;
     }
-    Ok(catalogue.objects)
+    Ok(collector.objects)
 }
 
 fn check_count(count: usize) -> Result<()> {
@@ -109,12 +109,12 @@ fn check_count(count: usize) -> Result<()> {
 }
 
 #[derive(Default)]
-struct Catalogue {
+struct Collector {
     objects: Vec<CatalogueObject>,
     places: BTreeMap<u32, String>,
 }
 
-impl Catalogue {
+impl Collector {
     fn add(&mut self, record: &dyn Record) -> Result<()> {
         let whole = |field, most: f64| match record.number(field) {
             Ok(value) if (0.0..=most).contains(&value) && value.fract() == 0.0 => Ok(value),

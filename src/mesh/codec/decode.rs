@@ -1,7 +1,7 @@
 //! Reads a stream, a whole chunk at a time, as its bytes arrive.
 
 use super::coder::Reader;
-use super::header::{Header, Opening, Scales, StreamLevel, check_length, require, unseal};
+use super::header::{Header, ParsedHeader, Scales, StreamLevel, check_length, require, unseal};
 use super::model::Model;
 use super::v1;
 use crate::Result;
@@ -14,8 +14,8 @@ use crate::mesh::layout::Layout;
 const MAX_EDITED_NUMBERS: usize = 3 << 26;
 
 enum AnyModel {
-    First(Box<v1::Model>),
-    Second(Box<Model>),
+    V1(Box<v1::Model>),
+    V2(Box<Model>),
 }
 
 pub(in crate::mesh) struct Decoder {
@@ -32,18 +32,17 @@ pub(in crate::mesh) struct Decoder {
 impl Decoder {
     /// Reads a prefix that holds the base mesh. The history is left at that level.
     pub fn start(bytes: &[u8]) -> Result<(Self, History)> {
-        let Opening { header, scales, size_bytes: read_bytes, checksum } = Header::read(bytes)?;
+        let ParsedHeader { header, scales, size_bytes: read_bytes, checksum } =
+            Header::read(bytes)?;
         check_length(bytes, header.table.levels[0].size_bytes as usize, "base mesh")?;
         let mut history = History { stride: header.layout.stride, ..History::default() };
         let mut decoder =
             Self { header, model: None, chunks_read: 0, read_bytes, checksum, pending: Vec::new() };
         let (header, faces) = (&decoder.header, decoder.full_triangles());
         decoder.model = Some(match scales {
-            Scales::First(scales) => {
-                AnyModel::First(Box::new(v1::Model::new(header, scales, faces)))
-            }
-            Scales::Second(grid, fields) => {
-                AnyModel::Second(Box::new(Model::new(header, grid, fields, faces)))
+            Scales::V1(scales) => AnyModel::V1(Box::new(v1::Model::new(header, scales, faces))),
+            Scales::V2(grid, fields) => {
+                AnyModel::V2(Box::new(Model::new(header, grid, fields, faces)))
             }
         });
         decoder.append(&bytes[read_bytes..], &mut history)?;
@@ -131,7 +130,7 @@ impl Decoder {
     ) -> Result<()> {
         let Header { layout, table, .. } = &self.header;
         match self.model.as_mut().ok_or_else(super::damaged)? {
-            AnyModel::First(model) => {
+            AnyModel::V1(model) => {
                 let mut coder = v1::Coder::new(contents);
                 decode_steps(level, table.vertices, history, &mut |history| {
                     let ends = model.read_step(&mut coder)?;
@@ -139,7 +138,7 @@ impl Decoder {
                     Ok(ends)
                 })
             }
-            AnyModel::Second(model) => {
+            AnyModel::V2(model) => {
                 let mut coder = Reader::new(contents);
                 decode_steps(level, table.vertices, history, &mut |history| {
                     let ends = model.code_step(&mut coder)?;

@@ -86,12 +86,12 @@ pub(super) struct Header {
 
 /// How a stream's integers stand for numbers.
 pub(super) enum Scales {
-    First(v1::Quantiser),
-    Second(Grid, Vec<Field>),
+    V1(v1::Quantiser),
+    V2(Grid, Vec<Field>),
 }
 
 /// A header as it was read.
-pub(super) struct Opening {
+pub(super) struct ParsedHeader {
     pub header: Header,
     pub scales: Scales,
     pub size_bytes: usize,
@@ -152,7 +152,7 @@ pub(super) fn unseal(sealed: &[u8], seed: u32) -> Result<(&[u8], u32)> {
 }
 
 impl Header {
-    pub fn read(bytes: &[u8]) -> Result<Opening> {
+    pub fn read(bytes: &[u8]) -> Result<ParsedHeader> {
         let Some(Preamble { version, end, header_end, base_end }) = read_preamble(bytes)? else {
             return Err(too_short(bytes, PREAMBLE_BYTES, "header"));
         };
@@ -166,7 +166,7 @@ impl Header {
             Self::read_contents(&mut reader, base_end as u32)?
         };
         header.check(header_end)?;
-        Ok(Opening { header, scales, size_bytes: header_end, checksum })
+        Ok(ParsedHeader { header, scales, size_bytes: header_end, checksum })
     }
 
     fn read_contents(reader: &mut Bytes, base_end: u32) -> Result<(Self, Scales)> {
@@ -193,7 +193,7 @@ impl Header {
             Vec3A::new(reader.short_float()?, reader.short_float()?, reader.short_float()?);
         let grid = Grid { origin, step: reader.short_float()? };
         let fields = reader.fields(&layout)?;
-        Ok((Self { layout, materials, table }, Scales::Second(grid, fields)))
+        Ok((Self { layout, materials, table }, Scales::V2(grid, fields)))
     }
 
     fn check(&self, size_bytes: usize) -> Result<()> {

@@ -28,6 +28,7 @@ pub(super) struct Spot {
     pub corrections: IVec3,
 }
 
+/// How precisely a point is given.
 #[derive(Clone, Copy)]
 pub(super) struct Form {
     pub shift: u32,

@@ -23,7 +23,9 @@ const DOUBT: f32 = 0.2;
 const DOUBT_PER_SECOND: f32 = 0.4;
 /// The share that is added to the scatter's radius when the miss budget is spent.
 const DOUBT_OF_CAUTION: f32 = 0.5;
+/// How many eye heights are tried, and the share of a height's votes that outlasts each update.
 const EYE_CANDIDATES: usize = 5;
+const VOTE_DECAY: f32 = 0.9999;
 
 /// A position, with its area on an engine's areas.
 pub(super) type Place = (Vec3, u32);
@@ -41,7 +43,7 @@ impl Predictor {
         let Some(area) = world.area_boxes().get(entity.area as usize) else { return };
         for (index, votes) in self.eye_votes.iter_mut().enumerate() {
             let eye = entity.position.z + candidate_height(world, index);
-            *votes = *votes * 0.9999 + f32::from((area.min.z..=area.max.z).contains(&eye));
+            *votes = *votes * VOTE_DECAY + f32::from((area.min.z..=area.max.z).contains(&eye));
         }
     }
 

@@ -75,7 +75,7 @@ struct MemberInfo {
 pub(super) struct Interest {
     max_relevant: usize,
     records: Vec<SetRecord>,
-    tags: Vec<MemberInfo>,
+    infos: Vec<MemberInfo>,
     /// The slots of all members, set after set.
     members: Vec<u32>,
     previous: Vec<u32>,
@@ -118,14 +118,14 @@ impl Interest {
     pub fn admit(&mut self, slot: usize, entity: &Entity, world: &Map) {
         if slot >= self.records.len() {
             self.records.resize(slot + 1, SetRecord::default());
-            self.tags.resize(slot + 1, MemberInfo::default());
+            self.infos.resize(slot + 1, MemberInfo::default());
             self.holders.resize(slot + 1, 0);
             self.old_marks.grow_to(slot + 1);
             self.new_marks.grow_to(slot + 1);
         }
         self.records[slot] = SetRecord::default();
         let is_still = entity.kind == Kind::Still;
-        self.tags[slot] = MemberInfo { id: entity.id, is_still, is_removed: false };
+        self.infos[slot] = MemberInfo { id: entity.id, is_still, is_removed: false };
         self.log.forget(slot);
         self.far_reaching.admit(slot, entity, world);
         if entity.kind == Kind::Client {
@@ -138,7 +138,7 @@ impl Interest {
         if let Some(told) = self.records[slot].told.take() {
             told.of(&self.members).iter().for_each(|&held| self.holders[held as usize] -= 1);
         }
-        self.tags[slot].is_removed = true;
+        self.infos[slot].is_removed = true;
         self.still.forget_client(slot, &mut self.holders);
         self.retired.push((slot as u32, false));
     }
@@ -155,8 +155,8 @@ impl Interest {
 
     /// The ids in a client's set that have not been removed since.
     pub fn relevant(&self, client: usize) -> impl Iterator<Item = u32> {
-        let tags = self.set(client).iter().map(|&slot| self.tags[slot as usize]);
-        tags.filter(|tag| !tag.is_removed).map(|tag| tag.id)
+        let infos = self.set(client).iter().map(|&slot| self.infos[slot as usize]);
+        infos.filter(|info| !info.is_removed).map(|info| info.id)
     }
 
     pub fn in_sight(&self, client: usize) -> InSight {
@@ -166,14 +166,14 @@ impl Interest {
     /// The slots that an awake client has a copy of: its set's, and the still entities that it was sent.
     pub fn known_slots(&self, client: usize) -> impl Iterator<Item = u32> {
         let moves = |&slot: &u32| {
-            let member = self.tags[slot as usize];
+            let member = self.infos[slot as usize];
             !member.is_still && !member.is_removed
         };
         self.set(client).iter().copied().filter(moves).chain(self.still.known_to(client))
     }
 
     pub fn id_of(&self, slot: usize) -> u32 {
-        self.tags[slot].id
+        self.infos[slot].id
     }
 
     pub fn changes(&self, client: usize) -> Changes<'_> {
@@ -186,7 +186,7 @@ impl Interest {
 
     /// Whether a client has yet to hear of a still entity, or of its removal.
     pub fn is_news(&self, client: usize, slot: usize) -> bool {
-        self.still.is_news(client, slot as u32, &self.tags)
+        self.still.is_news(client, slot as u32, &self.infos)
     }
 
     pub fn update(&mut self, world: &Map, table: &mut EntityTable, nearby: &Nearby) {
@@ -239,7 +239,7 @@ impl Interest {
         let client = viewer.slot as usize;
         self.old_marks.reset(before.set.of(&self.previous));
 
-        let is_news = |slot| self.still.is_news(client, slot, &self.tags);
+        let is_news = |slot| self.still.is_news(client, slot, &self.infos);
         let start = self.members.len();
         let overflow = if start > MAX_MEMBERS { OVERFLOW_SET_SIZE } else { usize::MAX };
         let most = self.max_relevant.min(overflow);
@@ -266,7 +266,7 @@ impl Interest {
             self.add_far_reaching(world, &table.entities, client, start);
         }
         if !viewer.is_quiet
-            && let Some(removed) = self.still.take_purge(client, &self.tags)
+            && let Some(removed) = self.still.take_purge(client, &self.infos)
         {
             self.new_marks.reset(&self.members[start..]);
             self.members.extend(removed.filter(|&slot| !self.new_marks.has(slot)));
@@ -320,7 +320,7 @@ impl Interest {
             let leads = self.query.leads(viewer, other);
             let widen = |range| range * stretch + leads[0] + leads[1] + other.shape.radius();
             let is_wanted = match other.kind {
-                Kind::Still => self.still.is_news(client, slot, &self.tags),
+                Kind::Still => self.still.is_news(client, slot, &self.infos),
                 _ => matches!(other.status, Status::Placed | Status::Unplaced),
             };
             if is_wanted
@@ -345,37 +345,37 @@ impl Interest {
         }
         self.new_marks.reset(now);
         for &slot in heard.iter().filter(|&&slot| !self.new_marks.has(slot)) {
-            let tag = self.tags[slot as usize];
-            if !tag.is_still {
-                self.log.leave(tag.id, tag.is_removed);
+            let info = self.infos[slot as usize];
+            if !info.is_still {
+                self.log.leave(info.id, info.is_removed);
             }
         }
 
         let mut has_removed_stills = false;
         for &slot in now {
-            let tag = self.tags[slot as usize];
-            if tag.is_removed {
+            let info = self.infos[slot as usize];
+            if info.is_removed {
                 has_removed_stills = true;
-            } else if tag.is_still {
-                self.still.learn(client, slot, tag.id, &mut self.holders);
-                self.log.enter(tag.id);
+            } else if info.is_still {
+                self.still.learn(client, slot, info.id, &mut self.holders);
+                self.log.enter(info.id);
             } else if !self.old_marks.has(slot) {
                 // The id may have belonged to a still entity that the client has not been back to.
-                if self.still.unlearn(client, tag.id, &mut self.holders) {
-                    self.log.leave(tag.id, true);
+                if self.still.unlearn(client, info.id, &mut self.holders) {
+                    self.log.leave(info.id, true);
                 }
-                self.log.enter(tag.id);
+                self.log.enter(info.id);
             }
         }
         // Removed still entities come last, since a new copy makes the old one's removal no news.
         for &slot in if has_removed_stills { now } else { &[] } {
-            let tag = self.tags[slot as usize];
-            if tag.is_removed && self.still.is_news(client, slot, &self.tags) {
-                self.still.unlearn(client, tag.id, &mut self.holders);
+            let info = self.infos[slot as usize];
+            if info.is_removed && self.still.is_news(client, slot, &self.infos) {
+                self.still.unlearn(client, info.id, &mut self.holders);
                 // The id may live on elsewhere: moved, or added again.
-                self.log.leave(tag.id, table.find(tag.id).is_none());
+                self.log.leave(info.id, table.find(info.id).is_none());
             }
         }
-        self.log.close(client, self.tags[client].id);
+        self.log.close(client, self.infos[client].id);
     }
 }

@@ -11,7 +11,7 @@ use crate::world::level::Level;
 
 /// From this many entities on, a level's pairs go through its [`Patches`] first.
 const CROWD: usize = 100;
-/// Once a tick has this many pairs that their patches do not hide, the patches' word stands.
+/// Once a tick has this many pairs that their patches do not hide, the rest are taken as visible.
 const MAX_CLOSE_LOOKS: u32 = 1 << 14;
 /// How often a region is halved. See [`Level::may_see_closely`].
 const SPLITS: u32 = 2;
@@ -72,7 +72,7 @@ impl Occlusion {
         self.listed = None;
         let Some(level) = world.level() else { return };
         self.level.clear();
-        // Each way back has a lower threshold, so that sets do not swing between two sizes.
+        // Close looks resume at half the limit, so that sets do not swing between two sizes.
         self.is_coarse &= std::mem::take(&mut self.close_looks) > MAX_CLOSE_LOOKS / 2;
         self.is_crowd = nearby.entries.len() >= CROWD;
         if self.is_crowd {

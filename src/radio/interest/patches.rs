@@ -15,7 +15,7 @@ use crate::world::level::{Level, Region, Search};
 const FIRST_SIDE: f32 = 8.0;
 /// The room to spare comes in steps of this share of a side.
 const MARGIN_STEP: f32 = 0.125;
-/// The table takes the square of this in bytes.
+/// The table of verdicts takes a byte for each pair of patches.
 const MAX_PATCHES: usize = 2048;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -23,9 +23,11 @@ enum Verdict {
     Unknown,
     Hidden,
     Visible,
-    /// Visible while all doors are open. The next two are the same, and say how things are now.
+    /// Visible while all doors are open, and not yet tested with the doors as they are.
     Gated,
+    /// Gated, and hidden with the doors as they are.
     GatedHidden,
+    /// Gated, and visible with the doors as they are.
     GatedVisible,
 }
 
@@ -36,7 +38,7 @@ pub(super) type Spot = (Vec3, f32);
 pub(super) struct Patches {
     are_walls_solid: bool,
     doublings: i32,
-    /// They pass through doors, so that they outlast any change of those.
+    /// Each patch's region. Regions pass through doors, so they stay valid when a door moves.
     regions: Vec<Region>,
     /// The patches of each cube and margin.
     of_cube: BTreeMap<([i32; 3], u32), Vec<u16>>,

@@ -15,10 +15,10 @@ pub(super) struct StillMemory {
 }
 
 impl StillMemory {
-    pub fn is_news(&self, client: usize, slot: u32, tags: &[MemberInfo]) -> bool {
-        let tag = tags[slot as usize];
-        let is_known = self.known.get(client).and_then(|known| known.get(&tag.id)) == Some(&slot);
-        is_known == tag.is_removed
+    pub fn is_news(&self, client: usize, slot: u32, infos: &[MemberInfo]) -> bool {
+        let info = infos[slot as usize];
+        let is_known = self.known.get(client).and_then(|known| known.get(&info.id)) == Some(&slot);
+        is_known == info.is_removed
     }
 
     pub fn order_purge(&mut self) {
@@ -29,10 +29,10 @@ impl StillMemory {
     pub fn take_purge<'a>(
         &'a mut self,
         client: usize,
-        tags: &'a [MemberInfo],
+        infos: &'a [MemberInfo],
     ) -> Option<impl Iterator<Item = u32>> {
         std::mem::take(self.is_purge_due.get_mut(client)?).then(|| {
-            self.known[client].values().copied().filter(|&slot| tags[slot as usize].is_removed)
+            self.known[client].values().copied().filter(|&slot| infos[slot as usize].is_removed)
         })
     }
 

@@ -80,7 +80,7 @@ impl Client {
         };
         if update.budget.is_some() {
             roster.arrivals.sort_unstable_by_key(|&slot| {
-                let (distance, weight) = update.standing(slot);
+                let (distance, weight) = update.distance_and_weight(slot);
                 (distance / weight.max(f32::MIN_POSITIVE)).to_bits()
             });
         }

@@ -15,9 +15,9 @@ pub(super) const HISTORIES: usize = 6;
 
 #[derive(Clone, Copy)]
 pub(super) struct EntityCopy {
-    /// As in [`Pose::lanes`].
+    /// The position and heading that the client has, in the units of [`Pose::lanes`].
     pub lanes: DVec4,
-    /// For each tick.
+    /// How far each lane moves in a tick.
     velocity: DVec4,
     pub serial: u64,
     pub source: u32,
@@ -26,7 +26,7 @@ pub(super) struct EntityCopy {
     pub revision: u32,
     /// The ticks since its position was last corrected.
     pub age: u16,
-    /// Each lane's last error, by size: 0 twice, 0, 1, 2, up to 5, or more.
+    /// The class of each lane's last error: 0 for the second time running, 0, 1, 2, up to 5, or more.
     pub histories: [u8; 4],
     /// A bit for each lane whose last error that was not 0 was negative.
     pub signs: u8,

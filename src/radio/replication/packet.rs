@@ -78,7 +78,7 @@ pub(super) enum Count {
     Audience,
     Move,
     Coarseness,
-    Letter,
+    Length,
 }
 
 /// Where each run of [`Model::rare`] starts. A count or a field has three: its head's, and its length's two.
@@ -87,7 +87,7 @@ const FLAGS: usize = AFTER_PARTS + PARTS;
 const ERROR_LENGTHS: usize = FLAGS + Flag::HasFields as usize + 1;
 const LONG_ERRORS: usize = ERROR_LENGTHS + 2 * 4 * HISTORIES;
 const COUNTS: usize = LONG_ERRORS + 1;
-const FIELDS: usize = COUNTS + 3 * (Count::Letter as usize + 1);
+const FIELDS: usize = COUNTS + 3 * (Count::Length as usize + 1);
 
 /// The chances of every symbol. Those that most packets need are kept in the client's own record.
 #[derive(Clone, Default)]
@@ -183,7 +183,7 @@ impl<'a> PacketWriter<'a> {
     }
 
     pub fn text(&mut self, text: &str) {
-        self.count(Count::Letter, text.len() as f64);
+        self.count(Count::Length, text.len() as f64);
         self.plain(text.as_bytes());
     }
 
@@ -233,7 +233,7 @@ impl<'a> PacketWriter<'a> {
         if let FieldKind::Fixed(step) = kind {
             self.plain(&step.to_be_bytes());
         } else if let FieldKind::Enum(choices) = kind {
-            self.count(Count::Letter, choices.len() as f64);
+            self.count(Count::Length, choices.len() as f64);
             for choice in choices {
                 self.text(choice);
             }

@@ -29,7 +29,7 @@ const INCLUDING: [[u64; 2]; 8] = [
 pub(super) struct Chances([u64; 2]);
 
 impl Chances {
-    /// A part of it, for [`ClientTable`](super::client_table::ClientTable) to fetch it by.
+    /// Any part of the sums, for [`ClientTable`](super::client_table::ClientTable) to fetch it by.
     pub fn sample(&self) -> u64 {
         self.0[0]
     }

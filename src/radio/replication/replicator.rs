@@ -15,7 +15,7 @@ use crate::radio::entity::Kind;
 
 /// No entity's position takes more in a packet, with the packet's own times and flags.
 const LONGEST_POSE_BYTES: usize = 96;
-/// Nor does one word of a field.
+/// No word of a field takes more in a packet.
 const LONGEST_WORD_BYTES: usize = 12;
 
 /// Turns a scheduler's interest sets into bytes, for one reliable, ordered connection to each client.

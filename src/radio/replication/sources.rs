@@ -16,14 +16,14 @@ const NO_SOURCE: u32 = u32::MAX;
 pub(super) struct Pose {
     /// x, y and z in steps of the precision, then the heading in steps of a turn.
     pub lanes: DVec4,
-    /// That of its source, or 0.
+    /// The serial of its source, or 0 if the slot is vacant.
     pub serial: u64,
     /// The index of its source, or [`NO_SOURCE`].
     pub source: u32,
     pub jumps: u32,
     /// Whether it has the position that it had a tick before.
     pub is_resting: bool,
-    /// That of its source, until a still entity moves on to a new slot.
+    /// The revision of its source. It falls behind once a still entity moves on to a new slot.
     pub revision: u32,
 }
 
@@ -69,7 +69,7 @@ pub(super) struct Sources {
     pub fields: Vec<Field>,
     /// The words that all of one entity's fields take.
     pub word_count: usize,
-    /// By slot.
+    /// The pose in each of the scheduler's slots.
     pub poses: Vec<Pose>,
     pub records: Vec<Source>,
     /// Each source's words, one run after another.

@@ -32,7 +32,7 @@ impl Update<'_> {
     }
 
     /// The distance to an entity, and its weight.
-    pub fn standing(&self, slot: u32) -> (f32, f32) {
+    pub fn distance_and_weight(&self, slot: u32) -> (f32, f32) {
         let [own, other] = [self.viewer, slot as usize].map(|slot| &self.sources.poses[slot]);
         let kind = self.sources.records[other.source as usize].kind;
         let weight = kind.and_then(|kind| self.weights.get(kind as usize));
@@ -42,7 +42,7 @@ impl Update<'_> {
     #[inline]
     pub fn coarseness(&self, copy: &EntityCopy, slot: u32) -> u8 {
         let Some(budget) = self.budget else { return 0 };
-        let (distance, weight) = self.standing(slot);
+        let (distance, weight) = self.distance_and_weight(slot);
         let age_seconds = f32::from(copy.age) * (self.tick_ms / 1000.0) as f32;
         Budget::coarseness(budget.level(distance, weight, age_seconds), copy.coarseness)
     }

@@ -110,7 +110,7 @@ impl LevelSight {
             self.regions.push(Region::default());
         }
         let (eye, region) = (shape.eye(ball.center), &mut self.regions[place]);
-        if self.are_walls_solid && !shape.is_ghost {
+        if self.are_walls_solid && !shape.ignores_walls {
             level.reach(eye, key.body, key.radius, doors, &mut self.search, region);
         } else {
             level.surround(key.body, key.radius, region);

@@ -111,11 +111,11 @@ impl Sight {
                 return by_range.max(just_inside(by_walls.min(room.over_walls)));
             }
         }
-        let (mut safe, mut unsafe_) = (by_range.max(0.0), own.radius);
+        let (mut safe, mut too_large) = (by_range.max(0.0), own.radius);
         for _ in 0..BISECTIONS {
-            let radius = safe.midpoint(unsafe_);
+            let radius = safe.midpoint(too_large);
             if self.may_meet(ctx, Ball { radius, ..own }, other) {
-                unsafe_ = radius;
+                too_large = radius;
             } else {
                 safe = radius;
             }

@@ -42,7 +42,7 @@ impl Walking {
         if !self.is_trusted {
             return true;
         }
-        let mut is_walkable = self.doors_of(world, from.1).iter().any(|&(area, _)| area == to);
+        let mut is_walkable = self.openings_of(world, from.1).iter().any(|&(area, _)| area == to);
         if !is_walkable {
             self.flood(world, from, reach, |area, _| is_walkable |= area == to);
         }
@@ -69,7 +69,7 @@ impl Walking {
         let mut next = 0;
         while let Some(&area) = self.queue.get(next) {
             next += 1;
-            self.doors_of(world, area);
+            self.openings_of(world, area);
             let so_far = self.distances[area as usize];
             for (beyond, opening) in self.openings[area as usize].iter().flatten() {
                 let known = &mut self.distances[*beyond as usize];
@@ -91,7 +91,7 @@ impl Walking {
         is_inside
     }
 
-    fn doors_of(&mut self, world: &Map, area: u32) -> &[(u32, Aabb)] {
+    fn openings_of(&mut self, world: &Map, area: u32) -> &[(u32, Aabb)] {
         self.openings[area as usize].get_or_insert_with(|| world.openings_of(area, self.tolerance))
     }
 }

@@ -22,7 +22,7 @@ struct Trail {
 
 /// Bounds what the items outside the core could still add to a state.
 #[derive(Clone, Copy)]
-pub(super) struct Prospects {
+pub(super) struct OuterBound {
     pub capacity: f64,
     /// The most that a spare unit of size can earn.
     pub gain: f64,
@@ -30,8 +30,8 @@ pub(super) struct Prospects {
     pub loss: f64,
 }
 
-impl Prospects {
-    pub fn bound(&self, state: &State) -> f64 {
+impl OuterBound {
+    pub fn of(&self, state: &State) -> f64 {
         let room = self.capacity - state.size;
         state.value + room * if room >= 0.0 { self.gain } else { self.loss }
     }
@@ -58,7 +58,14 @@ impl Frontier {
 
     /// Lets each state flip one more item, which changes it by `size` and `value`. Keeps the
     /// states that are not dominated and can still reach `target`.
-    pub fn branch(&mut self, item: u32, size: f64, value: f64, prospects: Prospects, target: f64) {
+    pub fn branch(
+        &mut self,
+        item: u32,
+        size: f64,
+        value: f64,
+        outer_bound: OuterBound,
+        target: f64,
+    ) {
         let bit = self.steps.len() % STEPS_PER_WORD;
         if bit == 0 {
             for state in &mut self.states {
@@ -90,7 +97,7 @@ impl Frontier {
             };
             if state.value > top_value {
                 top_value = state.value;
-                if prospects.bound(&state) >= target {
+                if outer_bound.of(&state) >= target {
                     merged.pop_if(|last| last.size == state.size);
                     merged.push(state);
                 }
@@ -106,12 +113,12 @@ impl Frontier {
 
     /// Keeps the state with the higher bound of each two neighbours, which leaves the sizes well
     /// spread. Returns the highest bound that was dropped.
-    pub fn halve(&mut self, prospects: Prospects) -> f64 {
+    pub fn halve(&mut self, outer_bound: OuterBound) -> f64 {
         let mut dropped = 0.0f64;
         self.spare.clear();
         for pair in self.states.chunks(2) {
             let (first, last) = (pair[0], pair[pair.len() - 1]);
-            let (first_bound, last_bound) = (prospects.bound(&first), prospects.bound(&last));
+            let (first_bound, last_bound) = (outer_bound.of(&first), outer_bound.of(&last));
             self.spare.push(if first_bound >= last_bound { first } else { last });
             dropped = dropped.max(first_bound.min(last_bound));
         }

@@ -3,7 +3,7 @@
 
 use std::collections::BinaryHeap;
 
-use super::frontier::{Frontier, Prospects, State};
+use super::frontier::{Frontier, OuterBound, State};
 use super::problem::{Item, Problem, total};
 use super::recount::recount;
 use super::relaxation::{CardinalityBound, Prefix, split_at_break};
@@ -160,9 +160,9 @@ impl<'a> Search<'a> {
         self.split_bound + (value - size * self.break_density) >= self.target()
     }
 
-    fn prospects(&self) -> Prospects {
+    fn outer_bound(&self) -> OuterBound {
         let density = |&(_, at): &Keyed| self.items[at as usize].density;
-        Prospects {
+        OuterBound {
             capacity: self.problem.loose_capacity,
             gain: self.addable.peek().map_or(0.0, density),
             loss: self.removable.peek().map_or(NOTHING_TO_SHED, density),
@@ -171,9 +171,9 @@ impl<'a> Search<'a> {
 
     fn branch(&mut self, at: u32) {
         let (size, value) = self.change(at);
-        let prospects = self.prospects();
+        let outer_bound = self.outer_bound();
         self.spend(2 * self.frontier.states.len() as u64);
-        self.frontier.branch(at, size, value, prospects, self.target());
+        self.frontier.branch(at, size, value, outer_bound, self.target());
         if self.problem.sure_capacity < self.problem.loose_capacity {
             self.consider_state(self.frontier.best_within(self.problem.sure_capacity), None);
         }
@@ -182,7 +182,7 @@ impl<'a> Search<'a> {
         let most_states = (self.work_left / (2 * STEPS_IN_HAND)).clamp(64, MAX_STATES);
         while self.frontier.states.len() as u64 > most_states {
             self.spend(self.frontier.states.len() as u64 / 2);
-            self.dropped_bound = self.dropped_bound.max(self.frontier.halve(prospects));
+            self.dropped_bound = self.dropped_bound.max(self.frontier.halve(outer_bound));
         }
     }
 
@@ -251,8 +251,8 @@ impl<'a> Search<'a> {
     }
 
     fn finish(self) -> (Vec<bool>, f64) {
-        let prospects = self.prospects();
-        let open = self.frontier.states.iter().map(|state| prospects.bound(state));
+        let outer_bound = self.outer_bound();
+        let open = self.frontier.states.iter().map(|state| outer_bound.of(state));
         let bound = open.fold(self.dropped_bound.max(self.doubtful_value), f64::max);
         let mut chosen = self.choice(&self.best_flips);
         let is_in_doubt = self.doubtful_value >= self.target();

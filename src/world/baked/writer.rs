@@ -52,10 +52,10 @@ impl Writer {
                 self.areas(areas);
                 self.pvs(pvs);
             }
-            Space::Level(soup, doors) => {
-                self.floats(&[soup.options.smallest_gap, soup.vision_radius()]);
-                self.mesh(&soup.walls);
-                self.doors(doors, &|out, door| out.mesh(&soup.doors[usize::from(door)]));
+            Space::Level(built, doors) => {
+                self.floats(&[built.options.smallest_gap, built.vision_radius()]);
+                self.mesh(&built.walls);
+                self.doors(doors, &|out, door| out.mesh(&built.doors[usize::from(door)]));
             }
         }
     }

@@ -4,15 +4,15 @@ use glam::{Quat, Vec3, vec3};
 use super::{Doors, Level, Region, Search};
 use crate::world::Aabb;
 
-type Soup = Vec<([Vec3; 3], Option<u16>)>;
+type BuiltLevel = Vec<([Vec3; 3], Option<u16>)>;
 
-fn quad(corner: Vec3, across: Vec3, up: Vec3, door: Option<u16>) -> Soup {
+fn quad(corner: Vec3, across: Vec3, up: Vec3, door: Option<u16>) -> BuiltLevel {
     let far = corner + across + up;
     vec![([corner, corner + across, far], door), ([corner, far, corner + up], door)]
 }
 
 /// A wall at x = 0, 40 wide, with a square hole in the middle, which door 0 fills.
-fn wall_with_hole(side: f32) -> Soup {
+fn wall_with_hole(side: f32) -> BuiltLevel {
     let (half, rest) = (side / 2.0, 20.0 - side / 2.0);
     let part =
         |y, z, width, height, door| quad(vec3(0.0, y, z), Vec3::Y * width, Vec3::Z * height, door);
@@ -31,18 +31,18 @@ fn within(random: &mut Rng, half: f32) -> Vec3 {
 }
 
 /// Turns and moves a level at random, and gives what does the same to a point.
-fn scatter(soup: &mut Soup, random: &mut Rng) -> impl Fn(Vec3) -> Vec3 + use<> {
+fn scatter(built: &mut BuiltLevel, random: &mut Rng) -> impl Fn(Vec3) -> Vec3 + use<> {
     let turn = Quat::from_scaled_axis(within(random, 3.0) * f32::from(random.u8(..4).min(1)));
     let shift = within(random, 500.0);
     let place = move |point| turn * point + shift;
-    for (corners, _) in soup {
+    for (corners, _) in built {
         *corners = corners.map(place);
     }
     place
 }
 
-fn build(soup: &Soup) -> Level {
-    Level::new(soup, 1.0, &mut |_| Ok(())).unwrap()
+fn build(built: &BuiltLevel) -> Level {
+    Level::new(built, 1.0, &mut |_| Ok(())).unwrap()
 }
 
 fn may_see(level: &Level, doors: &Doors, balls: [(Vec3, f32); 2]) -> bool {
@@ -61,9 +61,9 @@ fn a_line_through_the_smallest_opening_is_kept_and_a_shut_door_hides_it() {
     let mut shut = Doors::default();
     shut.set_shut(0, true);
     for _ in 0..60 {
-        let mut soup = wall_with_hole(1.0);
-        let place = scatter(&mut soup, &mut random);
-        let level = build(&soup);
+        let mut built = wall_with_hole(1.0);
+        let place = scatter(&mut built, &mut random);
+        let level = build(&built);
         for _ in 0..200 {
             let through = within(&mut random, 0.499).with_x(0.0);
             let along = within(&mut random, 1.5).with_x(1.0);
@@ -81,10 +81,10 @@ fn a_line_through_the_smallest_opening_is_kept_and_a_shut_door_hides_it() {
 fn a_wall_hides_beside_its_opening_and_at_a_seam() {
     let mut random = Rng::with_seed(2);
     for (side, aside) in [(2.0, 9.0), (0.1, 0.0)].repeat(20) {
-        let mut soup = wall_with_hole(side);
-        let place = scatter(&mut soup, &mut random);
+        let mut built = wall_with_hole(side);
+        let place = scatter(&mut built, &mut random);
         let eyes = [-4.0, 4.0].map(|x| (place(vec3(x, aside, 0.0)), 1.0));
-        assert!(!may_see(&build(&soup), &Doors::default(), eyes));
+        assert!(!may_see(&build(&built), &Doors::default(), eyes));
     }
 }
 
@@ -97,8 +97,8 @@ fn no_clear_line_between_two_balls_is_hidden_among_scattered_triangles() {
             let middle = within(random, 30.0);
             ([(); 3].map(|()| middle + within(random, 25.0)), None)
         };
-        let soup: Soup = (0..25).map(|_| triangle(&mut random)).collect();
-        let level = build(&soup);
+        let built: BuiltLevel = (0..25).map(|_| triangle(&mut random)).collect();
+        let level = build(&built);
         let is_clear = |a, b| level.line_is_clear(a, b, &doors);
         for _ in 0..500 {
             let balls = [(); 2].map(|()| (within(&mut random, 25.0), 4.0 * random.f32().powi(2)));
@@ -120,10 +120,10 @@ fn no_clear_line_between_two_balls_is_hidden_among_scattered_triangles() {
 
 #[test]
 fn far_scenery_adds_no_cells_and_a_point_out_there_sees_everything() {
-    let mut soup = wall_with_hole(0.1);
-    let alone = build(&soup).cell_count();
-    soup.extend(quad(vec3(1e5, -1e5, -1e5), vec3(3e4, 2e5, 0.0), vec3(1e4, 0.0, 2e5), None));
-    let level = build(&soup);
+    let mut built = wall_with_hole(0.1);
+    let alone = build(&built).cell_count();
+    built.extend(quad(vec3(1e5, -1e5, -1e5), vec3(3e4, 2e5, 0.0), vec3(1e4, 0.0, 2e5), None));
+    let level = build(&built);
     assert!(level.cell_count() < 2 * alone);
     let sees = |x| {
         may_see(&level, &Doors::default(), [(vec3(-4.0, 5.0, 5.0), 0.0), (vec3(x, 5.0, 5.0), 0.0)])

@@ -30,7 +30,7 @@ pub fn read_header(reader: &mut Bytes) -> Result<(Header, Scales)> {
     for (_, scale) in scales.iter_mut().enumerate().filter(|&(at, _)| at != POINT_COLUMN) {
         *scale = Scale { low: float(reader)?, high: float(reader)?, step: float(reader)? };
     }
-    Ok((Header { layout, materials, table }, Scales::First(Quantiser(scales))))
+    Ok((Header { layout, materials, table }, Scales::V1(Quantiser(scales))))
 }
 
 fn float(reader: &mut Bytes) -> Result<f32> {
