@@ -23,6 +23,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use wasm_bindgen::prelude::*;
 
+use crate::error::refusal;
 use crate::{Error, ErrorCode, Result};
 
 #[wasm_bindgen(raw_module = "../runtime/errors.js")]
@@ -52,7 +53,7 @@ fn from_js<T: DeserializeOwned>(what: &str, value: JsValue) -> Result<T> {
     serde_wasm_bindgen::from_value(value).map_err(|cause| {
         let cause = cause.to_string();
         let cause = cause.trim_start_matches("Error: ");
-        Error::new(ErrorCode::InvalidArgument, format!("{what}: {cause}"))
+        refusal!(InvalidArgument, "{what}: {cause}")
     })
 }
 

@@ -3,11 +3,12 @@
 
 use wasm_bindgen::prelude::*;
 
+use crate::Result;
+use crate::error::refusal;
 use crate::stream::{
     self, Battery, Importance, ObjectDetails, ObjectLevel, PlannerOptions, Policy, Prospect,
     SceneObject, SharedFile, Sphere, Status, StreamPlanner, View,
 };
-use crate::{Error, ErrorCode, Result};
 
 /// Returns the value, the bound, 1 if it is optimal, and then the selected indices.
 #[wasm_bindgen(js_name = solveKnapsack)]
@@ -91,10 +92,10 @@ impl RawStreamPlanner {
             "threshold" => Policy::Threshold(threshold),
             "distance" => Policy::Distance,
             _ => {
-                let message = format!(
+                return Err(refusal!(
+                    InvalidArgument,
                     "policy must be optimal, paper, threshold or distance, got \"{policy}\""
-                );
-                return Err(Error::new(ErrorCode::InvalidArgument, message));
+                ));
             }
         };
         let importance = Importance::new(activity_count, weights)?;

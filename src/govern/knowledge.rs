@@ -4,8 +4,8 @@ use std::collections::VecDeque;
 use std::ops::RangeInclusive;
 
 use super::{Effector, EffectorId};
-use crate::error::{Shown, ensure};
-use crate::{Error, ErrorCode, Result};
+use crate::error::{Shown, ensure, refusal};
+use crate::{Error, Result};
 
 /// A sensor of one manager.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -156,5 +156,5 @@ impl Knowledge {
 }
 
 fn foreign(kind: &str) -> Error {
-    Error::new(ErrorCode::UnknownId, format!("that {kind} was not added to this manager"))
+    refusal!(UnknownId, "that {kind} was not added to this manager")
 }

@@ -3,8 +3,8 @@
 use std::ops::RangeInclusive;
 
 use super::{Effector, EffectorId, Knowledge, Plan, Sensor, SensorId, Strategy, StrategyId};
-use crate::error::{Shown, ensure};
-use crate::{Error, ErrorCode, Result};
+use crate::Result;
+use crate::error::{Shown, ensure, refusal};
 
 /// The most sensors, effectors or strategies in one manager.
 const MAX_PARTS: usize = 256;
@@ -315,7 +315,7 @@ fn check_new<'a>(
 }
 
 fn find<'a>(kind: &str, name: &str, mut names: impl Iterator<Item = &'a String>) -> Result<usize> {
-    names.position(|known| known == name).ok_or_else(|| {
-        Error::new(ErrorCode::UnknownId, format!("there is no {kind} \"{name}\"; add it first"))
-    })
+    names
+        .position(|known| known == name)
+        .ok_or_else(|| refusal!(UnknownId, "there is no {kind} \"{name}\"; add it first"))
 }

@@ -2,7 +2,7 @@
 //! `height` and `width`, a line that says `map`, then a character for each cell.
 
 use super::text::{decode, excerpt, numbered_lines, unpack};
-use crate::error::ensure;
+use crate::error::{ensure, refusal};
 use crate::world::Grid;
 use crate::{Error, ErrorCode, Result};
 
@@ -56,12 +56,12 @@ fn is_wall(cell: char) -> Option<bool> {
 }
 
 fn unknown_cell(line: u32, column: u32, cell: char) -> Error {
-    let message = format!(
+    refusal!(
+        BadData,
         "line {line}, column {column}: unknown terrain \"{cell}\" (U+{:04X}); \
          free cells are . G S and blocked ones are @ O T W",
         u32::from(cell)
-    );
-    Error::new(ErrorCode::BadData, message)
+    )
 }
 
 fn read_header<'a>(lines: &mut impl Iterator<Item = (u32, &'a str)>) -> Result<(u32, u32)> {
@@ -74,16 +74,17 @@ fn read_header<'a>(lines: &mut impl Iterator<Item = (u32, &'a str)>) -> Result<(
             "height" => &mut height,
             "map" if value.is_empty() => {
                 let missing = if width.is_none() { "width" } else { "height" };
-                let message = format!("line {number}: the header ends with no {missing}");
-                return width.zip(height).ok_or_else(|| Error::new(ErrorCode::BadData, message));
+                return width.zip(height).ok_or_else(|| {
+                    refusal!(BadData, "line {number}: the header ends with no {missing}")
+                });
             }
             _ => {
-                let message = format!(
+                return Err(refusal!(
+                    BadData,
                     "line {number}: expected type, height, width or map, as in the header of a \
                      Moving AI map, got \"{}\"",
                     excerpt(line)
-                );
-                return Err(Error::new(ErrorCode::BadData, message));
+                ));
             }
         };
         ensure!(side.is_none(), BadData, "line {number}: {key} is given twice");

@@ -8,8 +8,8 @@ use std::cell::Cell;
 
 use super::ProgressiveMesh;
 use super::history::Split;
-use crate::error::ensure;
-use crate::{Error, ErrorCode, Result};
+use crate::Result;
+use crate::error::{ensure, refusal};
 
 /// Levels closer than this share, in both triangles and error, are not told apart. As much of the
 /// budget may be left, since spending the last few triangles would make small meshes flicker.
@@ -157,7 +157,7 @@ impl TriangleBudget {
 }
 
 fn place_of(ids: &[u32], id: u32) -> Result<usize> {
-    let unknown = |_| Error::new(ErrorCode::UnknownId, format!("the budget has no mesh {id}"));
+    let unknown = |_| refusal!(UnknownId, "the budget has no mesh {id}");
     ids.binary_search(&id).map_err(unknown)
 }
 

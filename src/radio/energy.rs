@@ -4,8 +4,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::error::{Shown, check_range, ensure};
-use crate::{Error, ErrorCode, Result};
+use crate::Result;
+use crate::error::{Shown, check_range, ensure, refusal};
 
 const MAX_STAGES: usize = 16;
 /// A sleep is useful once it saves this share of the energy that staying awake would take.
@@ -79,8 +79,10 @@ impl RadioModel {
             ),
             _ => {
                 let known = Self::NAMES.join(", ");
-                let message = format!("no radio model is called \"{name}\"; there are {known}");
-                return Err(Error::new(ErrorCode::InvalidArgument, message));
+                return Err(refusal!(
+                    InvalidArgument,
+                    "no radio model is called \"{name}\"; there are {known}"
+                ));
             }
         };
         Ok(Self { send_mw, receive_mw, awake_mw, packet_ms: PACKET_MS, stages })

@@ -4,8 +4,8 @@ use std::collections::HashMap;
 use std::hash::{BuildHasherDefault, Hasher};
 
 use super::entity::{Entity, Status};
-use crate::error::ensure;
-use crate::{Error, ErrorCode, Result};
+use crate::Result;
+use crate::error::{ensure, refusal};
 
 /// The most entities that one scheduler holds.
 pub const MAX_ENTITIES: usize = 1 << 21;
@@ -48,9 +48,7 @@ impl EntityTable {
     }
 
     pub fn slot(&self, id: u32) -> Result<usize> {
-        self.find(id).ok_or_else(|| {
-            Error::new(ErrorCode::UnknownId, format!("no entity has id {id}; add it first"))
-        })
+        self.find(id).ok_or_else(|| refusal!(UnknownId, "no entity has id {id}; add it first"))
     }
 
     /// As [`Self::slot`], without hashing when the guess is right. Games send ids in the order

@@ -6,8 +6,8 @@ use std::collections::HashMap;
 use super::levels::{ObjectDetails, ObjectLevel, SharedFile, push_levels};
 use super::pool::{Pool, Span};
 use super::spatial::Sphere;
-use crate::error::ensure;
-use crate::{Error, ErrorCode, Result};
+use crate::Result;
+use crate::error::{ensure, refusal};
 
 const MAX_FILES: usize = 2_000_000;
 const MAX_LEVELS: usize = 4_000_000;
@@ -334,7 +334,7 @@ impl Catalogue {
     pub fn index_of(&self, id: u32) -> Result<usize> {
         match self.by_id.get(&id) {
             Some(&index) => Ok(index as usize),
-            None => Err(Error::new(ErrorCode::UnknownId, format!("no object has the id {id}"))),
+            None => Err(refusal!(UnknownId, "no object has the id {id}")),
         }
     }
 

@@ -5,9 +5,10 @@ use glam::DVec2;
 use super::map::{Layer, Map, Object, Stamp};
 use super::marks::{Mark, Role, Sight};
 use super::{listed, quoted};
+use crate::Result;
+use crate::error::refusal;
 use crate::import::map_file::{LayerKind, MapOptions, Opaque};
 use crate::import::text::counted;
-use crate::{Error, ErrorCode, Result};
 
 /// All that is painted on the grid.
 pub(super) struct Plan<'a> {
@@ -177,6 +178,5 @@ fn find(map: &Map, name: &str) -> Result<Vec<usize>> {
         _ => ("several layers are", by_end),
     };
     let choices = listed(choices.iter().map(|&index| map.layers[index].name.as_str()));
-    let message = format!("{fault} called {}; the choices are {choices}", quoted(name));
-    Err(Error::new(ErrorCode::InvalidArgument, message))
+    Err(refusal!(InvalidArgument, "{fault} called {}; the choices are {choices}", quoted(name)))
 }

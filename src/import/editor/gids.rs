@@ -9,9 +9,9 @@ use ruzstd::decoding::{BlockDecodingStrategy, FrameDecoder};
 use serde_json::Value;
 
 use super::element::{Element, spelling};
-use crate::error::ensure;
+use crate::error::{ensure, refusal};
 use crate::import::text::{bad_data, excerpt};
-use crate::{Error, ErrorCode, Result};
+use crate::{Error, Result};
 
 /// A tile's id across all of a map's tilesets, under four flags.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -132,6 +132,5 @@ fn from_base64(text: &str, compression: Option<&str>, count: usize) -> Result<Ve
 }
 
 pub(super) fn unsupported(what: &str, found: &str, known: &str) -> Error {
-    let message = format!("unknown {what} \"{}\"; those known are {known}", excerpt(found));
-    Error::new(ErrorCode::Unsupported, message)
+    refusal!(Unsupported, "unknown {what} \"{}\"; those known are {known}", excerpt(found))
 }

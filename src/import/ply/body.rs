@@ -1,9 +1,9 @@
 //! The rows that follow a PLY header, in text or binary.
 
 use super::header::{Element, Format, Header, Scalar, split_line};
-use crate::error::ensure;
+use crate::error::{ensure, refusal};
 use crate::import::statements::Numbers;
-use crate::{Error, ErrorCode, Result};
+use crate::{Error, Result};
 
 /// One row's values, by property.
 #[derive(Default)]
@@ -151,25 +151,26 @@ impl<'a> Body<'a> {
         let (word, rest) = self.line.split_at(length);
         self.line = rest.trim_ascii_start();
         self.numbers.read(&String::from_utf8_lossy(word)).map_err(|cause| {
-            let message = format!("line {} of the PLY file: {cause}", self.line_number);
-            Error::new(ErrorCode::BadData, message)
+            refusal!(BadData, "line {} of the PLY file: {cause}", self.line_number)
         })
     }
 
     fn wrong_width(&self, comparison: &str, element: &Element) -> Error {
-        let message = format!(
+        refusal!(
+            BadData,
             "line {} of the PLY file has {comparison} values than a \"{}\" row should: the line is \
              damaged, or the header's counts or properties are wrong",
-            self.line_number, element.name
-        );
-        Error::new(ErrorCode::BadData, message)
+            self.line_number,
+            element.name
+        )
     }
 }
 
 fn cut_short(element: &Element) -> Error {
-    let message = format!(
+    refusal!(
+        BadData,
         "the PLY file is cut short: its header promises {} \"{}\" rows, and the data ends first",
-        element.rows, element.name
-    );
-    Error::new(ErrorCode::BadData, message)
+        element.rows,
+        element.name
+    )
 }

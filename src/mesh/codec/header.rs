@@ -23,12 +23,12 @@ use xxhash_rust::xxh32::xxh32;
 
 use super::lattice::{Field, Grid, Kind};
 use super::{damaged, v1};
-use crate::error::ensure;
+use crate::error::{ensure, refusal};
 use crate::mesh::data::{
     AttributeFormat, MAX_ATTRIBUTE_VALUES, MAX_MAGNITUDE, MAX_MATERIALS, MAX_TRIANGLES, Scalar,
 };
 use crate::mesh::layout::{FIRST_CHANNEL, Layout};
-use crate::{Error, ErrorCode, Result};
+use crate::{Error, Result};
 
 pub(super) const MAGIC: &[u8] = b"HXPM";
 pub(super) const VERSION: u8 = 2;
@@ -217,9 +217,10 @@ impl Header {
 
 fn too_short(bytes: &[u8], needed: usize, part: &str) -> Error {
     let got = bytes.len();
-    let message =
-        format!("a mesh stream's {part} needs its first {needed} bytes, got {got}; fetch more");
-    Error::new(ErrorCode::BadData, message)
+    refusal!(
+        BadData,
+        "a mesh stream's {part} needs its first {needed} bytes, got {got}; fetch more"
+    )
 }
 
 pub(super) fn check_length(bytes: &[u8], needed: usize, part: &str) -> Result<()> {

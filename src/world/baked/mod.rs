@@ -7,8 +7,8 @@ mod writer;
 use xxhash_rust::xxh32::xxh32;
 
 use super::World;
-use crate::error::ensure;
-use crate::{Error, ErrorCode, Result};
+use crate::error::{ensure, refusal};
+use crate::{Error, Result};
 use reader::Reader;
 use writer::Writer;
 
@@ -36,8 +36,7 @@ impl World {
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
         ensure!(bytes.starts_with(MAGIC), BadData, "not a baked world; pass what toBytes() gave");
         let damaged = |cause: Error| {
-            let message = format!("the baked world is damaged: {}; bake it again", cause.message());
-            Error::new(ErrorCode::BadData, message)
+            refusal!(BadData, "the baked world is damaged: {}; bake it again", cause.message())
         };
         let mut input = Reader { rest: &bytes[MAGIC.len()..], version: 0 };
         let version = input.word().map_err(damaged)?;

@@ -6,7 +6,7 @@ use glam::{Vec2, Vec3};
 use xxhash_rust::xxh32::xxh32;
 
 use super::{AREAS, GRID, TRIANGLES, WALLS};
-use crate::error::ensure;
+use crate::error::{ensure, refusal};
 use crate::world::areas::Areas;
 use crate::world::doors::MAX_DOORS;
 use crate::world::map::Space;
@@ -91,10 +91,7 @@ impl<'a> Reader<'a> {
             }
             TRIANGLES if self.version > 1 => return self.level(axes),
             _ => {
-                return Err(Error::new(
-                    ErrorCode::BadData,
-                    format!("it is of the unknown kind {kind}"),
-                ));
+                return Err(refusal!(BadData, "it is of the unknown kind {kind}"));
             }
         };
         Ok(World::new(space, axes))

@@ -10,7 +10,8 @@ use glam::{IVec2, Vec3};
 
 use super::probe::{Probe, STEEPEST, Spot};
 use super::{Floors, NO_PLACE, Place};
-use crate::{Error, ErrorCode, Result};
+use crate::Result;
+use crate::error::refusal;
 
 /// At most this many triangles vote, picked evenly from the level's.
 const MAX_VOTERS: usize = 1024;
@@ -56,12 +57,12 @@ pub(super) fn find_floors(probe: Probe) -> Result<Floors> {
         }
     }
     if best.len() < 2 {
-        let message = format!(
+        return Err(refusal!(
+            InvalidArgument,
             "the level has no floor for bots with an eyeHeight of {}; \
              give it in the level's units, and check which axis is up",
             probe.eye_height
-        );
-        return Err(Error::new(ErrorCode::InvalidArgument, message));
+        ));
     }
     let renumbered = |exit: u32| if exit == NO_PLACE { exit } else { exit - best.start as u32 };
     let places = best.clone().map(|index| Place {
