@@ -108,8 +108,7 @@ impl Catalogue {
             catalogue.add_shared(file)?;
         }
         for (id, _) in details {
-            let is_object = catalogue.kind_of(catalogue.index_of(*id)?).is_some();
-            ensure!(is_object, DuplicateId, "object {id} has details twice");
+            catalogue.object_of(*id)?;
         }
         for (index, object) in objects.iter().enumerate() {
             if let Some(&at) = details_at.get(&object.id) {

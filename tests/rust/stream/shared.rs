@@ -216,3 +216,14 @@ fn no_byte_is_planned_twice_or_past_the_limit_whatever_a_loader_reports() {
         }
     }
 }
+
+#[test]
+fn details_for_a_shared_file_are_refused_with_the_cause() {
+    let shared = [SharedFile { id: 7, bytes: 10.0, ..SharedFile::default() }];
+    let details = [(7, ObjectDetails::default())];
+    let (importance, options) =
+        (Importance::new(1, vec![1.0]).unwrap(), PlannerOptions::new(100.0, 10.0));
+    let error =
+        StreamPlanner::with_details(&[], &details, &shared, importance, options).err().unwrap();
+    assert_eq!(error.message(), "7 is a shared file, not an object");
+}
