@@ -1,4 +1,5 @@
-//! A set of small numbers that is emptied in constant time, for loops that need one set after another.
+//! A set of small numbers that is emptied in constant time, for loops that need one set after
+//! another.
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Marks {

@@ -16,7 +16,8 @@ pub fn map_format(file: &[u8]) -> Option<MapFormat> {
     identify(&unpack(file).ok()?).ok()
 }
 
-/// Reads a Tiled or LDtk map, a black-and-white PNG, a Moving AI map or an engine's areas, gzipped or not.
+/// Reads a Tiled or LDtk map, a black-and-white PNG, a Moving AI map or an engine's areas, gzipped
+/// or not.
 ///
 /// # Errors
 /// If the file is none of these, is damaged or is past a limit in `docs/limits.md`; or if an

@@ -1,4 +1,5 @@
-//! The world as a scheduler takes it: the game's own, with the openings that the game has announced.
+//! The world as a scheduler takes it: the game's own, with the openings that the game has
+//! announced.
 
 use crate::Result;
 use crate::world::World;

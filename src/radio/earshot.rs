@@ -12,7 +12,8 @@ use super::update::Move;
 use crate::world::Aabb;
 use crate::world::level::{Region, Search};
 
-/// How often a region is halved. See [`Level::may_see_closely`](crate::world::level::Level::may_see_closely).
+/// How often a region is halved. See
+/// [`Level::may_see_closely`](crate::world::level::Level::may_see_closely).
 const SPLITS: u32 = 2;
 
 /// Something that happened at a place, in the map's axes.

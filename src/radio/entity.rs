@@ -7,7 +7,8 @@ use super::body::{Body, Shape};
 use super::range::{Camera, View};
 use super::timing::Timing;
 
-/// Stands for an area that is not known. Such an entity is taken to see and be seen by all in range.
+/// Stands for an area that is not known. Such an entity is taken to see and be seen by all in
+/// range.
 pub(super) const NO_AREA: u32 = u32::MAX;
 /// Sets look ahead by at most this much of a round trip, so a slow client is not told everything.
 const MAX_LEAD_MS: f64 = 500.0;

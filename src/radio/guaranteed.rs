@@ -13,7 +13,8 @@ use super::threats::{Threats, in_plain_sight};
 /// A window is worth granting if its leash is this share of what the shortest window would need.
 /// The client may slow down, and a grant costs no packet.
 const LEAST_LEASH_SHARE: f32 = 0.5;
-/// How much of its room a leash takes. The rest lets others sleep, or approach, without a wake call.
+/// How much of its room a leash takes. The rest lets others sleep, or approach, without a wake
+/// call.
 const ROOM_SHARE: f32 = 0.5;
 /// A leash may take all of the room to last this long, since a shorter run lets no radio doze.
 const WORTHWHILE_TICKS: u32 = 6;

@@ -1,6 +1,7 @@
 //! When a client's link may be quiet, and what each client should be told about.
 //!
-//! Start at [`Scheduler`], whose interest sets a [`Replicator`] turns into bytes. `docs/radio.md` explains the terms and the policies.
+//! Start at [`Scheduler`], whose interest sets a [`Replicator`] turns into bytes. `docs/radio.md`
+//! explains the terms and the policies.
 
 mod announcements;
 mod balanced;

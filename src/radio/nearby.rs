@@ -85,7 +85,8 @@ impl Nearby {
             *start = end;
         }
 
-        // The coordinates are padded, so that a search may read a whole vector past the last entity.
+        // The coordinates are padded, so that a search may read a whole vector past the last
+        // entity.
         self.xs.resize(entities.len() + LANES, 0.0);
         self.ys.resize(entities.len() + LANES, 0.0);
         self.entries.resize(entities.len(), Entry::default());
@@ -160,7 +161,8 @@ impl Nearby {
     }
 
     fn lay_out(&mut self, count: usize, bounds: Aabb, radius: f32) {
-        // The buckets follow entities out of the world, but not so far that one stray coarsens them.
+        // The buckets follow entities out of the world, but not so far that one stray coarsens
+        // them.
         let (mut min, mut max) = (bounds.min.xy(), bounds.max.xy());
         if let Some([low, high]) = self.occupied {
             let room = Vec2::splat((max - min).max_element());

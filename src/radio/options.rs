@@ -113,7 +113,8 @@ pub struct SchedulerOptions {
     pub min_sleep_ms: f64,
     /// The longest that the game tolerates without news of a client; 1000.
     pub max_sleep_ms: f64,
-    /// How much later than usual a packet reaches a quiet client; 100. Infinite: it cannot be woken.
+    /// How much later than usual a packet reaches a quiet client; 100. Infinite: it cannot be
+    /// woken.
     pub wake_latency_ms: f64,
     /// An upper bound on each client's round trip, until it is given its own; 500.
     pub round_trip_ms: f64,

@@ -89,7 +89,8 @@ impl ActivePolicy {
         Decision { critical: ctx.interest.in_sight(slot).count > 0, ..decision }
     }
 
-    /// Whether to call a quiet client back. Asked in each tick in which that would shorten its window.
+    /// Whether to call a quiet client back. Asked in each tick in which that would shorten its
+    /// window.
     pub fn must_wake(&mut self, ctx: &TickContext, slot: usize) -> bool {
         match &mut self.state {
             PolicyState::Guaranteed => guaranteed::must_wake(&mut self.threats, ctx, slot),

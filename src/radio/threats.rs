@@ -59,7 +59,8 @@ impl Threats {
         })
     }
 
-    /// The largest radius, up to its own, at which `own` meets no gathered entity, and who limits it.
+    /// The largest radius, up to its own, at which `own` meets no gathered entity, and who limits
+    /// it.
     pub fn room(
         &mut self,
         ctx: &TickContext,

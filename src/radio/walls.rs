@@ -70,7 +70,8 @@ impl WallWatch {
         } else if is_marked {
             entity.crossed_ms = f64::NEG_INFINITY;
         }
-        // In one tick, a line through a wall is likelier than a dash round it, even where one exists.
+        // In one tick, a line through a wall is likelier than a dash round it, even where one
+        // exists.
         let [from, to] = [step.from, entity.position].map(|end| entity.shape.eye(end));
         let is_one_step = !is_marked && from != to && step.elapsed_ms < 1.5 * self.timing.tick_ms;
         let beyond = (to - from).normalize_or_zero() * world.smallest_gap().unwrap_or(0.0) * TOUCH;

@@ -1,8 +1,8 @@
 //! Finds the objects in view at a cost that follows their number, not the level's size.
 //!
-//! Objects are listed by the square cell of x and y that they stand in. Empty cells take no memory, so a
-//! far outlier costs nothing. Objects of very different radii have separate grids, so one large
-//! object does not widen the search for the rest.
+//! Objects are listed by the square cell of x and y that they stand in. Empty cells take no memory,
+//! so a far outlier costs nothing. Objects of very different radii have separate grids, so one
+//! large object does not widen the search for the rest.
 
 use std::collections::HashMap;
 

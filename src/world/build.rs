@@ -51,8 +51,8 @@ impl World {
         Self::from_grid_in(Axes::default(), grid, options, &mut |_| Ok(()))
     }
 
-    /// [`Self::from_grid`], on the ground of `axes`, reporting about once in each hundredth of the work. Zones are in the game's
-    /// coordinates.
+    /// [`Self::from_grid`], on the ground of `axes`, reporting about once in each hundredth of the
+    /// work. Zones are in the game's coordinates.
     ///
     /// # Errors
     /// Also if the origin is not finite, and whatever `progress` returns.
@@ -76,8 +76,8 @@ impl World {
         Self::from_segments_in(Axes::default(), walls, options, &mut |_| Ok(()))
     }
 
-    /// [`Self::from_segments`], on the ground of `axes`, reporting about once in each hundredth of the work. Segments and zones are in
-    /// the game's coordinates.
+    /// [`Self::from_segments`], on the ground of `axes`, reporting about once in each hundredth of
+    /// the work. Segments and zones are in the game's coordinates.
     ///
     /// # Errors
     /// Also if the origin is not finite, and whatever `progress` returns.

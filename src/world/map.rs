@@ -207,8 +207,8 @@ impl Map {
         self.areas().map_or(&[], |areas| &areas.boxes)
     }
 
-    /// The engine's areas that come within `tolerance` of one and can be seen from it, each with the
-    /// box of reported positions that the two share.
+    /// The engine's areas that come within `tolerance` of one and can be seen from it, each with
+    /// the box of reported positions that the two share.
     pub fn openings_of(&self, area: u32, tolerance: f32) -> Vec<(u32, Aabb)> {
         let [least, most] = self.eye_height();
         let stance = |area: u32| {

@@ -1,8 +1,8 @@
 //! Who can possibly see whom: the areas and potentially visible set (PVS) of ARIVU, section 2.1.
 //!
 //! A [`World`] is cut into areas: cells between a level's [`Triangles`], hex tiles over a [`Grid`]
-//! or over [`Walls`], or an engine's own [`AreaMap`]. Its PVS is symmetric and never hides a pair of
-//! points that see each other.
+//! or over [`Walls`], or an engine's own [`AreaMap`]. Its PVS is symmetric and never hides a pair
+//! of points that see each other.
 //!
 //! ```
 //! use hexnap::Vec3;

@@ -217,7 +217,8 @@ impl RawScheduler {
 }
 
 impl RawScheduler {
-    /// Updates follow the world too, since an entity may go through a door in the tick that it opens.
+    /// Updates follow the world too, since an entity may go through a door in the tick that it
+    /// opens.
     fn follow_world(&mut self) -> Result<()> {
         let world = self.world.snapshot();
         if world.revision() != self.revision {

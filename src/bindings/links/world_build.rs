@@ -14,7 +14,8 @@ use crate::{Error, ErrorCode, Result};
 
 #[wasm_bindgen]
 extern "C" {
-    /// Receives a build's progress. It never throws, and answers false if the user's callback threw.
+    /// Receives a build's progress. It never throws, and answers false if the user's callback
+    /// threw.
     pub type BuildObserver;
 
     #[wasm_bindgen(method)]

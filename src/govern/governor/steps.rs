@@ -1,7 +1,8 @@
 //! Keeps stepped knobs steady, since a player sees every step.
 //!
-//! A continuous knob can be tried a little higher every few seconds, and nobody notices. A step that
-//! had to be taken back is left alone for much longer, unless frames show that the load has eased.
+//! A continuous knob can be tried a little higher every few seconds, and nobody notices. A step
+//! that had to be taken back is left alone for much longer, unless frames show that the load has
+//! eased.
 
 use super::tuning;
 use super::window::Window;
@@ -102,7 +103,8 @@ impl StepHold {
             self.lengthen_lull();
             (self.test_ms, self.rise_ms) = self.fail();
         } else if self.rises == 1 && is_held_long {
-            // The step under the one that failed has failed too, so the trial cost twice the changes.
+            // The step under the one that failed has failed too, so the trial cost twice the
+            // changes.
             self.rise_ms += tuning::STEP_WAIT_MS;
         }
         self.rises = self.rises.saturating_sub(1);

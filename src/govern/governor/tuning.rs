@@ -367,7 +367,8 @@ pub const FIXED_WORK_DEVIATIONS: (f64, f64) = (2.5, 1.0);
 pub const FIXED_WORK_SLACK: f64 = 0.006;
 /// Fixed work has gone once work is under this share of it, which is a clear change.
 pub const FIXED_WORK_GONE_SHARE: f64 = 1.0 - NOTICEABLE_SLOWDOWN;
-/// The first and longest rests before a check for fixed work. They are long, as few checks find any.
+/// The first and longest rests before a check for fixed work. They are long, as few checks find
+/// any.
 pub const CHECK_WAIT_MS: (f64, f64) = (40_000.0, 160_000.0);
 /// A check lowers quality to this share, which saves over `FRUITLESS_WORK_SHARE` of the work
 /// wherever detail is a fifth of it.
@@ -378,20 +379,22 @@ pub const CHECK_FALL: f64 = 0.8;
 /// A step that has failed twice waits this long. A trial is two changes, so over 30 s keeps them to
 /// four a minute, and the rest leaves room for a stray one.
 pub const STEP_WAIT_MS: f64 = 40_000.0;
-/// A fall counts against a rise, and a failure against the one before, within this time. It is three
-/// waits, so that a step which lasts a minute before it fails is still remembered.
+/// A fall counts against a rise, and a failure against the one before, within this time. It is
+/// three waits, so that a step which lasts a minute before it fails is still remembered.
 pub const STEP_MEMORY_MS: f64 = 3.0 * STEP_WAIT_MS;
 /// Frames that take this share of the time show a lighter load. One step of pixel ratio, from 1.75
 /// to 2, needs about as much room.
 pub const EASED_SHARE: f64 = 0.8;
-/// A load may lift just after a fall, so the least pace of this many frames is kept too. They may be
-/// late times of the step before, so only a drop to this share counts, which no single step gives.
+/// A load may lift just after a fall, so the least pace of this many frames is kept too. They may
+/// be late times of the step before, so only a drop to this share counts, which no single step
+/// gives.
 pub const EARLY_PACE_FRAMES: usize = 6;
 pub const EARLY_EASED_SHARE: f64 = 0.3;
-/// The first and longest times that a lighter load must last. A load that cycles is followed at most
-/// three times a minute, which is 30 changes if each takes five steps up and five down.
+/// The first and longest times that a lighter load must last. A load that cycles is followed at
+/// most three times a minute, which is 30 changes if each takes five steps up and five down.
 pub const LULL_MS: (f64, f64) = (700.0, 20_000.0);
-/// That time grows by this factor when the load comes back, and so is the longest after three cycles.
+/// That time grows by this factor when the load comes back, and so is the longest after three
+/// cycles.
 pub const LULL_BACKOFF: f64 = 3.1;
 /// With stepped knobs this many surveys may come together, which one new bottleneck can need.
 pub const SURVEY_BURST: f64 = 4.0;

@@ -1,8 +1,8 @@
 //! Turns the chosen tiles and objects into outlines in world units.
 //!
 //! A tile blocks its collision shapes, or else its whole place. A tile object without shapes blocks
-//! its image, or on an isometric or staggered map the diamond at its foot. A closed shape blocks its
-//! inside, and a polyline a line one cell thick.
+//! its image, or on an isometric or staggered map the diamond at its foot. A closed shape blocks
+//! its inside, and a polyline a line one cell thick.
 
 use glam::{DAffine2, DMat2, DVec2, Vec2Swizzles, dvec2};
 

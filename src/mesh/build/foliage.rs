@@ -16,8 +16,8 @@ use super::surface::{CARD, Surface};
 const PARTNERS: usize = 16;
 /// A material keeps this many leaves, since a lone card cannot be seen from its edge.
 const FEWEST_LEAVES: usize = 4;
-/// A stream must place a leaf again each time it grows, so among more than `MANY_LEAVES` a pair takes
-/// in others, up to this many in all. They may cost `CLUSTER_SLACK` times the pairs' limit.
+/// A stream must place a leaf again each time it grows, so among more than `MANY_LEAVES` a pair
+/// takes in others, up to this many in all. They may cost `CLUSTER_SLACK` times the pairs' limit.
 const CLUSTER_LEAVES: usize = 4;
 const MANY_LEAVES: usize = 64;
 const CLUSTER_SLACK: f32 = 6.0;

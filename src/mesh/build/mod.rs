@@ -58,7 +58,8 @@ pub(super) fn build(
     Ok(simplifier.into_history(layout.stride))
 }
 
-/// The points that these vertices were welded into. `faces` are the mesh's `input_faces`, in points.
+/// The points that these vertices were welded into. `faces` are the mesh's `input_faces`, in
+/// points.
 fn points_of(
     vertices: &[u32],
     mesh: &MeshData,

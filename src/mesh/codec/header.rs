@@ -16,7 +16,8 @@
 //! | Checksum | xxHash32 of all the above, with seed 0, in four bytes |
 //!
 //! Types 0 to 6 are `f32`, `i8`, `u8`, `i16`, `u16`, `i32` and `u32`. A name is its place in
-//! `COMMON_NAMES`, from 1; or 0, a length and UTF-8. Kind 0 is numbers, 1 a direction and 2 weights.
+//! `COMMON_NAMES`, from 1; or 0, a length and UTF-8. Kind 0 is numbers, 1 a direction and 2
+//! weights.
 
 use glam::Vec3A;
 use xxhash_rust::xxh32::xxh32;

@@ -73,7 +73,8 @@ struct FieldOdds {
     /// The table is chosen by the support, and by the class of the way of the field before.
     ways: Vec<Symbols>,
     misses: Vec<Lengths>,
-    /// For each support, in fine steps and in coarse ones, the typical error of the guess of each of the first numbers.
+    /// For each support, in fine steps and in coarse ones, the typical error of the guess of each
+    /// of the first numbers.
     usual_miss: [[f32; 4]; 2 * SUPPORTS],
     age: Lengths,
     last_age: u32,

@@ -163,7 +163,8 @@ impl Interest {
         self.records[client].in_sight
     }
 
-    /// The slots that an awake client has a copy of: its set's, and the still entities that it was sent.
+    /// The slots that an awake client has a copy of: its set's, and the still entities that it was
+    /// sent.
     pub fn known_slots(&self, client: usize) -> impl Iterator<Item = u32> {
         let moves = |&slot: &u32| {
             let member = self.infos[slot as usize];
@@ -204,7 +205,8 @@ impl Interest {
             self.ticks_to_purge = PURGE_TICKS;
         }
         self.query.begin_tick(world, &table.entities, nearby);
-        // Clients go in bucket order, so that neighbours' coordinates and PVS rows stay in the cache.
+        // Clients go in bucket order, so that neighbours' coordinates and PVS rows stay in the
+        // cache.
         for batch in nearby.entries.chunks(BATCH) {
             let mut records = [SetRecord::default(); BATCH];
             for (record, viewer) in records.iter_mut().zip(batch) {

@@ -30,7 +30,8 @@ pub(super) struct SightQuery {
     edge_margin: f32,
     /// The farthest that an entity goes in a tick.
     step: f32,
-    /// Whether this tick has only points on areas, with radii and no lead, which [`Self::look`] needs.
+    /// Whether this tick has only points on areas, with radii and no lead, which [`Self::look`]
+    /// needs.
     pub is_plain: bool,
     occlusion: Occlusion,
     found: Vec<u32>,
@@ -45,7 +46,8 @@ pub(super) struct SightQuery {
 
 impl SightQuery {
     pub fn new(world: &Map, options: &SchedulerOptions) -> Self {
-        // By default: half a tile, a level's smallest gap, or on an engine's areas two ticks of travel.
+        // By default: half a tile, a level's smallest gap, or on an engine's areas two ticks of
+        // travel.
         let step = options.max_speed * (options.tick_ms / 1000.0) as f32;
         let scale = match world.level() {
             Some(level) => 10.0 * level.smallest_gap(),
@@ -227,7 +229,8 @@ impl SightQuery {
         let farthest = distances.iter().map(|distance| distance.to_bits()).max().unwrap_or(0);
         let scale = (BANDS - 1) as f32 / f32::from_bits(farthest).sqrt();
         let scales = [scale, scale / self.stretch];
-        // The list of doubtful candidates is no longer needed, so it is reused for each member's band.
+        // The list of doubtful candidates is no longer needed, so it is reused for each member's
+        // band.
         let bands = &mut self.doubtful[..self.kept];
         let mut room_in_band = [0_usize; BANDS];
         for ((band, &slot), distance) in bands.iter_mut().zip(&*slots).zip(distances) {

@@ -39,7 +39,8 @@ pub(super) fn write_within(
         };
         let written = known.write(&mut packet, update, room);
         (*bytes, *checksum) = packet.finish(*checksum);
-        // A packet that was cut before its first item would use up the room that the item waits for.
+        // A packet that was cut before its first item would use up the room that the item waits
+        // for.
         let is_useless = written.was_cut && written.items == 0 && !is_first;
         let Some(before) = before.filter(|_| bytes.len() > room.most_bytes || is_useless) else {
             return Some(written);

@@ -26,7 +26,8 @@ pub(super) struct EntityCopy {
     pub revision: u32,
     /// The ticks since its position was last corrected.
     pub age: u16,
-    /// The class of each lane's last error: 0 for the second time running, 0, 1, 2, up to 5, or more.
+    /// The class of each lane's last error: 0 for the second time running, 0, 1, 2, up to 5, or
+    /// more.
     pub histories: [u8; 4],
     /// A bit for each lane whose last error that was not 0 was negative.
     pub signs: u8,
@@ -102,7 +103,8 @@ impl EntityCopy {
         self.velocity = if self.coarseness == 0 || ticks > LONGEST_PREDICTION {
             wrapped((lanes - self.lanes) * (1.0 / ticks))
         } else {
-            // A coarse error built up over many ticks. Taking only part of it keeps the copy from swinging.
+            // A coarse error built up over many ticks. Taking only part of it keeps the copy from
+            // swinging.
             (self.velocity + correction / (f64::from(age) + 1.0)).with_w(0.0)
         };
         self.lanes = wrapped(lanes);

@@ -197,7 +197,8 @@ impl Field {
                     InvalidArgument,
                     "{name} must be a finite quaternion that is not 0"
                 );
-                // A quaternion and its negation are one rotation. Words start at 0, so w is sent less 1.
+                // A quaternion and its negation are one rotation. Words start at 0, so w is sent
+                // less 1.
                 let [x, y, z, w] = parts
                     .map(|part| (part / length.copysign(parts[3]) * QUATERNION_UNIT + 0.5).floor());
                 return Ok([x, y, z, w - QUATERNION_UNIT]);

@@ -79,7 +79,8 @@ impl Known {
         written
     }
 
-    /// Also notes each remaining copy's slot. One that could not be told to leave stays [`LEAVING`].
+    /// Also notes each remaining copy's slot. One that could not be told to leave stays
+    /// [`LEAVING`].
     fn write_leavers(
         &mut self,
         packet: &mut PacketWriter,

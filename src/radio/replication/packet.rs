@@ -2,7 +2,8 @@
 //! `pkg/src/links/replica/packet.ts` reads them.
 //!
 //! A packet is range-coded symbols, then a big-endian CRC-16/CCITT. A stream's first packet starts
-//! with the magic and the version, and its symbols start with the precision, the tick and the fields.
+//! with the magic and the version, and its symbols start with the precision, the tick and the
+//! fields.
 //!
 //! | Part, in order | Holds |
 //! |---|---|
@@ -81,7 +82,8 @@ pub(super) enum Count {
     Length,
 }
 
-/// Where each run of [`Model::rare`] starts. A count or a field has three: its head's, and its length's two.
+/// Where each run of [`Model::rare`] starts. A count or a field has three: its head's, and its
+/// length's two.
 const AFTER_PARTS: usize = 0;
 const FLAGS: usize = AFTER_PARTS + PARTS;
 const ERROR_LENGTHS: usize = FLAGS + Flag::HasFields as usize + 1;
@@ -187,7 +189,8 @@ impl<'a> PacketWriter<'a> {
         self.plain(text.as_bytes());
     }
 
-    /// A sign is written against the lane's last: rounding makes errors alternate, and gravity repeat.
+    /// A sign is written against the lane's last: rounding makes errors alternate, and gravity
+    /// repeat.
     #[inline]
     pub fn errors(&mut self, copy: &mut EntityCopy, errors: DVec4) {
         let mut was_far = false;
@@ -243,7 +246,8 @@ impl<'a> PacketWriter<'a> {
     /// Ends the packet with its checksum, which it gives too. `previous` is 0 for a first packet.
     pub fn finish(self, previous: u16) -> (Vec<u8>, u16) {
         let mut bytes = self.coder.finish();
-        // CRC-16/CCITT, a byte at a time. Inverting both ends keeps added or lost zeros from passing.
+        // CRC-16/CCITT, a byte at a time. Inverting both ends keeps added or lost zeros from
+        // passing.
         let checksum = !bytes.iter().fold(!previous, |sum, &byte| {
             let mut top = sum >> 8 ^ u16::from(byte);
             top ^= top >> 4;

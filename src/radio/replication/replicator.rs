@@ -18,8 +18,8 @@ const LONGEST_POSE_BYTES: usize = 96;
 /// No word of a field takes more in a packet.
 const LONGEST_WORD_BYTES: usize = 12;
 
-/// Turns a scheduler's interest sets into bytes, for one reliable, ordered connection to each client.
-/// Every call must be given the same scheduler.
+/// Turns a scheduler's interest sets into bytes, for one reliable, ordered connection to each
+/// client. Every call must be given the same scheduler.
 ///
 /// ```
 /// # use std::sync::Arc;
@@ -117,7 +117,8 @@ impl Replicator {
         Ok(())
     }
 
-    /// Sets what a client is doing, as a row of [`ReplicatorOptions::importance`]. It starts at the first.
+    /// Sets what a client is doing, as a row of [`ReplicatorOptions::importance`]. It starts at the
+    /// first.
     ///
     /// # Errors
     /// If the id is not a client's.
@@ -161,7 +162,8 @@ impl Replicator {
     }
 
     /// After a tick: what a client lacks, or nothing if it is quiet or its copy is good enough.
-    /// All that is given must be sent. For a slow reader, skip the call, and the next one catches up.
+    /// All that is given must be sent. For a slow reader, skip the call, and the next one catches
+    /// up.
     ///
     /// # Errors
     /// If the id is not a client's.

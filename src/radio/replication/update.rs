@@ -15,7 +15,8 @@ pub(super) struct Update<'a> {
     pub slots: &'a [u32],
     /// The slots of the entities that the client lacks, the most important first.
     pub arrivals: &'a [u32],
-    /// The time since the client's copy was last right, and how long it had been so without a packet.
+    /// The time since the client's copy was last right, and how long it had been so without a
+    /// packet.
     pub span_ms: f64,
     pub idle_ms: f64,
     pub tick_ms: f64,

@@ -17,7 +17,8 @@ const MAX_CORNERS: usize = 16;
 /// More separate beams than this are taken to get through.
 const MAX_BEAMS: usize = 32;
 
-/// A convex set of lines. Each corner is a line: its height at the first disc's centre, and its slope.
+/// A convex set of lines. Each corner is a line: its height at the first disc's centre, and its
+/// slope.
 #[derive(Clone, Copy)]
 struct Beam {
     corners: [DVec2; MAX_CORNERS],

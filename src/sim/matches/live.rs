@@ -29,7 +29,8 @@ impl Match {
     /// Places the bots, which move at the scheduler's top speed, and plays the first tick.
     ///
     /// # Errors
-    /// If the world is neither a grid nor a level with a floor, or a setting or a start is out of range.
+    /// If the world is neither a grid nor a level with a floor, or a setting or a start is out of
+    /// range.
     pub fn new(
         world: Arc<World>,
         options: &SchedulerOptions,

@@ -210,7 +210,8 @@ impl StreamPlanner {
     /// keeps that, and a later round may plan the rest.
     ///
     /// # Errors
-    /// If the id is unknown or not planned, or `received_bytes` is negative or past what was planned.
+    /// If the id is unknown or not planned, or `received_bytes` is negative or past what was
+    /// planned.
     pub fn cancel(&mut self, id: u32, received_bytes: f64) -> Result<()> {
         self.ledger.cancel(&self.catalogue, id, received_bytes)
     }

@@ -1,5 +1,5 @@
-//! Estimates the levels of the shared files from a price per byte, at which each file can be weighed
-//! by its users alone.
+//! Estimates the levels of the shared files from a price per byte, at which each file can be
+//! weighed by its users alone.
 
 use super::{Constraint, Picks, Selection};
 use crate::stream::multiple_choice::price_between;

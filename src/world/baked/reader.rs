@@ -51,7 +51,8 @@ impl<'a> Reader<'a> {
     }
 
     fn bits(&mut self, count: usize) -> Result<Vec<u8>> {
-        // Copies the byte into each of eight, keeps a different bit of each, and carries it to the top.
+        // Copies the byte into each of eight, keeps a different bit of each, and carries it to the
+        // top.
         let unpack = |&byte: &u8| {
             const ONES: u64 = u64::MAX / 255;
             let bits = (u64::from(byte) * ONES) & 0x8040_2010_0804_0201;

@@ -99,7 +99,8 @@ impl Level {
         !self.surfaces.hits(a, b).any(|(triangle, _)| triangle.blocks(doors))
     }
 
-    /// The share of the way along a line at which a wall or a shut door first stands, and its normal.
+    /// The share of the way along a line at which a wall or a shut door first stands, and its
+    /// normal.
     #[cfg(feature = "sim")]
     pub fn first_hit(&self, from: Vec3, to: Vec3, doors: &Doors) -> Option<(f32, Vec3)> {
         let [from, to] = [from, to].map(|end| self.frame.to_lattice(end));

@@ -7,8 +7,8 @@ use super::surfaces::Triangle;
 use super::{Doors, Level};
 use crate::world::Aabb;
 
-/// How far a line may pass from the open faces that stand for its opening. It touches a free ball of
-/// radius 1, whose centre goes through them.
+/// How far a line may pass from the open faces that stand for its opening. It touches a free ball
+/// of radius 1, whose centre goes through them.
 pub(super) const SLACK: f32 = 1.0;
 /// A free ball of radius 1 that holds a point also holds a node this near to it, along each axis.
 const NODE_REACH: f32 = 1.5;

@@ -64,7 +64,8 @@ impl AreaWalks {
         true
     }
 
-    /// The walk to a point, by the last search. Nothing is known to hide a point that is in no area.
+    /// The walk to a point, by the last search. Nothing is known to hide a point that is in no
+    /// area.
     pub fn walk_to(&self, map: &Map, point: Vec3, radius: f32) -> Walk {
         let hidden = map.area_at(point).filter(|&area| !map.can_see(self.start, area));
         let Some(area) = hidden else { return Walk::Straight };

@@ -137,7 +137,8 @@ impl Places {
     /// The place where someone at a point stands. `None` in a wall, or with no floor below.
     fn footing(&mut self, ground: &Ground, point: Vec3) -> Option<u32> {
         let own = ground.column_at(point);
-        // A grid's cell is all wall or all floor. Elsewhere a wall may cut a column's square in two.
+        // A grid's cell is all wall or all floor. Elsewhere a wall may cut a column's square in
+        // two.
         let others = if ground.map.grid().is_some() { &[][..] } else { &DIRECTIONS };
         std::iter::once(&IVec2::ZERO).chain(others).find_map(|&offset| {
             let (position, door) = ground.step(point, own.saturating_add(offset))?;

@@ -28,7 +28,8 @@ fn a_client_that_nobody_has_timed_is_given_half_a_second() {
     assert!(sleeps_at(30.0, None));
 }
 
-/// Three rooms in a row, 10 wide. The first two are open to each other, and a wall shuts off the third.
+/// Three rooms in a row, 10 wide. The first two are open to each other, and a wall shuts off the
+/// third.
 fn rooms() -> Arc<World> {
     let corner = |room: u8| Vec3::new(f32::from(room) * 10.0, 0.0, -5.0);
     let areas = (0..3).map(|room| Aabb { min: corner(room), max: corner(room) + 10.0 }).collect();

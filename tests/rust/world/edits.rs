@@ -7,7 +7,8 @@ use hexnap::{ErrorCode, Vec2};
 use super::{assert_refused, grid_where, options, random_point, sees};
 
 /// Within range the two differ in next to no pair: a beam that two corners pinch to one line may be
-/// kept or not, by the order in which it meets them. No clear line joins a pair that the edits lost.
+/// kept or not, by the order in which it meets them. No clear line joins a pair that the edits
+/// lost.
 fn assert_like(edited: &World, rebuilt: &World) {
     let radius = rebuilt.tile_radius().unwrap();
     let surely_in_range = rebuilt.vision_radius() - 2.0 * radius;

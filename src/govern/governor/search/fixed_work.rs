@@ -85,7 +85,8 @@ impl Search {
     }
 
     /// Whether a rest has lasted so long that scripts and detail may have changed places, which
-    /// looks the same in work times. Either quality is low for nothing, or lateness is wrongly excused.
+    /// looks the same in work times. Either quality is low for nothing, or lateness is wrongly
+    /// excused.
     pub(super) fn needs_check(&self) -> bool {
         let age_ms = self
             .fixed_work
@@ -146,7 +147,8 @@ impl Search {
         self.move_to(0.0, Phase::Measuring { origin, from: self.quality }, Reason::CapTest);
     }
 
-    /// Ends the measurement once it has enough frames. It began at `from`, after steps from `origin`.
+    /// Ends the measurement once it has enough frames. It began at `from`, after steps from
+    /// `origin`.
     pub(super) fn judge_fixed_work(&mut self, origin: Cost, from: f64) {
         if self.stats.works.len() < tuning::FIXED_WORK_FRAMES
             && self.stats.intervals.len() < tuning::WINDOW_FRAMES

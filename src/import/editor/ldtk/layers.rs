@@ -97,7 +97,8 @@ impl<'a> Layers<'a> {
             }
             LayerType::IntGrid => {
                 self.add_values(name, own_mark, instance, corner)?;
-                // Tiles that rules paint on an IntGrid are only its picture, unless they are tagged.
+                // Tiles that rules paint on an IntGrid are only its picture, unless they are
+                // tagged.
                 let is_tagged = |tile: &&_| self.mark_of(tile, instance) != Mark::default();
                 let tagged: Vec<_> = tiles.filter(is_tagged).collect();
                 if tagged.is_empty() {

@@ -198,8 +198,8 @@ impl<'a> Simplifier<'a> {
         flags & LOCKED != 0 || !has_four
     }
 
-    /// Removes the `lost` faces of leaves, and moves the points of their `heir`, whose edges then no
-    /// longer collapse, since their quadrics are out of date.
+    /// Removes the `lost` faces of leaves, and moves the points of their `heir`, whose edges then
+    /// no longer collapse, since their quadrics are out of date.
     pub fn replace_leaves(
         &mut self,
         lost: &[u32],

@@ -114,7 +114,8 @@ fn positive_median(numbers: impl Iterator<Item = f32>) -> Option<f32> {
     bits.get(bits.len() / 2).map(|&bits| f32::from_bits(bits as u32))
 }
 
-/// A mesh that was read from forged bytes can be drawn, yet have no points or wild numbers for them.
+/// A mesh that was read from forged bytes can be drawn, yet have no points or wild numbers for
+/// them.
 fn has_sound_points(history: &History) -> bool {
     let point_of = |row: &[f32]| row[POINT_COLUMN] as u32;
     let rows = history.rows.chunks_exact(history.stride);

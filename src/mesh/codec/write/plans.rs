@@ -59,8 +59,8 @@ impl Plan {
         direction * (self.field.total() as f32 / direction.abs().element_sum())
     }
 
-    /// The integers for a row. Only a field that moves the point is rounded to the shift here, since
-    /// the others may take any value that is near enough.
+    /// The integers for a row. Only a field that moves the point is rounded to the shift here,
+    /// since the others may take any value that is near enough.
     pub fn quantise(&self, row: &[f32], shift: u32, out: &mut Vec<i32>) {
         let (field, numbers) = (&self.field, self.numbers(row));
         out.clear();

@@ -77,8 +77,8 @@ impl GridBots {
         Ok(bots)
     }
 
-    /// Lays the grid in a world's axes, and puts some bots at their starts. A start in a wall or off
-    /// the map moves to the nearest free cell.
+    /// Lays the grid in a world's axes, and puts some bots at their starts. A start in a wall or
+    /// off the map moves to the nearest free cell.
     pub(crate) fn place(&mut self, axes: Axes, starts: &[Start]) -> Result<()> {
         check_starts(starts, self.players.len())?;
         self.axes = axes;

@@ -11,7 +11,8 @@ const SEAM: f64 = 1.0 / 512.0;
 pub(super) struct Outline {
     /// The triangle is where none of these is negative: its sides, and the near plane.
     pub edges: [DVec3; 4],
-    /// Greater for what is nearer: 1 over the depth, or minus the depth if the view is orthographic.
+    /// Greater for what is nearer: 1 over the depth, or minus the depth if the view is
+    /// orthographic.
     pub nearness: DVec3,
     /// The nearness of the farthest corner.
     pub farthest: f64,
