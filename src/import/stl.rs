@@ -10,7 +10,7 @@ use super::faces::Polygons;
 use super::mesh_file::{MeshFile, check_count, unpack_mesh};
 use super::polygon::polygon_normal;
 use super::statements::{Numbers, Statement, checked_position, statements};
-use super::text::{decode, excerpt, is_text};
+use super::text::{decode, excerpt, is_padding, is_text};
 use crate::Result;
 use crate::error::ensure;
 
@@ -87,8 +87,7 @@ fn facets(bytes: &[u8]) -> Result<&[Facet]> {
         "the binary STL file declares {declared} triangles but holds {held}: it is cut short, or \
          its count is wrong"
     );
-    let is_padding = |byte: &u8| byte.is_ascii_whitespace() || matches!(byte, 0 | 0x1a);
-    let is_padded = body[declared * FACET_BYTES..].iter().all(is_padding);
+    let is_padded = body[declared * FACET_BYTES..].iter().copied().all(is_padding);
     let facets = if is_padded { &facets[..declared] } else { facets };
     ensure!(
         (is_padded || spare.is_empty()) && facets.iter().all(has_likely_normal),

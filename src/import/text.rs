@@ -94,6 +94,11 @@ pub(super) fn is_text(file: &[u8]) -> bool {
     !start.trim_end_matches('\0').contains(|c| matches!(c, '\0'..='\u{8}' | '\u{e}'..='\u{19}'))
 }
 
+/// Whether a byte is one that programs add after the end of a file: a space, a zero or Ctrl-Z.
+pub(super) fn is_padding(byte: u8) -> bool {
+    byte.is_ascii_whitespace() || matches!(byte, 0 | 0x1a)
+}
+
 /// Lists the lines that are not blank, trimmed and numbered from 1.
 pub(super) fn numbered_lines(text: &str) -> impl Iterator<Item = (u32, &str)> {
     let lines = text.split('\n').flat_map(|line| line.trim_end_matches('\r').split('\r'));

@@ -103,6 +103,11 @@ fn in_units(map: &Map, on_screen: DVec2) -> [f64; 2] {
     (map.layout.screen_to_world() * on_screen * map.layout.unit_length() + 0.0).into()
 }
 
+/// A layer's name as it is kept: trimmed, and no longer than the limit.
+fn short_name(name: &str) -> String {
+    name.trim().chars().take(MAX_NAME_CHARS).collect()
+}
+
 /// A name from the file, fit for a message.
 fn quoted(name: &str) -> String {
     let printable = name.chars().take(300).map(|c| if c.is_control() { '?' } else { c });

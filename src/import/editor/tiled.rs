@@ -13,7 +13,7 @@ use super::map::{Chunk, Extent, Layer, Map, Object, Stamp};
 use super::marks::{LayerMark, Mark};
 use super::shape::{PointCount, Shape};
 use super::tileset::Tileset;
-use super::{MAX_FILES, MAX_LAYERS, MAX_NAME_CHARS, MAX_TILES, quoted};
+use super::{MAX_FILES, MAX_LAYERS, MAX_TILES, quoted, short_name};
 use crate::Result;
 use crate::error::ensure;
 use crate::import::map_file::LayerKind;
@@ -178,8 +178,7 @@ impl<'a> Reader<'a> {
     fn unique_path(&mut self, layer: Element, group_path: &str) -> Result<String> {
         let count = self.names.len();
         ensure!(count < MAX_LAYERS, LimitExceeded, "a map has at most {MAX_LAYERS} layers");
-        let name = layer.text("name").unwrap_or_default();
-        let name: String = name.trim().chars().take(MAX_NAME_CHARS).collect();
+        let name = short_name(&layer.text("name").unwrap_or_default());
         let name = if name.is_empty() { "Unnamed" } else { &name };
         let mut path =
             if group_path.is_empty() { name.into() } else { format!("{group_path}/{name}") };

@@ -3,6 +3,7 @@
 use super::header::{Element, Format, Header, Scalar, split_line};
 use crate::error::{ensure, refusal};
 use crate::import::statements::Numbers;
+use crate::import::text::is_padding;
 use crate::{Error, Result};
 
 /// One row's values, by property.
@@ -74,9 +75,8 @@ impl<'a> Body<'a> {
 
     /// Data after the last row means that the header's counts or types are wrong.
     pub fn finish(&self) -> Result<()> {
-        let is_padding = |byte: &u8| byte.is_ascii_whitespace() || matches!(byte, 0 | 0x1a);
         ensure!(
-            self.rest.iter().all(is_padding),
+            self.rest.iter().copied().all(is_padding),
             BadData,
             "the PLY file has {} bytes more than its header declares: check the element counts",
             self.rest.len()

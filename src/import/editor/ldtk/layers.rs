@@ -11,7 +11,7 @@ use super::super::map::{Chunk, Layer, Object};
 use super::super::marks::{LayerMark, Mark};
 use super::super::shape::Shape;
 use super::super::tileset::{Tile, Tileset};
-use super::super::{MAX_LAYERS, MAX_NAME_CHARS, MAX_TILES};
+use super::super::{MAX_LAYERS, MAX_TILES, short_name};
 use super::schema::{Definitions, Entity, LayerInstance, LayerType, TileInstance};
 use crate::Result;
 use crate::error::ensure;
@@ -79,7 +79,7 @@ impl<'a> Layers<'a> {
     pub fn add(&mut self, instance: &LayerInstance, corner: DVec2) -> Result<()> {
         ensure!(instance.grid_size > 0, BadData, "__gridSize must be 1 or more");
         let corner = corner + IVec2::new(instance.offset_x, instance.offset_y).as_dvec2();
-        let name = &short(&instance.identifier);
+        let name = &short_name(&instance.identifier);
         let own_mark = LayerMark::default().within(name);
         let tiles = instance.grid_tiles.iter().chain(&instance.auto_layer_tiles);
         match instance.kind {
@@ -175,7 +175,7 @@ impl<'a> Layers<'a> {
         let names = instance.layer_def_uid.and_then(|uid| self.value_names.get(&(uid, value)));
         let (own, group) = names.copied().unwrap_or_default();
         let mark = group.into_iter().chain(own).fold(outer, LayerMark::within_value);
-        let name = format!("{layer_name}/{}", own.map_or_else(|| value.to_string(), short));
+        let name = format!("{layer_name}/{}", own.map_or_else(|| value.to_string(), short_name));
         self.layer(&name, LayerKind::Tiles, mark, instance)
     }
 
@@ -255,10 +255,6 @@ impl<'a> Layers<'a> {
         });
         Ok(index)
     }
-}
-
-fn short(name: &str) -> String {
-    name.trim().chars().take(MAX_NAME_CHARS).collect()
 }
 
 fn object_of(entity: &Entity, corner: DVec2) -> Object {
