@@ -3,9 +3,8 @@
 import { HexnapError } from "../../runtime/errors.js";
 import type { ClipOutline, AnimatedGltf, Target } from "../clips/format.js";
 import { type Binding, MAX_FILE_BYTES, viewOf } from "../container/format.js";
-import { type Buffers, HEADER_BYTES, writeGlb } from "./write.js";
+import { type Buffers, CHUNK_HEADER_BYTES, HEADER_BYTES, writeGlb } from "./write.js";
 
-const CHUNK_HEADER_BYTES = 8;
 const COMPONENT_TYPES = { Uint16Array: 5123, Uint32Array: 5125, Float32Array: 5126 };
 export const TYPES = ["SCALAR", "VEC2", "VEC3", "VEC4"];
 export const [VERTEX_BUFFER, INDEX_BUFFER] = [34962, 34963];

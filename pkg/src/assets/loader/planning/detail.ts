@@ -19,7 +19,7 @@ const LEAD_SHARE = 1 / 8;
 interface Judgement {
   /** The pixels that one of the model's units covers, on its largest copy. */
   pixelsPerUnit: number;
-  /** The eye's mileage at which the model must be judged again. */
+  /** The model must be judged again once the eye has travelled this far in all. */
   holdsUntil: number;
 }
 
@@ -58,7 +58,7 @@ export class Detail {
   readonly #judgements = new Map<Asset, Judgement>();
   #screen: PlayerScreen | undefined;
   #eye: Point | undefined;
-  #mileage = 0;
+  #travelled = 0;
 
   constructor(assetIndex: AssetIndex, { maxErrorPx, saveData }: AssetLoaderOptions) {
     this.#assetIndex = assetIndex;
@@ -90,7 +90,7 @@ export class Detail {
     }
     const { x, y, z } = screen?.eye ?? view;
     const eye = { x, y, z };
-    this.#mileage += distance(eye, this.#eye ?? eye);
+    this.#travelled += distance(eye, this.#eye ?? eye);
     this.#eye = eye;
     this.#cap(this.#assetIndex.assets, eye);
   }
@@ -98,7 +98,7 @@ export class Detail {
   #cap(assets: Asset[], eye: Point): void {
     const files = new Set<Asset>();
     for (const asset of assets) {
-      if (this.#mileage <= (this.#judgements.get(asset)?.holdsUntil ?? -1)) continue;
+      if (this.#travelled <= (this.#judgements.get(asset)?.holdsUntil ?? -1)) continue;
       const own = [asset, ...asset.needs].filter(hasChoice);
       if (own.length === 0) this.#judgements.set(asset, { pixelsPerUnit: 0, holdsUntil: Infinity });
       // A model that has come whole is left until it is unloaded, however many copies it has.
@@ -125,7 +125,7 @@ export class Detail {
     }
     // A canvas of no size shows nothing, even of a model that the eye is in.
     const pixelsPerUnit = screen.pixelsPerUnit && screen.pixelsPerUnit * largest;
-    return { pixelsPerUnit, holdsUntil: this.#mileage + LEAD_SHARE * nearest };
+    return { pixelsPerUnit, holdsUntil: this.#travelled + LEAD_SHARE * nearest };
   }
 
   /** A shared texture is judged by the model on which it looks largest. */

@@ -8,10 +8,18 @@ export interface Point {
   z?: number;
 }
 
-/** The distance in a straight line. Height counts only if both points have one. */
-export function straightDistance(a: Point, b: Point): number {
+/** Height counts only if both points have one. */
+function squaredDistance(a: Point, b: Point): number {
   const rise = a.z === undefined || b.z === undefined ? 0 : a.z - b.z;
-  return Math.sqrt((a.x - b.x) ** 2 + (a.y - b.y) ** 2 + rise ** 2);
+  return (a.x - b.x) ** 2 + (a.y - b.y) ** 2 + rise ** 2;
+}
+
+export function straightDistance(a: Point, b: Point): number {
+  return Math.sqrt(squaredDistance(a, b));
+}
+
+export function isWithin(radius: number, a: Point, b: Point): boolean {
+  return squaredDistance(a, b) <= radius * radius;
 }
 
 export interface Distances {

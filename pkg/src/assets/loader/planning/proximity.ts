@@ -7,12 +7,7 @@ import type { Asset } from "../asset.js";
 import type { Placement } from "../manifest.js";
 import { compareRanks, type Rank } from "../queue.js";
 import type { AssetLoaderOptions, PlayerView } from "../types.js";
-import { STRAIGHT, type Distances, type Point } from "./distances.js";
-
-export function isWithin(radius: number, a: Point, b: Point): boolean {
-  const rise = a.z === undefined || b.z === undefined ? 0 : a.z - b.z;
-  return (a.x - b.x) ** 2 + (a.y - b.y) ** 2 + rise ** 2 <= radius * radius;
-}
+import { type Distances, isWithin, type Point, STRAIGHT } from "./distances.js";
 
 /** The bytes still to come of an asset and of all its needs. */
 interface Shortfall {

@@ -7,7 +7,7 @@ import type { LinkMeter } from "../http/link-meter.js";
 import type { Transfer } from "../http/transfer.js";
 import type { Queue } from "../queue.js";
 import type { PlayerView } from "../types.js";
-import { isWithin } from "./proximity.js";
+import { isWithin } from "./distances.js";
 import { Schedule } from "./schedule.js";
 
 /** What rounds need to know of the downloads that they feed. */

@@ -1,6 +1,7 @@
 import { MAX_GLB_BYTES, viewOf } from "../../../assets/container/format.js";
 import {
   BINARY_CHUNK,
+  CHUNK_HEADER_BYTES,
   HEADER_BYTES,
   JSON_CHUNK,
   MAGIC,
@@ -46,11 +47,12 @@ export function splitGltf(bytes: Uint8Array): { json: Gltf; binary?: Uint8Array 
   // A length that runs past the end matters only if something needs the bytes that are missing.
   const end = Math.min(bytes.length, viewOf(bytes).getUint32(8, true));
   const chunks = new Map<number, Uint8Array>();
-  for (let at = HEADER_BYTES; at + 8 <= end;) {
+  for (let at = HEADER_BYTES; at + CHUNK_HEADER_BYTES <= end;) {
     const [length, type] = [at, at + 4].map((offset) => viewOf(bytes).getUint32(offset, true));
-    if (type === JSON_CHUNK) cut("the GLB's JSON", bytes, at + 8, length - MAX_PADDING);
-    chunks.set(type, bytes.subarray(at + 8, at + 8 + length));
-    at += 8 + length;
+    if (type === JSON_CHUNK)
+      cut("the GLB's JSON", bytes, at + CHUNK_HEADER_BYTES, length - MAX_PADDING);
+    chunks.set(type, bytes.subarray(at + CHUNK_HEADER_BYTES, at + CHUNK_HEADER_BYTES + length));
+    at += CHUNK_HEADER_BYTES + length;
   }
   const text = chunks.get(JSON_CHUNK);
   if (!text) throw badData("the GLB has no JSON chunk; is the file cut short?");
