@@ -23,7 +23,7 @@ const toggle = element<HTMLInputElement>("#switch");
 const nameField = element<HTMLInputElement>("#name");
 
 // The server knows a player by this secret. It outlives a reload, and each tab has its own.
-const secret: string = history.state ?? crypto.getRandomValues(new Uint32Array(4)).join("-");
+const secret = String(history.state ?? crypto.getRandomValues(new Uint32Array(4)).join("-"));
 history.replaceState(secret, "");
 const url = `${location.origin.replace("http", "ws")}/?secret=${secret}`;
 const link = new QuietSocket<Snapshot, News, typeof FIELDS>(url, { step });

@@ -36,7 +36,8 @@ hub.on("leave", (peer) => {
 hub.on("input", ({ id, position }) => walk(imps.get(id)!, position));
 
 hub.on("message", (peer, data) => {
-  const [imp, { type, name, isOn }] = [imps.get(peer.id)!, Object(data)];
+  const imp = imps.get(peer.id)!;
+  const { type, name, isOn } = Object(data) as Record<string, unknown>;
   if (type === "stomp") stomp(imp, performance.now());
   if (type === "hexnap") peer.allowQuiet = isOn === true;
   if (type === "name" && typeof name === "string") {
