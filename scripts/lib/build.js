@@ -1,5 +1,5 @@
-import { chmodSync, cpSync, mkdirSync, rmSync, symlinkSync } from "node:fs";
-import { join } from "node:path";
+import { chmodSync, cpSync, existsSync, mkdirSync, rmSync, symlinkSync } from "node:fs";
+import { dirname, join } from "node:path";
 
 import { pruneDeclarations, writeCommonJs } from "./entry-points.js";
 import { root, run, runTool } from "./shell.js";
@@ -29,10 +29,9 @@ export function buildPackage(entries) {
 
 /** Installs this checkout in the example, which has a `package.json` of its own. */
 function linkExample() {
-  const modules = join(root, "examples", "arena", "node_modules");
-  mkdirSync(modules, { recursive: true });
-  rmSync(join(modules, "hexnap"), { force: true });
-  symlinkSync(root, join(modules, "hexnap"), "junction");
+  const link = join(root, "examples", "arena", "node_modules", "hexnap");
+  mkdirSync(dirname(link), { recursive: true });
+  if (!existsSync(link)) symlinkSync(join("..", "..", ".."), link, "junction");
 }
 
 /** Writes the demo to `www/dist`, with the models that it streams and their manifest. */
