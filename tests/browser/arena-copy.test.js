@@ -155,6 +155,8 @@ test("at two frames a second, the panel has Off's true packet rate, and On costs
   await page.waitForTimeout(4000);
   const off = await figures(2);
 
+  // A radio that never dozes takes 141 mW, and a little for its packets.
+  assert.ok(off.energy > 125 && off.energy < 146, `${off.energy} mW`);
   assert.ok(off.frames < 3, `${off.frames} frames a second`);
   // The server sends a snapshot in each of its 20 ticks a second.
   assert.ok(off.packets > 16 && off.packets < 23, `${off.packets} packets a second`);

@@ -11,7 +11,7 @@ import type { Stage, View } from "./stage.js";
 
 /** The player's own imp is never drawn. It is placed so that its model comes before a rival does. */
 const MY_ID = LEVEL_ID - 1;
-const SKINS = [0xff5a3c, 0x8f5bff, 0x19b8e8, 0xff5fb0, 0x2fc46a, 0xffa51f].map(
+const SKINS = [0xff5a3c, 0x8f5bff, 0x19b8e8, 0xff5fb0, 0x2fc46a, 0xffa51f, 0x4468ff].map(
   (color) => new THREE.MeshStandardMaterial({ color, vertexColors: true, roughness: 0.5 }),
 );
 const SPOT = new THREE.Mesh(

@@ -8,6 +8,7 @@ import { element, make } from "./dom.js";
 const WINDOW_MS = 10_000;
 const SHORTEST_WINDOW_MS = 2000;
 const STRIP_MS = 6000;
+const SLOT_MS = 2 * TICK_MS;
 
 // The rates leave out what the page sends: slow frames hold up its timer, and so make it send less.
 const ROWS = {
@@ -94,9 +95,12 @@ export class Panel {
     const frames = this.#frames.filter(({ atMs }) => isInside(atMs));
     const latest = frames.at(-1);
     if (!latest) return;
+    // Power goes by when the radio is in use, in either direction, and not by how much is sent.
+    const usedMs = [...this.#sentMs, ...received.map(({ atMs }) => atMs)].filter(isInside);
+    const slots = new Set(usedMs.map((atMs) => SLOT_MS * Math.floor((atMs - fromMs) / SLOT_MS)));
     const traffic = {
-      sentMs: this.#sentMs.filter(isInside).map((atMs) => atMs - fromMs),
-      receivedMs: received.map(({ atMs }) => atMs - fromMs),
+      sentMs: [],
+      receivedMs: [...slots].sort((a, b) => a - b),
       durationMs: toMs - fromMs,
     };
     const seconds = traffic.durationMs / 1000;
