@@ -5,7 +5,7 @@ import { test } from "node:test";
 
 import { ProgressiveMesh, init } from "hexnap";
 import { loadScene } from "hexnap/three";
-import { Ray, Vector3 } from "three";
+import { Ray, Triangle, Vector3 } from "three";
 
 import { ModelMaker, bakery, everything, noisyPng, triangleGltf } from "../support/bake.js";
 import { drawnBy, finish, meshesIn } from "../support/baked-scene.js";
@@ -117,6 +117,26 @@ test("meshes that share only a few points keep those, and not their whole border
   assert.ok(indices.length / 3 < 4 * 40 - 2, "a whole border takes 158 triangles");
   const corners = trianglesOf({ positions, indices }).flat();
   assert.ok(corners.some(([x, y, z]) => Math.hypot(x - 0.5, y - 0.25, z) < 1e-3));
+});
+
+test("a fine mesh stays on the edge of a coarse one that it meets at T-junctions", async () => {
+  const hill = sheet(48, 48, (u, v) => ({
+    position: [u, v, 0.3 * Math.sqrt(u) * Math.sin(9 * v + 5 * u)],
+  }));
+  const field = sheet(1, 1, (u, v) => ({ position: [-u, 1.2 * v - 0.1, 0] }));
+  const maker = new ModelMaker();
+  for (const shape of [hill, field]) maker.node("ground", maker.primitive(bare(shape)));
+  const flags = ["--all-levels", "--base-error", "100"];
+  const drawn = await firstDrawn(bake(save("ground.glb", await maker.glb()), ...flags)[0]);
+  const triangles = trianglesOf(drawn).map((each) => each.map((point) => new Vector3(...point)));
+  assert.ok(triangles.length < 48 * 48);
+  for (let y = 0; y <= 1; y += 0.125) {
+    const point = new Vector3(0, y, 0);
+    const gapTo = (corners) =>
+      new Triangle(...corners).closestPointToPoint(point, new Vector3()).distanceTo(point);
+    const gap = Math.min(...triangles.map(gapTo));
+    assert.ok(gap < 2e-4, `a gap of ${gap} at ${y}`);
+  }
 });
 
 test("tangents are kept only for a normal map, or on request", async () => {

@@ -12,6 +12,7 @@ import { instancesOf } from "./gltf/instances.js";
 import type { Gltf, Model } from "./gltf/types.js";
 import type { SharedFile } from "./images/shared.js";
 import { type ImageSettings, imageTracks } from "./images/tracks.js";
+import { withJunctionsLocked } from "./junctions.js";
 import { type Track, orderScene } from "./order.js";
 import { packGlb } from "./pack.js";
 import { type BuiltStream, type StreamSettings, buildStreams, trianglesIn } from "./streams.js";
@@ -84,7 +85,7 @@ export async function bake(
   const instances = instancesOf(model);
   const surfaces = surfacesOf(model, warnings);
   let fixedTriangles = 0;
-  const bundles = bundlesOf(surfaces, instances);
+  const bundles = withJunctionsLocked(bundlesOf(surfaces, instances), instances);
   const streams = buildStreams(bundles, settings, progressOf("meshes"), (surface, reason) => {
     warnings.push(`${nameOf(json, [surface])} is kept as it is, with no levels: ${reason}`);
     fixedTriangles += sum(usesOf(surface, instances), (each) => each.triangles);

@@ -131,7 +131,7 @@ function joinColumn(bundle: Surface[], key: string): AccessorData {
 }
 
 /** Joins surfaces into one mesh, with a group for each and every attribute that any of them has. */
-export function joinBundle(bundle: Surface[]): MeshData {
+export function joinBundle(bundle: Surface[]): MeshData & { indices: Uint32Array } {
   const attributes: Record<string, MeshAttribute> = {};
   for (const key of new Set(bundle.flatMap(({ columns }) => [...columns.keys()]))) {
     if (key !== "POSITION") {

@@ -3,7 +3,8 @@
 import { parse } from "node:path";
 
 import { type MeshFile, type MtlMaterial, init, readMesh, readMtl } from "../../import/index.js";
-import { addAccessor, boundsOf } from "./gltf/accessors.js";
+import { boundsOf } from "../../frames/mesh/places.js";
+import { addAccessor } from "./gltf/accessors.js";
 import type { Attributes, Model } from "./gltf/types.js";
 import { mimeTypeOf } from "../../assets/container/images.js";
 import type { Sources } from "./sources.js";

@@ -1,12 +1,12 @@
 // Takes the baked triangles out of a model, and packs what is left as a GLB.
 
 import type { Binding } from "../../assets/container/format.js";
+import { boundsOf } from "../../frames/mesh/places.js";
 import { type Surface, morphSemantic } from "./surfaces.js";
 import {
   UNUSED_ACCESSOR,
   accessorsOf,
   addView,
-  boundsOf,
   bytesOf,
   describeValues,
   readAccessor,

@@ -1,8 +1,7 @@
 // Finds the surfaces that share a point, and would crack apart if each were simplified freely.
 
-import { firstAtEachPlace } from "../../frames/mesh/places.js";
+import { boundsOf, firstAtEachPlace } from "../../frames/mesh/places.js";
 import { sum } from "../../runtime/sum.js";
-import { boundsOf } from "./gltf/accessors.js";
 import type { MeshInstances } from "./gltf/instances.js";
 import { transform } from "./gltf/matrix.js";
 import type { Surface } from "./surfaces.js";

@@ -32,3 +32,13 @@ export function scatter(value: number): number {
   const mixed = Math.imul(value + 1, 0x9e3779b1);
   return Math.imul(mixed ^ (mixed >>> 15), 0x85ebca6b);
 }
+
+export function boundsOf(points: Float32Array): { min: number[]; max: number[] } {
+  const min = [Infinity, Infinity, Infinity];
+  const max = [-Infinity, -Infinity, -Infinity];
+  for (let at = 0; at < points.length; at++) {
+    min[at % 3] = Math.min(min[at % 3], points[at]);
+    max[at % 3] = Math.max(max[at % 3], points[at]);
+  }
+  return { min, max };
+}

@@ -7,7 +7,7 @@ import { builderUrl, builderWasm } from "../../runtime/builder-wasm.js";
 import { readGeometry } from "../geometry/mesh-data.js";
 import type { Drawn } from "../geometry/read.js";
 import { pause } from "../pacing.js";
-import { Seams } from "../seams/index.js";
+import { Seams } from "../seams.js";
 import type { BuildRequest } from "./build.worker.js";
 import { WorkerClient } from "./client.js";
 import { spawnBuildWorker } from "./spawn.js";

@@ -1,7 +1,7 @@
 // Picks points on a mesh at which its coarse levels are checked, each with a tolerance of its own.
 
 import { sum } from "../../../runtime/sum.js";
-import { boundsOf } from "../gltf/accessors.js";
+import { boundsOf } from "../../../frames/mesh/places.js";
 import type { Surface } from "../surfaces.js";
 import { diagonalOf } from "../touching.js";
 import { type Box, type Vector, grown, normalOf, triangleAt } from "./triangles.js";

@@ -123,13 +123,3 @@ export function addAccessor(model: Model, values: AccessorData): number {
   const bufferView = addView(model, bytesOf(values.array));
   return (model.json.accessors ??= []).push({ ...describeValues(values), bufferView }) - 1;
 }
-
-export function boundsOf(points: Float32Array): { min: number[]; max: number[] } {
-  const min = [Infinity, Infinity, Infinity];
-  const max = [-Infinity, -Infinity, -Infinity];
-  for (let at = 0; at < points.length; at++) {
-    min[at % 3] = Math.min(min[at % 3], points[at]);
-    max[at % 3] = Math.max(max[at % 3], points[at]);
-  }
-  return { min, max };
-}

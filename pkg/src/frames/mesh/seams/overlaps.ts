@@ -1,11 +1,19 @@
 // Finds the edges that run along one another. Their ends need not agree, as at a T-junction.
 
-import { Vector3 } from "three";
+import type { OpenEdges } from "./open-edges.js";
 
+/** Borders meet across this share of their diagonal, which allows for positions of 14 bits. */
+const GAP_SHARE = 2e-4;
 /** A gap is also within this share of the shorter edge, so that thin strips do not meet themselves. */
 const MAX_GAP_SHARE = 0.02;
 /** A box with this few ends in it is not cut again. */
 const FEW_ENDS = 8;
+/**
+ * Copies of a mesh are searched up to this many edges in all. A tile and those all round it are
+ * searched whatever their size.
+ */
+const MAX_COPIED_EDGES = 2 ** 15;
+const FEWEST_COPIES = 9;
 
 export interface Edges {
   /** Six numbers for each edge. End `2 * edge` is its start, and the next end its finish. */
@@ -14,25 +22,37 @@ export interface Edges {
   gaps: Float64Array;
 }
 
-const start = /* @__PURE__ */ new Vector3();
-const along = /* @__PURE__ */ new Vector3();
-const near = /* @__PURE__ */ new Vector3();
-const far = /* @__PURE__ */ new Vector3();
-const across = /* @__PURE__ */ new Vector3();
+/** The widest gap across which a border with this diagonal meets another. */
+export function gapOf(diagonal: number): number {
+  return GAP_SHARE * diagonal;
+}
+
+export function copiesSearched({ vertices }: OpenEdges): number {
+  return Math.max(FEWEST_COPIES, Math.ceil((2 * MAX_COPIED_EDGES) / vertices.length));
+}
+
+/** The dot product of the steps from one end to two others. */
+function dot(positions: Float64Array, from: number, first: number, second: number): number {
+  let total = 0;
+  for (let axis = 0; axis < 3; axis++) {
+    const origin = positions[3 * from + axis];
+    total += (positions[3 * first + axis] - origin) * (positions[3 * second + axis] - origin);
+  }
+  return total;
+}
 
 /** Whether the shorter of two edges lies on the line of the longer, and they share a stretch. */
-function overlap({ positions, gaps }: Edges, a: number, b: number): boolean {
-  start.fromArray(positions, 6 * a);
-  along.fromArray(positions, 6 * a + 3).sub(start);
-  near.fromArray(positions, 6 * b).sub(start);
-  far.fromArray(positions, 6 * b + 3).sub(start);
-  const [length, otherLength] = [along.length(), near.distanceTo(far)];
-  if (otherLength > length) return overlap({ positions, gaps }, b, a);
+function overlap(edges: Edges, a: number, b: number): boolean {
+  const { positions, gaps } = edges;
+  const length = Math.sqrt(dot(positions, 2 * a, 2 * a + 1, 2 * a + 1));
+  const otherLength = Math.sqrt(dot(positions, 2 * b, 2 * b + 1, 2 * b + 1));
+  if (otherLength > length) return overlap(edges, b, a);
   const gap = Math.min(Math.max(gaps[a], gaps[b]), MAX_GAP_SHARE * otherLength);
-  along.divideScalar(length);
-  const isOnLine = (end: Vector3): boolean => across.crossVectors(end, along).length() <= gap;
-  if (!isOnLine(near) || !isOnLine(far)) return false;
-  const [from, to] = [near.dot(along), far.dot(along)];
+  const from = dot(positions, 2 * a, 2 * a + 1, 2 * b) / length;
+  const to = dot(positions, 2 * a, 2 * a + 1, 2 * b + 1) / length;
+  const isOnLine = (end: number, along: number): boolean =>
+    dot(positions, 2 * a, end, end) - along ** 2 <= gap ** 2;
+  if (!isOnLine(2 * b, from) || !isOnLine(2 * b + 1, to)) return false;
   return Math.min(Math.max(from, to), length) - Math.max(Math.min(from, to), 0) > 2 * gap;
 }
 

@@ -12,23 +12,16 @@ import {
   Vector3,
 } from "three";
 
-import { type Drawn, drawnBy, editCount } from "../geometry/read.js";
-import { ownObjects } from "../lod/driver.js";
-import { modelsByGeometry } from "../lod/registry.js";
-import { hasFlag, rootOf } from "../objects.js";
-import { type Border, borderOf } from "./border.js";
-import { findOverlaps } from "./overlaps.js";
+import { type OpenEdges, openEdgesOf } from "../frames/mesh/seams/open-edges.js";
+import { copiesSearched, findOverlaps, gapOf } from "../frames/mesh/seams/overlaps.js";
+import { type Drawn, drawnBy, editCount, readCorners, readFloats } from "./geometry/read.js";
+import { ownObjects } from "./lod/driver.js";
+import { modelsByGeometry } from "./lod/registry.js";
+import { hasFlag, rootOf } from "./objects.js";
 
-/** Borders meet across this share of their diagonal, which allows for positions of 14 bits. */
-const GAP_SHARE = 2e-4;
-/**
- * Copies of a geometry are searched up to this many edges in all, nearest to one place first. A tile
- * and those all round it are searched whatever their size.
- */
-const MAX_COPIED_EDGES = 2 ** 15;
-const FEWEST_COPIES = 9;
-
-interface Outline extends Border {
+interface Outline extends OpenEdges {
+  /** The box around the open edges. */
+  box: Box3;
   geometry: BufferGeometry;
   /** Says when the geometry, or the part of it that is drawn, is no longer the same. */
   version: string;
@@ -71,10 +64,10 @@ function surfaceOf(object: Object3D): BufferGeometry | undefined {
   return isReadable ? geometry : undefined;
 }
 
-/** Drops the copies past the limit, and those that lie exactly on another. */
+/** Drops the copies past the limit, farthest from a place first, and those that lie exactly on another. */
 function thin(copies: Copies, centre: Vector3): void {
   for (const [outline, transforms] of copies) {
-    const most = Math.max(FEWEST_COPIES, (2 * MAX_COPIED_EDGES) / outline.vertices.length);
+    const most = copiesSearched(outline);
     const nearest = transforms
       .map((it) => ({ it, distance: point.setFromMatrixPosition(it).distanceToSquared(centre) }))
       .sort((a, b) => a.distance - b.distance);
@@ -84,13 +77,13 @@ function thin(copies: Copies, centre: Vector3): void {
   }
 }
 
-function gapOf(bounds: Box3, toWorld: Matrix4): number {
-  return GAP_SHARE * bounds.min.distanceTo(bounds.max) * toWorld.getMaxScaleOnAxis();
+function gapAt(bounds: Box3, toWorld: Matrix4): number {
+  return gapOf(bounds.min.distanceTo(bounds.max) * toWorld.getMaxScaleOnAxis());
 }
 
 /** A box in the world, with room for a gap, in a shared scratch box. */
 function reachOf(bounds: Box3, toWorld: Matrix4): Box3 {
-  return box.copy(bounds).applyMatrix4(toWorld).expandByScalar(gapOf(bounds, toWorld));
+  return box.copy(bounds).applyMatrix4(toWorld).expandByScalar(gapAt(bounds, toWorld));
 }
 
 /** Locks the edges within `region` that meet, and returns the outlines that gained a lock. */
@@ -101,7 +94,7 @@ function lockSeams(copies: Copies, region?: Box3): Set<Outline> {
   const other = new Vector3();
   for (const [outline, transforms] of copies) {
     for (const toWorld of transforms) {
-      const gap = gapOf(outline.box, toWorld);
+      const gap = gapAt(outline.box, toWorld);
       for (let end = 0; end < outline.vertices.length; end += 2) {
         point.fromArray(outline.positions, 3 * end).applyMatrix4(toWorld);
         other.fromArray(outline.positions, 3 * end + 3).applyMatrix4(toWorld);
@@ -196,7 +189,10 @@ export class Seams {
       // A lock that is no longer needed costs only triangles, so old ones are kept.
       const locks = outline?.locks ?? new Set<number>();
       const state = { locks, isSearched: false, isBuilt: outline?.isBuilt ?? false };
-      outline = { ...borderOf(geometry, drawn), geometry, version, ...state };
+      const { position } = geometry.attributes;
+      const edges = openEdgesOf(readFloats(position, position.count), readCorners(geometry, drawn));
+      const bounds = new Box3().setFromArray(edges.positions);
+      outline = { ...edges, box: bounds, geometry, version, ...state };
       this.#outlines.set(geometry, outline);
     }
     return outline;

@@ -1,20 +1,15 @@
-// Finds the open edges of a geometry: those with a face on one side only.
+// Finds the open edges of a mesh: those with a face on one side only.
 
-import { Box3, type BufferGeometry } from "three";
-
-import { firstAtEachPlace, scatter } from "../../frames/mesh/places.js";
-import { type Drawn, readCorners, readFloats } from "../geometry/read.js";
+import { boundsOf, firstAtEachPlace, scatter } from "../places.js";
 
 /** Points in one cell this wide, as a share of the diagonal, are sure to be welded by the builder. */
 const WELD_CELL = 5e-7;
 
-export interface Border {
-  /** The two ends of each open edge, as vertices of the geometry. */
+export interface OpenEdges {
+  /** The two ends of each open edge, as vertices of the mesh. */
   vertices: Uint32Array;
   /** Three numbers for each of those. */
   positions: Float32Array;
-  /** The box around those positions. */
-  box: Box3;
 }
 
 /** Each face's edges, as pairs of a start and an end. */
@@ -68,16 +63,14 @@ function gather(positions: Float32Array, vertices: Uint32Array): Float32Array {
   return gathered;
 }
 
-export function borderOf(geometry: BufferGeometry, drawn: Drawn): Border {
-  const { position } = geometry.attributes;
-  const { count } = position;
-  const all = readFloats(position, count);
+export function openEdgesOf(positions: Float32Array, corners: Uint32Array): OpenEdges {
+  const count = positions.length / 3;
   // Seams of texture or shading are open by their indices, so their ends are welded next.
-  const split = betweenOpenVertices(edgesOf(readCorners(geometry, drawn)), count);
-  const ends = gather(all, split);
-  const { min, max } = new Box3().setFromArray(ends);
-  const welded = firstAtEachPlace(ends, WELD_CELL * min.distanceTo(max)).map((at) => split[at]);
+  const split = betweenOpenVertices(edgesOf(corners), count);
+  const ends = gather(positions, split);
+  const { min, max } = boundsOf(ends);
+  const diagonal = Math.hypot(...max.map((value, axis) => value - min[axis]));
+  const welded = firstAtEachPlace(ends, WELD_CELL * diagonal).map((at) => split[at]);
   const vertices = unpaired(betweenOpenVertices(welded, count), count);
-  const positions = gather(all, vertices);
-  return { vertices, positions, box: new Box3().setFromArray(positions) };
+  return { vertices, positions: gather(positions, vertices) };
 }
