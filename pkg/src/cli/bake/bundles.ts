@@ -34,7 +34,7 @@ export interface Bundle {
   surfaces: Surface[];
   /** The bundle meets another, or a copy of itself, along a seam, so its border must stay. */
   hasSeam: boolean;
-  /** Without a seam, the vertices of the joined bundle at which it touches something else. */
+  /** The vertices of the joined bundle at which it touches something else. */
   lockVertices?: Uint32Array;
 }
 

@@ -40,7 +40,5 @@ export function withJunctionsLocked(bundles: Bundle[], instances: MeshInstances[
   owners.forEach(({ locked, ends }, edge) => {
     if (isMet[edge]) locked.add(ends[0]).add(ends[1]);
   });
-  return bundles.map((bundle, at) =>
-    bundle.hasSeam ? bundle : { ...bundle, lockVertices: Uint32Array.from(locks[at]) },
-  );
+  return bundles.map((bundle, at) => ({ ...bundle, lockVertices: Uint32Array.from(locks[at]) }));
 }
