@@ -44,6 +44,26 @@ async function host(t, { hasRanges = true } = {}) {
   return state;
 }
 
+// This is the first test, because the wasm is compiled once.
+test("a first clip is fetched while the wasm is still on its way", async (t) => {
+  const { load, of, release, finish } = await host(t);
+  // Node's first fetch compiles a wasm of its own.
+  await fetch("data:,");
+  const { compile } = WebAssembly;
+  let letWasmCome;
+  const wasm = new Promise((resolve) => (letWasmCome = resolve));
+  const held = t.mock.method(WebAssembly, "compile", (bytes) => wasm.then(() => compile(bytes)));
+  const loads = [load("late"), load("early", { firstClip: 0 })];
+  for (let tries = 0; tries < 500 && of("early").length < 2; tries++) await sleep(10);
+  const requests = of("early");
+  letWasmCome();
+  release();
+  finish();
+  for (const { done } of await Promise.all(loads)) await done;
+  assert.equal(held.mock.callCount(), 1);
+  assert.deepEqual(requests, ["/early whole", `/early bytes=${base}-${clip - 1}`]);
+});
+
 test("detail waits for another scene's base, but an awaited clip does not", async (t) => {
   const { load, of, release, finish } = await host(t);
   const late = load("late");

@@ -39,8 +39,9 @@ export class SceneLoad {
   readonly #lod: SceneLod;
   readonly #reader = new SceneReader();
   readonly #priority = new DownloadPriority(this.#reader);
-  /** The glTF loader, the wasm and the Worker, which load while the scene downloads. */
-  readonly #dependencies: Promise<[GLTFLoader, unknown]>;
+  /** The glTF loader, and the wasm with its Worker, which load while the scene downloads. */
+  readonly #loader: Promise<GLTFLoader>;
+  readonly #decoding = prepareDecoding();
   /** Ends the work under way, for the game's signal or for `dispose`. */
   readonly #aborter = new AbortController();
   readonly #context: LoadContext;
@@ -69,8 +70,9 @@ export class SceneLoad {
     };
     this.#meshes = new SceneMeshes(registryOf(this.#lod), this.#context);
     this.#disposers.push(() => this.#meshes.dispose(), follow(options.signal, this.#aborter));
-    this.#dependencies = Promise.all([options.loader ?? defaultLoader(), prepareDecoding()]);
-    this.#dependencies.catch(() => {});
+    this.#loader = Promise.resolve(options.loader ?? defaultLoader());
+    // The base reports a failure of either.
+    void Promise.allSettled([this.#loader, this.#decoding]);
   }
 
   /** Resolves once the base can be drawn. */
@@ -197,7 +199,7 @@ export class SceneLoad {
 
   async #showBase([first, ...parts]: Part[]): Promise<void> {
     if (first.kind !== "gltf") throw damaged();
-    const [[loader], glb] = await Promise.all([this.#dependencies, unpackGlb(first)]);
+    const [loader, glb] = await Promise.all([this.#loader, unpackGlb(first)]);
     const gltf = await parseGlb(loader, glb);
     await pause();
     this.#disposers.push(disposerOf(gltf));
@@ -210,9 +212,10 @@ export class SceneLoad {
       drained: () => this.#lastAppend,
     });
     this.#disposers.push(() => this.#clips.dispose());
-    await this.#meshes.fill(gltf, parts);
+    // On a slow link the wasm comes last, so only the meshes wait for it.
+    const filling = this.#decoding.then(() => this.#meshes.fill(gltf, parts));
     const others = parts.filter(({ kind }) => kind !== "mesh");
-    await Promise.all(others.map((part) => this.#showPart(part)));
+    await Promise.all([filling, ...others.map((part) => this.#showPart(part))]);
     await this.#pause();
     this.#levelsShown = 1;
     this.#reportProgress();
