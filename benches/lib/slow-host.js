@@ -17,6 +17,7 @@ const COMPRESSED_TYPES = {
   ".json": "application/json",
   ".wasm": "application/wasm",
   ".glb": "model/gltf-binary",
+  ".world": "application/octet-stream",
 };
 
 /** Files are compressed beforehand, so that the host's work is not timed. */

@@ -27,7 +27,7 @@ export const BENCHMARKS = {
   interior: { isTimed: true },
   forest: { isTimed: true },
   "map-view": { isTimed: true, needsDemo: true },
-  start: { isTimed: true },
+  game: { isTimed: true },
   wire: { isTimed: true },
   load: { isTimed: true },
   overhead: { isTimed: true },

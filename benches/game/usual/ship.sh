@@ -1,0 +1,1 @@
+gltfpack-webp public art/level.glb art/models/*.glb
