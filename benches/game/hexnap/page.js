@@ -19,6 +19,8 @@ export async function play(url, player) {
   for (const [name, places] of Object.entries(props)) {
     for (const place of places) scene.add(placeProp(models[name].scene.clone(), place));
   }
+  // The copies can be drawn at once, so this is not awaited.
+  lod.add(scene);
 
   const viewAt = await joining;
   renderer.setAnimationLoop((nowMs) => {
@@ -30,6 +32,5 @@ export async function play(url, player) {
   // The walls only save triangles, so they are fetched once the game is running.
   const { World, init } = await import("hexnap/world");
   const [response] = await Promise.all([fetch("level.world"), init()]);
-  await lod.add(scene);
   lod.world = World.fromBytes(new Uint8Array(await response.arrayBuffer()));
 }
