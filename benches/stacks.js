@@ -97,6 +97,7 @@ function report(matches) {
   });
   const ours = rows.slice(1);
   const worstOf = (measure) => Math.max(...ours.map(measure));
+  const quiet = matches.map(({ name, runs }) => `${percent(runs[1].quietShare)} of \`${name}\``);
   region(
     "stacks",
     excerpt(
@@ -119,6 +120,7 @@ function report(matches) {
         ],
       },
     ),
+    `With \`hexnap/ws\`, links are quiet for ${quiet.join(", ")}.`,
     targets([
       ...ours
         .filter(({ replicates }) => replicates)

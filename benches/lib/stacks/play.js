@@ -1,7 +1,8 @@
 // Plays a script on one stack, through a proxy that delays each byte and counts it. Time is virtual.
 //
 // A stack has the `port` of its server, and `join`, `tick`, `set`, `shoot`,
-// `positionOf` and `close`. What `join` gives can `act` once a tick, and `see` another player.
+// `positionOf`, `close` and perhaps `quietMs`.
+// What `join` gives can `act` once a tick, and `see` another player.
 
 import assert from "node:assert/strict";
 
@@ -75,7 +76,10 @@ export async function play(openStack, script, { world, port }) {
   for (let count = 0; count < WARM_TICKS; count++) await tick(turns[0], false);
   await proxy.settle();
   for (const { log } of proxy.connections) log.length = 0;
+  const quietBeforeMs = stack.quietMs?.();
   for (const turn of turns) await tick(turn, true);
+  const quietShare =
+    (stack.quietMs?.() - quietBeforeMs) / (players.length * turns.length * TICK_MS);
   for (let count = 0; count < DRAIN_TICKS; count++) await tick(turns.at(-1), false);
   await proxy.settle();
 
@@ -86,5 +90,5 @@ export async function play(openStack, script, { world, port }) {
   await stack.close();
   await proxy.close();
   const playerSeconds = (players.length * (turns.length + DRAIN_TICKS) * TICK_MS) / 1000;
-  return { up, down, shots, playerSeconds };
+  return { up, down, shots, playerSeconds, quietShare };
 }

@@ -21,6 +21,7 @@ export async function wsWithReplicator({ scheduler, now, onInput }) {
     positionOf: (player) => server.peers.get(ids[player]).position,
     shoot: (shot, at) => server.sendNear(at, shot, { radius: EARSHOT }),
     tick: (nowMs) => server.tick(nowMs),
+    quietMs: () => server.stats.quietMs,
     async join(player, pose, proxyPort, onShot) {
       const url = `ws://127.0.0.1:${proxyPort}`;
       const makeLink = (options) => new QuietSocket(url, { ...options, WebSocket });
