@@ -5,9 +5,9 @@ import { pathToFileURL } from "node:url";
 
 import { root } from "../../scripts/lib/shell.js";
 import { targetFolder } from "../../scripts/lib/wasm.js";
-import { checkReadmeExample, newProject, run } from "./user.js";
+import { checkManualExample, newProject, run } from "./user.js";
 
-test("the README's example runs from a git URL", async () => {
+test("the manual's example runs from a git URL", async () => {
   // A repository of the working tree, so that uncommitted changes are tested too.
   const repository = newProject();
   const list = ["ls-files", "-z", "--cached", "--others", "--exclude-standard"];
@@ -25,5 +25,5 @@ test("the README's example runs from a git URL", async () => {
   const flags = ["--no-audit", "--no-fund", "--prefer-offline"];
   const game = newProject();
   await run(game, "npm", ["install", ...flags, `git+${pathToFileURL(repository)}`], env);
-  await checkReadmeExample(game);
+  await checkManualExample(game);
 });

@@ -34,10 +34,10 @@ export async function runNode(project, file, code, env = {}) {
   return stdout.trim();
 }
 
-export async function checkReadmeExample(project, env = {}) {
-  const [example] = snippetsIn(readFileSync(join(root, "README.md"), "utf8"));
+export async function checkManualExample(project, env = {}) {
+  const [example] = snippetsIn(readFileSync(join(root, "docs/replication.md"), "utf8"));
   assert.notEqual(printedBy(example), "");
-  assert.equal(await runNode(project, "readme.mjs", example, env), printedBy(example));
+  assert.equal(await runNode(project, "example.mjs", example, env), printedBy(example));
 }
 
 /** The first fenced block under a heading of docs/install.md. */

@@ -3,6 +3,7 @@
 //
 // before, after  Code around the block: what it assumes, and what must then hold
 // follows        The block whose program comes first
+// replace        A text in the block, and what to run in its place
 // inPage         It needs a DOM, a GPU or the page's address, so it runs in a browser
 // savedAs        It is a file that another block loads
 // reader         A Node program that reads the sample, which it has as `sample`
@@ -10,6 +11,7 @@
 // runBy          The test that runs it from an installed tarball
 
 import { BLOCKS } from "./manual.js";
+import { freePort } from "./waiting.js";
 
 const GAME = `
   import { until } from "../../tests/support/snippet-game.js";
@@ -41,7 +43,33 @@ const SERVED_KNIGHT = `
     return new Response(file.slice(first, last ? +last + 1 : Infinity), { status: first ? 206 : 200 });
   };`;
 
+/** The README names a port, so that it can be pasted. Its test takes a free one. */
+const README_PORT = ["8080", String(await freePort())];
+
 export const PLANS = {
+  "README.md#start-from-a-gltf-level js 1": {
+    replace: README_PORT,
+    before: GAME,
+    after: `await until(() => sockets.address());`,
+  },
+  "README.md#start-from-a-gltf-level js 2": {
+    replace: README_PORT,
+    follows: "README.md#start-from-a-gltf-level js 1",
+    before: `
+      import { PerspectiveCamera, Scene } from "three";
+      globalThis.WebSocket = (await import("ws")).WebSocket;
+      globalThis.fetch = async (url) => new Response(readFileSync("public" + url));
+      const [scene, camera] = [new Scene(), new PerspectiveCamera()];
+      const renderer = { setAnimationLoop: (frame) => setInterval(() => frame(performance.now()), 16) };
+      let others = new Map();
+      const draw = (seen) => (others = seen);`,
+    after: `
+      await until(() => camera.position.y > 1.5 && scene.getObjectByProperty("isMesh", true));
+      camera.position.x += 0.25;
+      const rival = new QuietSocket("ws://127.0.0.1:" + sockets.address().port);
+      setInterval(() => rival.position && rival.tick(rival.position), 50);
+      await until(() => others.get(2)?.z === 2 && hub.peers.get(1).position.x === 2.25);`,
+  },
   "docs/guides.md#fewer-packets js 1": { savedAs: "step.js" },
   "docs/guides.md#fewer-packets js 2": {
     before: `${GAME} let port = 0;`,
@@ -258,8 +286,9 @@ export const PLANS = {
 
 /** A `js` block with all that its plan puts around it. */
 export function programOf(id) {
-  const { follows, before, after } = PLANS[id] ?? {};
-  const { code } = BLOCKS.find((block) => block.id === id);
+  const { follows, replace, before, after } = PLANS[id] ?? {};
+  const written = BLOCKS.find((block) => block.id === id).code;
+  const code = replace ? written.replaceAll(...replace) : written;
   const first = follows ? programOf(follows) : "";
   // A server and its page may import the same name, which one module can do only once.
   const rest = code.replace(/^import .*\n/gm, (line) => (first.includes(line) ? "" : line));

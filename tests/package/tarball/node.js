@@ -8,13 +8,13 @@ import { build } from "vite";
 
 import { entryPoints } from "../../../scripts/lib/entry-points.js";
 import { printedBy } from "../../support/snippets.js";
-import { checkReadmeExample, manualSnippet, run, runNode } from "../user.js";
+import { checkManualExample, manualSnippet, run, runNode } from "../user.js";
 import { game } from "./installed.js";
 
 const hexnap = (...args) => run(game, join(game, "node_modules/.bin/hexnap"), args);
 
-test("the README's example runs with no Rust in reach", () =>
-  checkReadmeExample(game, { PATH: "" }));
+test("the manual's example runs with no Rust in reach", () =>
+  checkManualExample(game, { PATH: "" }));
 
 test("the manual's require runs, with no warning", async () => {
   const code = manualSnippet("Node");
