@@ -2,11 +2,15 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 
 import { init, ProgressiveMesh } from "hexnap";
-import { Box3, Quaternion, Vector3 } from "three";
+import { loadScene } from "hexnap/three";
+import { Box3, PerspectiveCamera, Quaternion, Vector3 } from "three";
 
+import { ModelMaker, bakery } from "../support/bake.js";
+import { drawnBy, meshesIn } from "../support/baked-scene.js";
 import { errorAgainst, normalOf, trianglesOf } from "../support/mesh-measures.js";
 import { bare, sheet } from "../support/mesh-shapes.js";
 import { seeded } from "../support/random.js";
+import { until } from "../support/waiting.js";
 
 await init();
 
@@ -129,4 +133,21 @@ test("a full blend has the coarser level's cover, and changes keep a target in s
   mesh.blendToward(0.1 * mesh.maxTriangles, 1);
   assert.deepEqual(shapesOf(drawn()), coarse);
   mesh.free();
+});
+
+test("a budget thins foliage that was baked without levels, and keeps its cover", async (t) => {
+  const { bake, save } = bakery();
+  for (const name of ["crown", "crown of bent leaves"]) {
+    const maker = new ModelMaker();
+    maker.node("crown", maker.primitive(FOLIAGE[name]));
+    const { scene, lod, dispose } = await loadScene(
+      bake(save("crown.glb", await maker.glb()))[0].file,
+    );
+    t.after(dispose);
+    const camera = new PerspectiveCamera();
+    camera.position.set(2, 2, 200);
+    lod.triangles = 400;
+    await until(() => !lod.update(camera, { height: 360 }) && lod.drawnTriangles <= 400);
+    assert.ok(areaOf(drawnBy(meshesIn(scene)[0])) > 0.6 * areaOf(FOLIAGE[name]), name);
+  }
 });

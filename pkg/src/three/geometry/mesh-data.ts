@@ -42,8 +42,10 @@ function readMorphs(geometry: BufferGeometry, vertices: number): [string, MeshAt
   });
 }
 
+export type IndexedMeshData = MeshData & { indices: Uint32Array };
+
 /** A copy of what is drawn. No two of its arrays share a buffer, so all can be transferred. */
-export function readGeometry(geometry: BufferGeometry, drawn: Drawn): MeshData {
+export function readGeometry(geometry: BufferGeometry, drawn: Drawn): IndexedMeshData {
   const { position } = geometry.attributes;
   let end = 0;
   const groups = drawn.runs.map(({ count, materialIndex = 0 }) => {

@@ -73,7 +73,7 @@ export class LateLevels {
       drawn:
         groups.length > 0 ? { runs: groups, kind: "grouped" } : { runs: [whole], kind: "whole" },
       isWanted,
-      lockBorder: true,
+      hasUnknownNeighbours: true,
     }).catch((error: unknown) => {
       // The mesh is still drawn whole, and `excessTriangles` counts what that costs.
       if (isWanted()) console.warn(error);

@@ -20,7 +20,7 @@ export interface SceneLodOptions extends MeshBuildOptions {
   worker?: boolean;
   /**
    * By default only borders that meet another stay in place. True keeps them all, and false none.
-   * A `BatchedMesh` keeps all, as does a mesh baked without levels, so their foliage is not thinned.
+   * A `BatchedMesh`, or a mesh baked without levels, keeps all but those of loose leaves.
    */
   lockBorder?: boolean;
 }

@@ -3,8 +3,9 @@
 import type { BufferGeometry, Object3D } from "three";
 
 import { type MeshBuildOptions, type MeshData, ProgressiveMesh } from "../../frames/mesh/index.js";
+import { locksIfFoliage } from "../../frames/mesh/seams/foliage.js";
 import { builderUrl, builderWasm } from "../../runtime/builder-wasm.js";
-import { readGeometry } from "../geometry/mesh-data.js";
+import { type IndexedMeshData, readGeometry } from "../geometry/mesh-data.js";
 import type { Drawn } from "../geometry/read.js";
 import { pause } from "../pacing.js";
 import { Seams } from "../seams.js";
@@ -16,8 +17,8 @@ export interface BuildOrder {
   geometry: BufferGeometry;
   drawn: Drawn;
   isWanted: () => boolean;
-  /** True locks every border, for a mesh whose neighbours are not known. */
-  lockBorder?: true;
+  /** The mesh may meet any other, so all its borders are locked unless it is foliage. */
+  hasUnknownNeighbours?: boolean;
 }
 
 export class Builder {
@@ -68,11 +69,7 @@ export class Builder {
     await pause();
     if (!order.isWanted()) return undefined;
     const data = readGeometry(order.geometry, order.drawn);
-    const { geometry, drawn, lockBorder } = order;
-    const locks = lockBorder
-      ? { lockBorder }
-      : { lockVertices: this.#seams?.locksOf(geometry, drawn) };
-    const options = { ...this.#optionsFor(data), ...locks };
+    const options = { ...this.#optionsFor(data), ...this.#locksFor(order, data) };
     if (!this.#usesWorker || !this.#client.start()) return ProgressiveMesh.build(data, options);
 
     const { positions, indices, attributes = {} } = data;
@@ -80,6 +77,14 @@ export class Builder {
     const transfer = arrays.flatMap((array) => (ArrayBuffer.isView(array) ? [array.buffer] : []));
     const built = await this.#client.ask({ data, options }, transfer);
     return built ? ProgressiveMesh.fromTransferable(built[0]) : this.#run(order);
+  }
+
+  #locksFor(order: BuildOrder, { positions, indices }: IndexedMeshData): MeshBuildOptions {
+    if (!order.hasUnknownNeighbours) {
+      return { lockVertices: this.#seams?.locksOf(order.geometry, order.drawn) };
+    }
+    const lockVertices = locksIfFoliage(positions, indices);
+    return lockVertices ? { lockVertices } : { lockBorder: true };
   }
 
   /** A scene's weights may name attributes that only some of its meshes have. */

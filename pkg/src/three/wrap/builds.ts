@@ -76,8 +76,8 @@ export class Builds {
     const isWanted = (): boolean => objects.size > 0;
     const build = (geometry: BufferGeometry): Promise<ProgressiveMesh | undefined> => {
       const drawn = drawnBy({ geometry, material: object.material });
-      const lockBorder = this.#options.lockBorder === false ? undefined : true;
-      return this.build({ geometry, drawn, isWanted, lockBorder });
+      const hasUnknownNeighbours = this.#options.lockBorder !== false;
+      return this.build({ geometry, drawn, isWanted, hasUnknownNeighbours });
     };
     const done = import("../copies/batched.js")
       .then(async ({ BatchedCopies }) => {
