@@ -13,6 +13,7 @@ import { ModelMaker, bakery, everything, slice } from "../support/bake.js";
 import { meshesIn, settle, trianglesIn } from "../support/baked-scene.js";
 import { sheet, uvSphere } from "../support/mesh-shapes.js";
 import { seeded } from "../support/random.js";
+import { until } from "../support/waiting.js";
 
 const { bake, save } = bakery();
 
@@ -248,4 +249,36 @@ test("a mesh that was baked with no levels gets them when the budget calls for f
   assert.ok(meshes.every((mesh) => trianglesIn(mesh) > full / 8));
   settle(loaded, 1);
   assert.deepEqual(describe(), before);
+});
+
+test("a copy in a scene takes its own level without being added, until it leaves", async () => {
+  const maker = new ModelMaker();
+  maker.node("ball", maker.primitive(uvSphere(96, 48)));
+  const { scene, lod, done } = await loadScene(bake(save("ball.glb", await maker.glb()))[0].file);
+  await done;
+  const whole = lod.fullTriangles;
+  const camera = new PerspectiveCamera();
+  camera.position.set(0, 0, -1000);
+  const rest = () =>
+    until(() => !lod.update(camera, { height: 1000 }) && lod.fullTriangles === whole * copies());
+  // The original stays far behind the camera, and the near copy is a copy's copy.
+  const far = clone(scene).translateZ(-1400);
+  const near = clone(clone(scene)).translateZ(-1003);
+  const stage = new Scene().add(near, far);
+  const copies = () => 1 + stage.children.length;
+  await rest();
+  await until(() => (lod.update(camera, { height: 1000 }), trianglesIn(far) < whole / 10));
+  assert.ok(trianglesIn(near) > whole / 2, `${trianglesIn(near)} of ${whole}`);
+
+  const later = clone(far).translateZ(397);
+  stage.add(later);
+  await rest();
+  assert.equal(trianglesIn(later), trianglesIn(near));
+
+  stage.remove(near, later);
+  await rest();
+  lod.remove(far);
+  lod.update(camera, { height: 1000 });
+  assert.equal(lod.fullTriangles, whole);
+  lod.free();
 });

@@ -19,8 +19,6 @@ export async function play(url, player) {
   for (const [name, places] of Object.entries(props)) {
     for (const place of places) scene.add(placeProp(models[name].scene.clone(), place));
   }
-  // The copies can be drawn at once, so this is not awaited.
-  lod.add(scene);
 
   const viewAt = await joining;
   renderer.setAnimationLoop((nowMs) => {

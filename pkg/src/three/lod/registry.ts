@@ -23,6 +23,8 @@ export class ModelRegistry {
   onDrop: (model: Model) => void = ({ live }) => live.mesh.free();
   /** Called when a model has gained or lost an object, or gained levels. */
   onChange: (model: Model) => void = () => {};
+  /** Called when the game clones a mesh of a loaded scene. */
+  onClone: (copy: Mesh) => void = () => {};
   readonly drivers = new Set<Driver>();
   /** Meshes that are too small for levels. Walls still hide them. */
   readonly plain = new Set<Mesh>();

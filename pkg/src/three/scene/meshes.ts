@@ -8,6 +8,7 @@ import { LiveGeometry } from "../geometry/live-geometry.js";
 import type { Model } from "../lod/model.js";
 import type { ModelRegistry } from "../lod/registry.js";
 import { MeshDecoder } from "../workers/decoder.js";
+import { watchClones } from "../wrap/stray-copies.js";
 import { type Placeholders, placeholdersOf } from "./placeholders.js";
 import type { LoadContext } from "./types.js";
 
@@ -101,6 +102,7 @@ export class SceneMeshes {
         addPiece(mesh, new Uint8Array(piece));
         live.setTriangles(Infinity);
       }
+      for (const object of objects) watchClones(object, this.#registry.onClone);
       return this.#registry.adopt(objects, live);
     } catch (error) {
       mesh.free();

@@ -54,6 +54,15 @@ export class Follower {
     this.#list = undefined;
   }
 
+  /** Whether the object is watched, or is ignored until it is added again. */
+  knows(object: Object3D): boolean {
+    if (this.#watches.has(object)) return true;
+    for (let node: Object3D | null = object; node; node = node.parent) {
+      if (this.#excluded.has(node)) return true;
+    }
+    return false;
+  }
+
   /** Takes the object's present geometry as seen. */
   accept(object: Mesh): void {
     const watch = this.#watches.get(object);

@@ -14,6 +14,7 @@ import { Builds, type Job } from "./builds.js";
 import { Follower } from "./follower.js";
 import { type Refusal, refusalOf, refusalOfKind } from "./refusals.js";
 import { Shelf } from "./shelf.js";
+import { StrayCopies } from "./stray-copies.js";
 
 /** A mesh that appears is built after this long, in case its geometry is replaced in every frame. */
 const SETTLE_MS = 100;
@@ -42,6 +43,11 @@ export class Wrapper {
     notice: (object) => this.#notice(object),
     leave: (object) => this.#registered.has(object) && this.#release(object),
   });
+  readonly #strays = new StrayCopies({
+    isSettled: (copy) => this.#follower.knows(copy),
+    enter: (copy) => modelsByGeometry.has(copy.geometry) && this.#notice(copy),
+    leave: (copy) => this.#release(copy),
+  });
 
   constructor(options: SceneLodOptions, registry: ModelRegistry) {
     this.#options = { ...options };
@@ -55,6 +61,7 @@ export class Wrapper {
     });
     registry.onChange = (model) => reviewCopies(registry, model);
     registry.onDrop = (model) => this.#onDrop(model);
+    registry.onClone = (copy) => registry.isFreed || this.#strays.add(copy);
   }
 
   get skipped(): SkippedObject[] {
@@ -107,6 +114,7 @@ export class Wrapper {
   follow(): void {
     this.#checkEdits();
     this.#follower.look();
+    this.#strays.look();
   }
 
   /** Ends the builds under way. */
@@ -114,6 +122,7 @@ export class Wrapper {
     this.builds.stop();
     this.#skipped.clear();
     this.#follower.clear();
+    this.#strays.clear();
     this.#newcomers.clear();
     this.#shelf.clear();
   }
