@@ -183,9 +183,9 @@ function report(levels) {
   const worst = (of) => Math.max(...levels.map(({ usual, hexnap }) => of(hexnap) / of(usual)));
   const share = (what, of, most) => atMost(`${what}, over the usual stack's`, worst(of), most);
   const late = sum(levels.map(({ hexnap }) => hexnap.late));
+  region("game", table(Object.entries(shown).map(row)));
   region(
-    "game",
-    table(Object.entries(shown).map(row)),
+    "game/targets",
     targets([
       share("Time to play", (it) => it.playableMs, 0.5),
       share("Socket bytes", ({ up, down }) => up.bytes + down.bytes, 0.4),

@@ -11,12 +11,13 @@ import { parseArgs } from "node:util";
 
 import { BENCHMARKS, PLOT_FOLDER, SKIPPED_STATUS, select } from "./lib/bench/catalogue.js";
 import { describeMachine, isBusy, recordMachine } from "./lib/bench/machine.js";
-import { regionsIn, rewrite } from "./lib/bench/regions.js";
+import { copyRegions, regionsIn, rewrite } from "./lib/bench/regions.js";
 import { buildDemo, buildPackage } from "./lib/build.js";
 import { prepareToolchain } from "./lib/prerequisites.js";
 import { fail, root } from "./lib/shell.js";
 
 const PAGE = join(root, "docs", "benchmarks.md");
+const README = join(root, "README.md");
 const LIMIT_MINUTES = 15;
 
 /** @type {(error: unknown) => string} */
@@ -65,6 +66,7 @@ async function runBenchmark(name) {
   if (isQuick) return "ran; nothing is written after --quick";
   if (hasPlot) copyFileSync(plot, join(root, "docs", "images", `${name}.png`));
   writeFileSync(PAGE, page);
+  writeFileSync(README, copyRegions(readFileSync(README, "utf8"), page));
   const missed = output.match(/\*\*missed\*\*/g)?.length;
   return `written${wasBusy ? ", from a busy machine" : ""}${missed ? `; targets missed: ${missed}` : ""}`;
 }

@@ -106,3 +106,8 @@ test("a benchmark that lacks its data says so, and leaves the page as it was", (
   assert.equal(status, 0);
   assert.equal(read("docs", "benchmarks.md"), before);
 });
+
+test("the README's table is the benchmark page's", () => {
+  const [readme, page] = ["README.md", "docs/benchmarks.md"].map((path) => regionsIn(read(path)));
+  assert.deepEqual([...readme], [["game", page.get("game")]]);
+});

@@ -42,8 +42,19 @@ export function rewrite(page, benchmark, output) {
   if (missing) throw new Error(`it printed nothing for the region "${missing}"`);
   const stray = [...printed.keys()].find((name) => !owned.includes(name));
   if (stray) throw new Error(`it printed "${stray}", which is not one of its regions on the page`);
+  return copyRegions(page, output);
+}
+
+/**
+ * Gives each of a page's regions the body that it has in `source`, if it is there.
+ * @param {string} page
+ * @param {string} source
+ * @returns {string}
+ */
+export function copyRegions(page, source) {
+  const bodies = regionsIn(source);
   return page.replace(REGION, (whole, name) => {
-    const body = printed.get(name);
+    const body = bodies.get(name);
     return body === undefined ? whole : marked(name, body);
   });
 }
