@@ -37,9 +37,10 @@ test("what version 1 stored still opens", async () => {
 test("what version 2 stored still opens", async () => {
   assert.deepEqual(await readScenario(fixture("grid-v2.hexnap-scenario")), lowWallScenario());
   assert.deepEqual(await readScenario(fixture("level-v2.hexnap-scenario")), levelScenario());
+  assert.deepEqual(await scenarioIn(String(fixture("link-v2.txt")).trim()), lowWallScenario());
 });
 
-test("a file written by hand from the docs opens", async () => {
+test("a version 1 file that is spelled out byte by byte opens", async () => {
   const text = (word) => [word.length, ...Buffer.from(word)];
   const fields = [
     ...text("A"),
