@@ -164,7 +164,7 @@ function report(levels) {
   };
   const shown = {
     "Time to play": (it) => seconds(it.playableMs),
-    "Time to full detail": (it) => seconds(it.downloadedMs),
+    "Time to full detail": (it) => seconds(Math.max(it.downloadedMs, it.playableMs)),
     "Downloaded to play": (it) => size(it.playableBytes),
     "Downloaded in all": (it) => size(it.bytes),
     "Socket bytes a second: up, down": (it) => eachWay(it, "bytes"),
