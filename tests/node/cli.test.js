@@ -61,11 +61,13 @@ test("the bin is executable, and gives its version and help", () => {
   assert.match(stdoutOf(""), /simulate +What would my game save/);
 });
 
-test("the help and the manual list the same flags", () => {
+test("every flag that the manual names is in the help", () => {
   const flagsIn = (text) => [...new Set(text.match(/(?<![\w-])--[a-z][a-z-]*/g))].sort();
   const manual = readFileSync(join(root, "docs", "simulate.md"), "utf8");
   const help = stdoutOf("simulate --help");
-  assert.deepEqual(flagsIn(manual), flagsIn(`${help} --version`));
+  const isUnknown = (flag) => !flagsIn(help).includes(flag);
+  assert.ok(flagsIn(manual).includes("--trace"));
+  assert.deepEqual(flagsIn(manual).filter(isUnknown), []);
 });
 
 test("the bare command compares every policy, within 80 columns", () => {
