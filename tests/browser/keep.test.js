@@ -283,6 +283,8 @@ test("quick changes of policy come back to the same moment, and new players move
   const note = await page.locator(".keep-watch").boundingBox();
   assert.ok(note.y + note.height <= 740, "a phone shows what to watch for");
   const places = () => Promise.all([1, 2, 3].map((id) => placeOf(page, id)));
+  await button(page, "Restart the match").click();
+  await settled(page);
   const starts = await places();
   const atMoment = page.locator("#clock").getByText("4.00 s", { exact: true });
   await page.getByRole("slider", { name: "Time in the match" }).fill("80");

@@ -258,7 +258,9 @@ test("every policy and every kind of bot runs, and names its own rules", async (
     await dragPlayer(page, 1, place);
     for (const [index, rule] of rules.entries()) {
       await page.getByLabel("Sleep policy").selectOption({ index });
-      await page.locator(`#verdict[data-rule=${rule}]`).waitFor();
+      // The facing rule lets these two sleep in sight of each other, which is told as a miss.
+      if (rule === "orientation") await page.locator("#verdict").getByText("facing rule").waitFor();
+      else await page.locator(`#verdict[data-rule=${rule}]`).waitFor();
     }
   }
   await page.getByRole("slider", { name: "Battery" }).fill("0.05");

@@ -1,6 +1,6 @@
 // Keeps a streamed scene's imps, crowns and doors as the player's view has them.
 
-import type { World } from "hexnap/world";
+import type { World } from "hexnap";
 import type { StreamedObject, StreamedScene } from "hexnap/three";
 import * as THREE from "three";
 

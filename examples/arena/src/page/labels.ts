@@ -1,6 +1,6 @@
 // The rivals' names, over their heads.
 
-import type { World } from "hexnap/world";
+import type { World } from "hexnap";
 import { type Camera, Vector3 } from "three";
 
 import { BODY } from "../shared/rules.js";

@@ -1,7 +1,8 @@
 // Streams the models and draws them, with hexnap's savings or without.
 
+// The panel's energy model needs the core. A page without it takes these from "hexnap/world".
+import { World, init } from "hexnap";
 import { SceneLod, type StreamedScene, governRenderer, streamScene } from "hexnap/three";
-import { World, init } from "hexnap/world";
 
 import { showNotice } from "./dom.js";
 import { Figures } from "./figures.js";
