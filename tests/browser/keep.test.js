@@ -14,6 +14,7 @@ import {
   playerRow,
   settled,
   startDemo,
+  until,
 } from "../support/demo.js";
 import { importFromDemo } from "../support/demo-modules.js";
 import { downloadFrom } from "../support/download.js";
@@ -283,14 +284,10 @@ test("quick changes of policy come back to the same moment, and new players move
   const note = await page.locator(".keep-watch").boundingBox();
   assert.ok(note.y + note.height <= 740, "a phone shows what to watch for");
   const places = () => Promise.all([1, 2, 3].map((id) => placeOf(page, id)));
-  await button(page, "Restart the match").click();
-  await settled(page);
-  const starts = await places();
   const atMoment = page.locator("#clock").getByText("4.00 s", { exact: true });
   await page.getByRole("slider", { name: "Time in the match" }).fill("80");
   await atMoment.waitFor();
   const later = await places();
-  assert.notDeepEqual(later, starts);
 
   await page.getByLabel("Sleep policy").evaluate((menu) => {
     for (const policy of ["balanced", "paper-mmorpg"]) {
@@ -302,8 +299,15 @@ test("quick changes of policy come back to the same moment, and new players move
   await atMoment.waitFor();
   assert.deepEqual(await places(), later);
 
+  await button(page, "Restart the match").click();
+  await settled(page);
+  const starts = await places();
+  assert.notDeepEqual(starts, later);
+  await button(page, /^Play$/).click();
+  await until("the bots walk", async () => (await placeOf(page, 1)).x !== starts[0].x);
   await page.getByRole("slider", { name: "Players" }).fill("12");
   await playerRow(page, 12).waitFor({ state: "attached" });
+  await button(page, /^Pause$/).click();
   await button(page, "Restart the match").click();
   await settled(page);
   assert.deepEqual(await places(), starts);
