@@ -1,6 +1,6 @@
 // Finds the surfaces that share a point, and would crack apart if each were simplified freely.
 
-import { boundsOf, firstAtEachPlace } from "../../frames/mesh/places.js";
+import { boundsOf, extentOf, firstAtEachPlace } from "../../frames/mesh/places.js";
 import { sum } from "../../runtime/sum.js";
 import type { MeshInstances } from "./gltf/instances.js";
 import { transform } from "./gltf/matrix.js";
@@ -20,8 +20,7 @@ interface Points {
 
 export function diagonalOf(items: Points[]): number {
   const corners = items.flatMap(({ positions }) => Object.values(boundsOf(positions)).flat());
-  const { min, max } = boundsOf(Float32Array.from(corners.filter(Number.isFinite)));
-  return Math.hypot(max[0] - min[0], max[1] - min[1], max[2] - min[2]);
+  return extentOf(Float32Array.from(corners.filter(Number.isFinite)));
 }
 
 /** The vertices of each surface at which it touches something that is simplified apart from it. */

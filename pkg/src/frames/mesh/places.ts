@@ -42,3 +42,9 @@ export function boundsOf(points: Float32Array): { min: number[]; max: number[] }
   }
   return { min, max };
 }
+
+/** The diagonal of the box around some points. */
+export function extentOf(points: Float32Array): number {
+  const { min, max } = boundsOf(points);
+  return Math.hypot(max[0] - min[0], max[1] - min[1], max[2] - min[2]);
+}

@@ -22,7 +22,6 @@ export interface OpenedGltf {
 interface Resource {
   uri?: string;
   name?: string;
-  mimeType?: string;
 }
 
 interface Document {

@@ -1,6 +1,6 @@
 // Tells foliage from a tile, for a mesh whose neighbours are not known.
 
-import { boundsOf } from "../places.js";
+import { extentOf } from "../places.js";
 import { openEdgesOf } from "./open-edges.js";
 import { findOverlaps, gapOf } from "./overlaps.js";
 
@@ -38,8 +38,7 @@ export function locksIfFoliage(
   const fewestLeaves = corners.length / 3 / LEAF_SIZE;
   const small = bordersOf(edges.vertices).filter((ends) => ends.length <= 2 * LEAF_SIZE);
   if (small.length < fewestLeaves) return undefined;
-  const { min, max } = boundsOf(edges.positions);
-  const gap = gapOf(Math.hypot(...max.map((value, axis) => value - min[axis])));
+  const gap = gapOf(extentOf(edges.positions));
   const isMet = findOverlaps({
     positions: Float64Array.from(edges.positions),
     gaps: new Float64Array(edges.vertices.length / 2).fill(gap),

@@ -1,6 +1,6 @@
 // Finds the open edges of a mesh: those with a face on one side only.
 
-import { boundsOf, firstAtEachPlace, scatter } from "../places.js";
+import { extentOf, firstAtEachPlace, scatter } from "../places.js";
 
 /** Points in one cell this wide, as a share of the diagonal, are sure to be welded by the builder. */
 const WELD_CELL = 5e-7;
@@ -68,9 +68,7 @@ export function openEdgesOf(positions: Float32Array, corners: Uint32Array): Open
   // Seams of texture or shading are open by their indices, so their ends are welded next.
   const split = betweenOpenVertices(edgesOf(corners), count);
   const ends = gather(positions, split);
-  const { min, max } = boundsOf(ends);
-  const diagonal = Math.hypot(...max.map((value, axis) => value - min[axis]));
-  const welded = firstAtEachPlace(ends, WELD_CELL * diagonal).map((at) => split[at]);
+  const welded = firstAtEachPlace(ends, WELD_CELL * extentOf(ends)).map((at) => split[at]);
   const vertices = unpaired(betweenOpenVertices(welded, count), count);
   return { vertices, positions: gather(positions, vertices) };
 }
